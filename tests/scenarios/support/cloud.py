@@ -1,0 +1,87 @@
+"""Starts a stand-in for Azure, and reads and changes what it holds."""
+
+import json
+import shlex
+import ssl
+import subprocess
+import sys
+from contextlib import contextmanager
+from http.client import HTTPSConnection
+from pathlib import Path
+
+from support.azure import Vnet
+
+ARM = Path(__file__).parent.parent / "arm.py"
+
+
+@contextmanager
+def stand_in(directory):
+    with subprocess.Popen([sys.executable, ARM, directory], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            # It prints its address once it is listening.
+            assert process.stdout.readline(), "the stand-in did not start"
+            yield Cloud(directory)
+        finally:
+            process.terminate()
+
+
+class Cloud:
+    def __init__(self, directory):
+        self._log = directory / "requests.jsonl"
+        exports = (directory / "env.sh").read_text().splitlines()
+        self.environment = dict(shlex.split(line)[1].split("=", 1) for line in exports)
+
+    def _state(self, method, resources=None):
+        tls = ssl.create_default_context(cafile=self.environment["SSL_CERT_FILE"])
+        connection = HTTPSConnection(self.environment["ARM_METADATA_HOSTNAME"], context=tls, timeout=60)
+        try:
+            connection.request(method, "/_state", None if resources is None else json.dumps({"resources": resources}))
+            response = connection.getresponse()
+            body = json.load(response)
+            assert response.status == 200, body
+            return body["resources"]
+        finally:
+            connection.close()
+
+    def resources(self):
+        return self._state("GET")
+
+    def reset(self, resources):
+        self._state("PUT", resources)
+
+    def add(self, *resources):
+        """Create or change VNets and peerings behind Terraform's back."""
+        self._state("PATCH", [item.seed() if isinstance(item, Vnet) else item for item in resources])
+
+    def remove(self, resource_id):
+        """Delete a resource and all that it holds, behind Terraform's back."""
+        before = self.resources()
+        kept = [item for item in before if not f"{item['id']}/".lower().startswith(f"{resource_id}/".lower())]
+        assert len(kept) < len(before), f"{resource_id} does not exist"
+        self.reset(kept)
+
+    def peerings(self):
+        """The properties of each peering, by `VNET/PEERING`."""
+        return {
+            f"{item['id'].split('/')[8]}/{item['name']}": item["properties"]
+            for item in self.resources()
+            if item["type"].endswith("/virtualNetworkPeerings")
+        }
+
+    def health(self):
+        return {name: (p["peeringState"], p["peeringSyncLevel"]) for name, p in self.peerings().items()}
+
+    @contextmanager
+    def recording(self):
+        """Yields a list that, after the block, holds the ARM requests made in it. Sign-in is left out."""
+        start, requests = len(self._log.read_text().splitlines()), []
+        yield requests
+        logged = map(json.loads, self._log.read_text().splitlines()[start:])
+        requests.extend(request for request in logged if request["path"].startswith("/subscriptions"))
+
+
+HEALTHY = ("Connected", "FullyInSync")
+
+
+def writes(requests):
+    return [request for request in requests if request["method"] != "GET"]
