@@ -1,0 +1,8 @@
+//! The command line, and where messages go.
+
+mod args;
+pub mod log;
+
+pub use args::{
+    AdoptArgs, CheckPlanArgs, Cli, Command, DriftFormat, GenerateArgs, GraphFormat, LintArgs, LintFormat, SchemaKind,
+};

@@ -1,0 +1,43 @@
+use std::path::PathBuf;
+
+use crate::{
+    cli::{DriftFormat, log},
+    compare::{Matching, drift::Drift},
+    load::{self, Context},
+    read, render,
+    report::{Exit, Result},
+    write,
+};
+
+pub fn run(context: &Context, dumps: &[PathBuf], format: DriftFormat) -> Result<Exit> {
+    let loaded = load::surrounding_estates(context)?;
+    let deployed = read::dump::read(dumps)?;
+    let exit = super::check_model(&loaded);
+    if exit != Exit::Done {
+        return Ok(exit);
+    }
+    let mut drift = Drift::default();
+    // Any failure that is left is outside the current folder.
+    let understood =
+        loaded.failures.is_empty() && !loaded.units().flat_map(|unit| &unit.findings).any(|f| f.is_error());
+    if !understood {
+        tracing::warn!(
+            "peerings that no unit accounts for were not sought: `genpeer lint` fails elsewhere in the estate"
+        );
+    }
+    for estate in
+        loaded.estates.iter().filter(|estate| estate.units.iter().any(|unit| loaded.is_selected(&unit.dir.path)))
+    {
+        let matching = Matching::new(estate, &deployed);
+        drift.add_links(&matching, |unit| loaded.is_selected(&unit.dir.path));
+        if understood {
+            drift.add_unaccounted(&matching);
+        }
+    }
+    log::warnings(render::drift::warnings(&drift));
+    write::stdout(&match format {
+        DriftFormat::Text => render::drift::text(&drift),
+        DriftFormat::Json => render::drift::json(&drift),
+    })?;
+    Ok(Exit::Differences.when(!drift.differences.is_empty()))
+}

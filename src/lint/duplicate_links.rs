@@ -1,0 +1,78 @@
+//! `duplicate-link`.
+
+use std::collections::HashMap;
+
+use ipnet::IpNet;
+
+use super::{certain_links, described};
+use crate::{
+    model::{Estate, LinkRef, Role},
+    report::{Diagnostic, Finding, Rule},
+};
+
+/// A way in which two links are known to join the same VNets. Looking links up by these spares comparing every pair.
+#[derive(PartialEq, Eq, Hash)]
+enum Likeness<'a> {
+    /// The keys of the two VNets, sorted.
+    Pair(&'a str, &'a str),
+    /// For a network without a known subscription: a hub, and a group and name that the other network has too.
+    Namesake { hub: &'a str, vnet: (String, String), subscription_known: bool, space: Space<'a> },
+}
+
+/// Namesakes with different address spaces are two VNets in two subscriptions.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Space<'a> {
+    Any,
+    Is(Option<&'a [IpNet]>),
+}
+
+pub fn check(estate: &Estate) -> Vec<Finding> {
+    let mut seen: HashMap<Likeness<'_>, LinkRef<'_>> = HashMap::new();
+    let mut findings = Vec::new();
+    for link in certain_links(estate) {
+        let (sought, own) = likenesses(link);
+        if let Some(&first) = sought.iter().find_map(|likeness| seen.get(likeness)) {
+            let mutual = first.hub().key != link.hub().key;
+            findings.push(
+                Rule::DuplicateLink.error(
+                    Diagnostic::new(
+                        &link.link.place,
+                        format!("{} joins two VNets that are linked already", described(estate, link)),
+                    )
+                    .note(format!("the other link is {}, at {}", described(estate, first), first.link.place))
+                    .help(if mutual {
+                        "two hubs need one link: set `exclude: true` on one direction"
+                    } else {
+                        "set `exclude: true` on one; if these are two VNets, state each one's `subscription_id`"
+                    }),
+                ),
+            );
+        }
+        for likeness in own {
+            seen.entry(likeness).or_insert(link);
+        }
+    }
+    findings
+}
+
+/// What an earlier duplicate of `link` would be filed under, and what to file `link` under.
+fn likenesses(link: LinkRef<'_>) -> (Vec<Likeness<'_>>, Vec<Likeness<'_>>) {
+    let (hub, spoke) = (link.vnet_key(Role::Hub), link.vnet_key(Role::Spoke));
+    let pair = || Likeness::Pair(hub.min(spoke), hub.max(spoke));
+    let (mut sought, mut own) = (vec![pair()], vec![pair()]);
+    let network = link.network;
+    if let (Some(group), Some(name)) = (network.group.text(), network.name.text()) {
+        let vnet = (group.to_lowercase(), name.to_lowercase());
+        let namesake =
+            |subscription_known: bool, space| Likeness::Namesake { hub, vnet: vnet.clone(), subscription_known, space };
+        let known = network.subscription.known().is_some();
+        let space = network.address_space.known().map(|space| space.as_slice());
+        own.extend([Space::Any, Space::Is(space)].map(|space| namesake(known, space)));
+        let spaces: &[Space<'_>] = if space.is_some() { &[Space::Is(space), Space::Is(None)] } else { &[Space::Any] };
+        for &space in spaces {
+            sought.push(namesake(false, space));
+            sought.extend((!known).then(|| namesake(true, space)));
+        }
+    }
+    (sought, own)
+}

@@ -1,0 +1,71 @@
+//! `invalid-name` and `duplicate-name`.
+
+use std::collections::{HashMap, hash_map::Entry};
+
+use super::{certain_links, described, sides};
+use crate::{
+    azure::Name,
+    model::{Estate, LinkRef, Repeat, Role, Unit},
+    report::{Diagnostic, Finding, Located, Rule},
+    settings::side,
+};
+
+pub fn in_unit(unit: &Unit) -> Vec<Finding> {
+    let mut findings = duplicates(unit.links(), |_, _| true, |link| link.to_string());
+    for link in unit.links() {
+        for role in Role::BOTH {
+            if let Some(name) = link.name(role).filter(|name| !Name::Peering.allows(name)) {
+                let cause = format!("Azure would refuse `{}` as the name of the {} side of {link}", *name, role.name());
+                let problem = Diagnostic::new(&name.place, cause).note(Name::Peering.rule());
+                findings.push(Rule::InvalidName.error(problem.help(remedy(link, role))));
+            }
+        }
+        let several = matches!(link.network.repeat, Repeat::ForEach | Repeat::Count(Some(2..)));
+        if let Some(name) = link.link.side(Role::Hub).get(side::NAME).filter(|_| several) {
+            let cause =
+                format!("every instance of `{}` would get this name on `{}`", link.network.label, link.hub().name());
+            findings.push(Rule::DuplicateName.error(
+                Diagnostic::new(&name.place, cause).help("remove `hub.name`, or give each VNet a block of its own"),
+            ));
+        }
+    }
+    findings
+}
+
+pub fn across_units(estate: &Estate) -> Vec<Finding> {
+    duplicates(certain_links(estate), |a, b| !std::ptr::eq(a.unit, b.unit), |link| described(estate, link))
+}
+
+/// Reports each name against the first that its VNet has, so that the output grows only as the input does.
+fn duplicates<'a>(
+    links: impl Iterator<Item = LinkRef<'a>>,
+    reported: impl Fn(LinkRef<'a>, LinkRef<'a>) -> bool,
+    describe: impl Fn(LinkRef<'a>) -> String,
+) -> Vec<Finding> {
+    let mut taken: HashMap<(&str, String), (LinkRef<'a>, Located<String>)> = HashMap::new();
+    let mut findings = Vec::new();
+    for (link, role) in sides(links) {
+        let Some(name) = link.name(role) else { continue };
+        match taken.entry((link.vnet_key(role), name.to_lowercase())) {
+            Entry::Vacant(free) => drop(free.insert((link, name))),
+            Entry::Occupied(first) if reported(first.get().0, link) => {
+                let (first, first_name) = first.get();
+                let cause = format!("`{}` would have two peerings named `{}`", link.vnet_label(role), *name);
+                findings.push(
+                    Rule::DuplicateName.error(
+                        Diagnostic::new(&name.place, cause)
+                            .note(format!("this one is for {}", describe(link)))
+                            .note(format!("the other is for {}, at {}", describe(*first), first_name.place))
+                            .help(remedy(link, role)),
+                    ),
+                );
+            }
+            Entry::Occupied(_) => {}
+        }
+    }
+    findings
+}
+
+fn remedy(link: LinkRef<'_>, role: Role) -> String {
+    format!("set `vnets.{}.{}.{}.name` in `.peering_overrides.yml`", link.network.label, link.hub().name(), role.name())
+}

@@ -1,0 +1,81 @@
+use std::{collections::BTreeMap, path::Path, sync::Arc};
+
+use super::{Context, configs::Configs};
+use crate::{
+    model::{Config, Target, Unit},
+    read::{
+        self, MODULE_OVERRIDES, PEERING_OVERRIDES,
+        site::Site,
+        terragrunt::{self, Terragrunt},
+        unit::Code,
+    },
+    report::{Place, Result},
+    resolve::{self, Blocks, Request, Sight, UnitInput},
+};
+
+/// The unit that a run stands in, with what writing its output needs.
+pub struct LoadedUnit {
+    pub unit: Unit,
+    pub config: Arc<Config>,
+    pub site: Site,
+    /// What the working folder has under the names that genpeer writes.
+    pub targets: BTreeMap<Target, Vec<u8>>,
+    /// `.tofu` files that make OpenTofu skip one of those.
+    pub shadows: Vec<(Target, Place)>,
+}
+
+/// Loads the unit of the current folder; `named` is `--unit`.
+pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> Result<LoadedUnit> {
+    let site = Site::locate(&context.here, named)?;
+    tracing::debug!("the unit is {}", site.unit.dir.path.display());
+    let config = Configs::new(context, &site.base).of(&site.unit)?;
+    let terragrunt = terragrunt::read(&site.unit)?;
+    let mut scanned = Scanned::read(&site, terragrunt.as_ref())?;
+    let targets = std::mem::take(&mut scanned.code.terraform.targets);
+    let shadows = std::mem::take(&mut scanned.code.terraform.shadows);
+    let unit = scanned.resolve(&config, request, read::hook_command().is_some())?;
+    Ok(LoadedUnit { unit, config, site, targets, shadows })
+}
+
+/// A folder whose code has been read, which is enough to tell whether it is a unit.
+pub(super) struct Scanned<'a> {
+    site: &'a Site,
+    terragrunt: Option<&'a Terragrunt>,
+    code: Code,
+    blocks: Blocks,
+}
+
+impl<'a> Scanned<'a> {
+    pub fn read(site: &'a Site, terragrunt: Option<&'a Terragrunt>) -> Result<Self> {
+        let mut code = read::unit::code(site, terragrunt)?;
+        let blocks = Blocks::merge(std::mem::take(&mut code.terraform.files));
+        Ok(Self { site, terragrunt, code, blocks })
+    }
+
+    pub fn is_unit(&self) -> bool {
+        self.blocks.has_markers() || self.has_overrides()
+    }
+
+    pub fn resolve(self, config: &Config, request: &Request, in_hook: bool) -> Result<Unit> {
+        let dotfiles = read::unit::dotfiles(self.site, &self.code, config.modules.is_some())?;
+        let sight = self.sight(in_hook);
+        resolve::unit(
+            UnitInput { dir: self.site.unit.dir.clone(), blocks: self.blocks, dotfiles, sight },
+            config,
+            request,
+        )
+    }
+
+    fn has_overrides(&self) -> bool {
+        PEERING_OVERRIDES.is_in(&self.site.unit) || MODULE_OVERRIDES.is_in(&self.site.unit)
+    }
+
+    /// A hook sees all that Terraform will; elsewhere, Terragrunt may yet bring in more.
+    fn sight(&self, in_hook: bool) -> Sight {
+        let hidden = |terragrunt: &&Terragrunt| {
+            terragrunt.hides_code || (!in_hook && !self.blocks.has_markers() && self.has_overrides())
+        };
+        let terragrunt = self.terragrunt.filter(|_| self.site.copy.is_none() && self.is_unit()).filter(hidden);
+        terragrunt.map_or(Sight::Whole, |terragrunt| Sight::Partial(terragrunt.place.clone()))
+    }
+}

@@ -1,0 +1,23 @@
+use std::process::ExitCode;
+
+use genpeer::{
+    cli::{Cli, log},
+    commands,
+    report::Exit,
+    write,
+};
+
+fn main() -> ExitCode {
+    let cli = Cli::from_environment();
+    log::start(cli.as_ref().is_ok_and(|cli| cli.verbose > 0), cli.as_ref().is_ok_and(|cli| cli.quiet));
+    let outcome = match cli {
+        Ok(cli) => commands::run(cli),
+        Err(usage) if usage.use_stderr() => {
+            // With stderr closed, the exit code is all that can be said.
+            let _ = usage.print();
+            Ok(Exit::Usage)
+        }
+        Err(help) => write::stdout(&help.to_string()).map(|()| Exit::Done),
+    };
+    outcome.inspect_err(log::error).unwrap_or(Exit::Failed).into()
+}

@@ -1,0 +1,38 @@
+//! Finds and parses `peering_config.json`.
+
+use std::path::{Path, PathBuf};
+
+use super::file;
+use crate::{
+    limits,
+    model::Dir,
+    report::{Error, Result},
+    settings::config::{ConfigFile, FILE_NAME},
+    syntax::{
+        Locator,
+        decode::{Decode, Decoder, Dialect},
+        json, text,
+    },
+};
+
+/// The config in `folder`, if it has one.
+pub fn inside(folder: &Path) -> Result<Option<PathBuf>> {
+    let path = folder.join(FILE_NAME);
+    Ok(file::exists(&path).map_err(|cause| Error::read(path.display().to_string(), cause))?.then_some(path))
+}
+
+/// The config's folder and content.
+pub fn read(path: &Path, shown: &str) -> Result<(Dir, ConfigFile)> {
+    let bytes = text::to_utf8(file::regular(path, shown, limits::SETTINGS_BYTES)?);
+    let dir = file::dir(path.parent().unwrap_or(path)).map_err(|cause| Error::read(shown, cause))?;
+    let locator = Locator::new(shown, &bytes);
+    let mut root = json::parse(&locator)?;
+    let mut problems = Vec::new();
+    root.drop_repeated_keys(&locator, &mut problems);
+    let content =
+        ConfigFile::decode(&root, &mut Decoder { locator: &locator, dialect: Dialect::Json, problems: &mut problems });
+    match content {
+        Some(content) => Error::unless_empty(problems).map(|()| (dir, content)),
+        None => Err(Error::Input(problems)),
+    }
+}

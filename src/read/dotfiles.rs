@@ -1,0 +1,142 @@
+//! Finds and parses the two overrides files. One that is overlooked renames peerings, so anything like one is reported.
+
+use super::Folder;
+use crate::{
+    limits,
+    report::{Diagnostic, Error, Place, Result},
+    syntax::{
+        Locator,
+        decode::{Decode, Decoder, Dialect},
+        text, yaml,
+    },
+};
+
+pub struct Dotfile {
+    /// The usual name, then the other one that works.
+    names: [&'static str; 2],
+    first_word: &'static str,
+}
+
+pub const PEERING_OVERRIDES: Dotfile =
+    Dotfile { names: [".peering_overrides.yml", ".peering_overrides.yaml"], first_word: "peering" };
+pub const MODULE_OVERRIDES: Dotfile =
+    Dotfile { names: [".module_overrides.yml", ".module_overrides.yaml"], first_word: "module" };
+
+/// A dotfile's content. It is the default if the file is absent or unreadable.
+#[derive(Default)]
+pub struct Parsed<T> {
+    pub content: T,
+    /// Whether a fault may have hidden something that is not under `vnets`.
+    pub incomplete: bool,
+}
+
+impl Dotfile {
+    /// The name that the file has in `folder`, or would get.
+    pub fn name_in(&self, folder: &Folder) -> &'static str {
+        self.names.into_iter().find(|name| folder.has(name)).unwrap_or(self.names[0])
+    }
+
+    /// Whether `folder` has the file, or something meant as it.
+    pub fn is_in(&self, folder: &Folder) -> bool {
+        folder.has(self.name_in(folder)) || self.near_misses(folder).next().is_some()
+    }
+
+    /// Reads the file in `unit`. `others` are the folders where a copy of it would have no effect.
+    pub(super) fn read<T: Decode + Default>(
+        &self,
+        unit: &Folder,
+        others: &[&Folder],
+        problems: &mut Vec<Diagnostic>,
+    ) -> Result<Parsed<T>> {
+        let known = problems.len();
+        let name = self.name_in(unit);
+        let bytes = if unit.has(name) { contents(unit, name, problems)? } else { None };
+        self.report_misplaced(unit, others, bytes.as_deref(), problems)?;
+        let mut parsed = Parsed { content: T::default(), incomplete: problems.len() > known };
+        let Some(bytes) = bytes else { return Ok(parsed) };
+        let locator = Locator::new(unit.shown(name), &bytes);
+        match yaml::parse(&locator, problems) {
+            Ok(root) => {
+                let content = T::decode(&root, &mut Decoder { locator: &locator, dialect: Dialect::Yaml, problems });
+                let only_vnets = content.is_some() && root.entries().iter().all(|entry| entry.key == "vnets");
+                parsed.incomplete |= problems.len() > known && !only_vnets;
+                parsed.content = content.unwrap_or_default();
+            }
+            Err(problem) => {
+                problems.push(problem);
+                parsed.incomplete = true;
+            }
+        }
+        Ok(parsed)
+    }
+
+    fn report_misplaced(
+        &self,
+        unit: &Folder,
+        others: &[&Folder],
+        own: Option<&[u8]>,
+        problems: &mut Vec<Diagnostic>,
+    ) -> Result<()> {
+        let at =
+            |folder: &Folder, name: &str, cause: &str| Diagnostic::new(&Place::start_of(folder.shown(name)), cause);
+        let proper = || unit.shown(self.name_in(unit));
+        if self.names.iter().all(|name| unit.has(name)) {
+            let remedy = format!("merge it into `{}`", proper());
+            problems.push(at(unit, self.names[1], "the unit has this file with both endings").help(remedy));
+        }
+        for (index, folder) in [unit].iter().chain(others).enumerate() {
+            // A copy repeats the unit's own mistakes.
+            for name in self.near_misses(folder).filter(|name| index == 0 || !unit.has(name)) {
+                let remedy = format!("rename it to `{}`, or remove it", proper());
+                problems.push(
+                    at(folder, name, "this looks like an overrides file, but genpeer would not read it").help(remedy),
+                );
+            }
+        }
+        let without_returns = |bytes: &[u8]| bytes.iter().copied().filter(|&byte| byte != b'\r').collect::<Vec<u8>>();
+        for folder in others {
+            for name in self.names.into_iter().filter(|name| folder.has(name)) {
+                if contents(folder, name, problems)?
+                    .is_some_and(|b| Some(without_returns(&b)) != own.map(without_returns))
+                {
+                    let remedy = format!("only `{}` counts: move what you need there, and remove this one", proper());
+                    problems.push(
+                        at(folder, name, "this overrides file is not the unit's, and differs from it").help(remedy),
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn near_misses<'a>(&self, folder: &'a Folder) -> impl Iterator<Item = &'a str> {
+        folder.files().filter(|name| !self.names.contains(name) && self.resembles(name))
+    }
+
+    /// Compares the letters alone, so that dots, dashes, spaces and case make no difference.
+    fn resembles(&self, name: &str) -> bool {
+        // Editors' backup and lock files.
+        if name.len() < "moduleoverride".len() || name.contains(['~', '#']) {
+            return false;
+        }
+        let letters: String =
+            name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+        let after = |text: &str, word: &str| {
+            text.strip_prefix(word).map(|rest| rest.strip_prefix('s').unwrap_or(rest).to_owned())
+        };
+        let ending = after(&letters, self.first_word).and_then(|rest| after(&rest, "override"));
+        ending.is_some_and(|ending| ["", "yml", "yaml", "ymltxt", "yamltxt", "ymlyml", "json"].contains(&&*ending))
+    }
+}
+
+/// A file that is past the size limit is a wrong overrides file, not an I/O failure.
+fn contents(folder: &Folder, name: &str, problems: &mut Vec<Diagnostic>) -> Result<Option<Vec<u8>>> {
+    match folder.read(name, limits::SETTINGS_BYTES) {
+        Ok(bytes) => Ok(Some(text::to_utf8(bytes))),
+        Err(Error::Input(found)) => {
+            problems.extend(found);
+            Ok(None)
+        }
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,101 @@
+//! Whole files, up to a limit.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read},
+    path::{Component, Path, PathBuf},
+};
+
+use path_clean::PathClean;
+
+use crate::{
+    limits,
+    model::Dir,
+    report::{Diagnostic, Error, Place, Result},
+    syntax::text,
+};
+
+/// Most inputs fit in this, and so cost no call to ask for their size.
+const USUAL_BYTES: usize = 16 << 10;
+
+/// Reads a regular file, or a symlink to one. Opening anything else could hang.
+pub fn regular(path: &Path, shown: &str, limit: u64) -> Result<Vec<u8>> {
+    let cause = match fs::metadata(path) {
+        Ok(metadata) if metadata.is_file() => return any(path, shown, limit),
+        Ok(metadata) if metadata.is_dir() => io::Error::other("it is a folder"),
+        Ok(_) => io::Error::other("it is not a regular file"),
+        Err(error) if error.kind() == io::ErrorKind::NotFound && path.is_symlink() => {
+            io::Error::other("it is a symlink to nothing")
+        }
+        Err(error) => error,
+    };
+    Err(Error::read(shown, cause))
+}
+
+pub(super) fn any(path: &Path, shown: &str, limit: u64) -> Result<Vec<u8>> {
+    let failed = |cause: io::Error| Error::read(shown, cause);
+    let file = File::open(path).map_err(failed)?;
+    let mut bytes = Vec::with_capacity(USUAL_BYTES);
+    (&file).take(USUAL_BYTES as u64).read_to_end(&mut bytes).map_err(failed)?;
+    if bytes.len() < USUAL_BYTES {
+        return Ok(bytes);
+    }
+    let size = file.metadata().map_err(failed)?.len();
+    if size > limit {
+        return Err(too_large(shown, limit));
+    }
+    bytes.reserve(usize::try_from(size).unwrap_or_default());
+    rest(file, bytes, shown, limit)
+}
+
+/// Reads a dump or a plan as UTF-8, with its name for messages. It may be a pipe, and `-` is standard input.
+pub fn export(path: &Path) -> Result<(String, Vec<u8>)> {
+    if path == Path::new("-") {
+        let bytes = rest(io::stdin().lock(), Vec::new(), "<stdin>", limits::EXPORT_BYTES)?;
+        return Ok(("<stdin>".to_owned(), text::to_utf8(bytes)));
+    }
+    fs::metadata(path).map_err(|cause| Error::argument(path, "an argument", cause))?;
+    let shown = path.display().to_string();
+    let bytes = any(path, &shown, limits::EXPORT_BYTES)?;
+    Ok((shown, text::to_utf8(bytes)))
+}
+
+fn rest(reader: impl Read, mut bytes: Vec<u8>, shown: &str, limit: u64) -> Result<Vec<u8>> {
+    reader.take(limit + 1 - bytes.len() as u64).read_to_end(&mut bytes).map_err(|cause| Error::read(shown, cause))?;
+    if bytes.len() as u64 > limit { Err(too_large(shown, limit)) } else { Ok(bytes) }
+}
+
+fn too_large(shown: &str, limit: u64) -> Error {
+    Diagnostic::new(&Place::start_of(shown), format!("the file is larger than the limit of {} MiB", limit >> 20))
+        .help("check that it is the right file, or split it")
+        .into()
+}
+
+/// Whether anything has this name, a dangling symlink too.
+pub fn exists(path: &Path) -> io::Result<bool> {
+    match fs::symlink_metadata(path) {
+        Ok(_) => Ok(true),
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(false),
+        Err(error) => Err(error),
+    }
+}
+
+/// The folder at an absolute path, which must exist.
+pub fn dir(path: &Path) -> io::Result<Dir> {
+    let real = dunce::canonicalize(path)?;
+    // After a symlink, `..` leads elsewhere than its text says.
+    let climbs = path.components().any(|part| part == Component::ParentDir);
+    Ok(Dir { path: if climbs { real.clone() } else { path.clean() }, real })
+}
+
+/// The folder that Terragrunt would take an absolute path for, whether or not it exists.
+pub fn named_dir(path: &Path) -> Dir {
+    let path: PathBuf = path.clean();
+    Dir { real: dunce::canonicalize(&path).unwrap_or_else(|_| path.clone()), path }
+}
+
+pub fn current_dir() -> io::Result<Dir> {
+    let path = std::env::current_dir()?;
+    // Unix gives it with symlinks followed already, which spares every hook a call for each folder on the way.
+    if cfg!(unix) { Ok(Dir { real: path.clone(), path }) } else { dir(&path) }
+}

@@ -1,0 +1,89 @@
+use std::{
+    ffi::OsStr,
+    fs::{self, FileType},
+    io,
+    path::Path,
+};
+
+use super::file;
+use crate::{
+    model::Dir,
+    paths,
+    report::{Error, Result},
+};
+
+/// A folder's listing. Inputs are looked up here and not on the disk, so that names match in exact letter case on
+/// every file system and an absent file costs no system call.
+pub struct Folder {
+    pub dir: Dir,
+    /// What goes before a file's name where it is shown.
+    prefix: String,
+    entries: Vec<(String, FileType)>,
+}
+
+impl Folder {
+    /// A listing that is yet to be filled, in name order. Paths are shown relative to `base`.
+    pub(super) fn new(dir: Dir, base: &Path) -> Self {
+        let prefix = match paths::relative(base, &dir.path) {
+            here if here == "." => String::new(),
+            way => way + "/",
+        };
+        Self { dir, prefix, entries: Vec::new() }
+    }
+
+    pub(super) fn push(&mut self, name: &OsStr, kind: FileType) {
+        self.entries.push((name.to_string_lossy().into_owned(), kind));
+    }
+
+    pub fn list(dir: Dir, base: &Path) -> Result<Self> {
+        let mut folder = Self::new(dir, base);
+        let mut fill = || -> io::Result<()> {
+            for entry in fs::read_dir(&folder.dir.path)? {
+                let entry = entry?;
+                // Another run's temporary file may be gone by now.
+                match entry.file_type() {
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                    kind => folder.push(&entry.file_name(), kind?),
+                }
+            }
+            Ok(())
+        };
+        fill().map_err(|cause| Error::read(paths::relative(base, &folder.dir.path), cause))?;
+        folder.entries.sort_by(|a, b| a.0.cmp(&b.0));
+        Ok(folder)
+    }
+
+    /// The names of everything but folders.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().filter(|(_, kind)| !kind.is_dir()).map(|(name, _)| name.as_str())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.kind(name).is_some()
+    }
+
+    pub fn shown(&self, name: &str) -> String {
+        [&self.prefix, name].concat()
+    }
+
+    pub fn read(&self, name: &str, limit: u64) -> Result<Vec<u8>> {
+        let read = if self.kind(name).is_some_and(|kind| kind.is_file()) { file::any } else { file::regular };
+        read(&self.dir.path.join(name), &self.shown(name), limit)
+    }
+
+    /// Reads a file that genpeer writes, and that a racing run may therefore have removed.
+    pub fn read_output(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        match self.has(name).then(|| self.read(name, crate::limits::TERRAFORM_BYTES)).transpose() {
+            Err(Error::Read { cause, .. }) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+            other => other,
+        }
+    }
+
+    fn kind(&self, name: &str) -> Option<FileType> {
+        self.entries.binary_search_by(|(known, _)| known.as_str().cmp(name)).ok().map(|index| self.entries[index].1)
+    }
+}

@@ -1,0 +1,77 @@
+//! Which folder is the unit. Terragrunt runs hooks in a copy without dotfiles, and reading that copy as the unit
+//! would rename every peering that has an override.
+
+use std::{env, path::Path};
+
+use super::{Folder, PEERING_OVERRIDES, file, terragrunt};
+use crate::{
+    limits,
+    model::Dir,
+    report::{Error, Result},
+};
+
+/// The files by which Terragrunt marks its copies.
+pub(super) const MANIFESTS: [&str; 2] = [".terragrunt-module-manifest", ".terragrunt-source-manifest"];
+const CACHE: &str = ".terragrunt-cache";
+const DOWNLOAD_VARIABLES: [&str; 2] = ["TG_DOWNLOAD_DIR", "TERRAGRUNT_DOWNLOAD"];
+
+/// Where a unit's inputs are.
+pub struct Site {
+    /// Holds the dotfiles.
+    pub unit: Folder,
+    /// Holds the `.tf` files and gets the output, if that is another folder.
+    pub copy: Option<Folder>,
+    /// The folder that paths are shown relative to.
+    pub base: std::path::PathBuf,
+}
+
+impl Site {
+    pub fn own(unit: Folder, base: &Path) -> Self {
+        Self { unit, copy: None, base: base.to_owned() }
+    }
+
+    /// The site of a run in `here`, with `--unit` as `named`.
+    pub fn locate(here: &Dir, named: Option<&Path>) -> Result<Self> {
+        let unit = match named {
+            Some(path) => file::dir(&here.path.join(path)).map_err(|cause| Error::argument(path, "`--unit`", cause))?,
+            None => cache_owner(here).unwrap_or_else(|| here.clone()),
+        };
+        let base = unit.path.clone();
+        let copy = (unit.real != here.real).then(|| Folder::list(here.clone(), &unit.real)).transpose()?;
+        let site = Self { unit: Folder::list(unit, &base)?, copy, base };
+        match site.doubt(named.is_some())? {
+            Some(reason) => Err(Error::UnknownUnit { reason }),
+            None => Ok(site),
+        }
+    }
+
+    pub fn work(&self) -> &Folder {
+        self.copy.as_ref().unwrap_or(&self.unit)
+    }
+
+    fn doubt(&self, named: bool) -> Result<Option<&'static str>> {
+        if MANIFESTS.iter().any(|manifest| self.unit.has(manifest)) || cache_owner(&self.unit.dir).is_some() {
+            return Ok(Some(if named { "`--unit` names a copy too" } else { "it is outside `.terragrunt-cache`" }));
+        }
+        let Some(copy) = &self.copy else { return Ok(None) };
+        let copied = terragrunt::config_name(copy);
+        if named {
+            let is_unit = terragrunt::config_name(&self.unit).is_some() || PEERING_OVERRIDES.is_in(&self.unit);
+            return Ok((copied.is_some() && !is_unit).then_some("the folder given as `--unit` has no `terragrunt.hcl`"));
+        }
+        if DOWNLOAD_VARIABLES.iter().any(|name| env::var_os(name).is_some_and(|value| !value.is_empty())) {
+            return Ok(Some("a download folder is set, so the cache may be another unit's"));
+        }
+        let read = |folder: &Folder, name: &str| folder.read(name, limits::TERRAFORM_BYTES);
+        Ok(match copied {
+            Some(name) if self.unit.has(name) && read(&self.unit, name)? == read(copy, name)? => None,
+            _ => Some("its `terragrunt.hcl` is not that of the folder that holds the cache"),
+        })
+    }
+}
+
+/// The folder that holds the cache that `dir` is in.
+fn cache_owner(dir: &Dir) -> Option<Dir> {
+    let owner = dir.real.ancestors().find(|folder| folder.ends_with(CACHE))?.parent()?;
+    Some(Dir { path: owner.to_owned(), real: owner.to_owned() })
+}

@@ -1,0 +1,111 @@
+//! What `adopt` reports.
+
+use std::collections::BTreeSet;
+
+use super::{shell_word, table::table};
+use crate::{
+    compare::adopt::{Adoption, Verdict},
+    model::Role,
+    read::adopted::IMPORTS_FILE,
+    report::{count, printable},
+};
+
+/// One unit's part in a run.
+pub struct Outcome<'a> {
+    pub adoption: &'a Adoption<'a>,
+    /// Relative to the current folder.
+    pub folder: String,
+    /// Whether nothing is written, because the unit's overrides say otherwise.
+    pub held_back: bool,
+}
+
+pub fn diff(name: &str, old: &str, new: &str) -> String {
+    let name = printable(name);
+    let old = old.lines().flat_map(|line| [printable(line), "\n".into()]).collect::<String>();
+    let mut diff = similar::TextDiff::configure();
+    let diff = diff.timeout(std::time::Duration::from_secs(1)).diff_lines(&*old, new);
+    format!("{}\n", diff.unified_diff().header(&name, &format!("{name} (as deployed)")))
+}
+
+pub fn report(outcomes: &[Outcome<'_>], dry_run: bool) -> String {
+    let rows: Vec<[String; 5]> = outcomes.iter().flat_map(rows).collect();
+    let tally = |result: &str| rows.iter().filter(|row| row[3] == result).count();
+    let (adopted, excluded, left) = (tally("adopted"), tally("excluded"), tally("left"));
+    let mut sections = vec![table(["UNIT", "NETWORK", "HUB", "RESULT", "DETAIL"], rows.into_iter())];
+
+    let mut others = outcomes
+        .iter()
+        .flat_map(|outcome| {
+            outcome.adoption.others.iter().map(|(network, peering)| {
+                [outcome.folder.clone(), network.label.clone(), peering.name().to_owned(), peering.remote.id()]
+            })
+        })
+        .peekable();
+    if others.peek().is_some() {
+        let list = table(["UNIT", "NETWORK", "PEERING", "REMOTE VNET"], others);
+        sections.push(format!("These peerings are not to a hub of their network, and are left alone:\n{list}"));
+    }
+    let written = if dry_run { " Nothing was written." } else { "" };
+    sections.push(format!("{} adopted, {excluded} excluded, {left} left.{written}\n", count(adopted, "link")));
+
+    let decisions = outcomes.iter().flat_map(|outcome| &outcome.adoption.decisions);
+    let missing: BTreeSet<&String> = decisions.flat_map(|decision| decision.verdict.missing_subscriptions()).collect();
+    if !missing.is_empty() {
+        let commands = missing.iter().map(|id| format!("  {}\n", dump_command(id)));
+        sections.push(format!(
+            "Dump what is missing, and adopt again with all the dumps:\n{}",
+            commands.collect::<Vec<_>>().concat()
+        ));
+    }
+    let ready: Vec<_> =
+        outcomes.iter().filter(|outcome| !outcome.held_back && outcome.adoption.imports().next().is_some()).collect();
+    if let Some(first) = ready.first().filter(|_| !dry_run) {
+        sections.push(next_steps(&first.folder, ready.len() - 1));
+    }
+    sections.join("\n")
+}
+
+pub(super) fn dump_command(subscription: &str) -> String {
+    let file = shell_word(&format!("vnets-{subscription}.json"));
+    printable(&format!("az network vnet list --subscription {} --output json > {file}", shell_word(subscription)))
+        .into_owned()
+}
+
+fn rows(outcome: &Outcome<'_>) -> Vec<[String; 5]> {
+    let row = |network: &str, hub: &str, (result, detail): (&str, String)| {
+        [outcome.folder.clone(), network.to_owned(), hub.to_owned(), result.to_owned(), detail]
+    };
+    let decided = outcome.adoption.decisions.iter().map(|decision| {
+        let result = match &decision.verdict {
+            Verdict::Leave(obstacle) => ("left", format!("{}; {}", obstacle.cause, obstacle.remedy)),
+            Verdict::StaysExcluded(why) => ("excluded", why.clone()),
+            _ if outcome.held_back => {
+                ("left", "the unit's overrides differ; read the diff, then pass `--overwrite`".to_owned())
+            }
+            Verdict::Exclude(_) => ("excluded", "not peered".to_owned()),
+            Verdict::Adopt { names, .. } => {
+                ("adopted", Role::BOTH.map(|r| format!("{} {}", r.name(), r.pick(&names[0], &names[1]))).join(", "))
+            }
+        };
+        row(&decision.pair.network.label, decision.pair.hub().name(), result)
+    });
+    let unseen = outcome.adoption.unseen.iter().map(|label| {
+        let detail = "its block is out of sight; state its `region` and `vnet_name` under `networks`";
+        row(label, "-", ("left", detail.to_owned()))
+    });
+    decided.chain(unseen).collect()
+}
+
+fn next_steps(folder: &str, more: usize) -> String {
+    let others = if more == 0 { String::new() } else { format!(", and likewise in the other {}", count(more, "unit")) };
+    // Without the `./`, a folder that starts with `-` would be taken for a flag.
+    let folder = shell_word(&if folder.starts_with('-') { format!("./{folder}") } else { folder.to_owned() });
+    format!(
+        "Next, confirm that the plan only imports, and apply it{others}:\n  \
+         genpeer lint\n  \
+         cd {}\n  \
+         terragrunt plan -out=adopt.tfplan\n  \
+         terragrunt show -json adopt.tfplan | genpeer check-plan --empty - && terragrunt apply adopt.tfplan && rm {IMPORTS_FILE}\n",
+        printable(&folder)
+    )
+}

@@ -1,0 +1,31 @@
+use serde::Serialize;
+
+use crate::report::Finding;
+
+#[derive(Serialize)]
+struct Report<'a> {
+    units: usize,
+    findings: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    rule: &'a str,
+    severity: &'a str,
+    message: String,
+    file: &'a str,
+    line: usize,
+    column: usize,
+}
+
+pub fn report(findings: &[Finding], units: usize) -> String {
+    let entries = findings.iter().map(|Finding { diagnostic, rule, severity }| Entry {
+        rule: rule.id(),
+        severity: severity.name(),
+        message: diagnostic.full_message(),
+        file: &diagnostic.place.file,
+        line: diagnostic.place.line,
+        column: diagnostic.place.column,
+    });
+    crate::render::json(&Report { units, findings: entries.collect() })
+}

@@ -1,0 +1,75 @@
+use std::{borrow::Cow, fmt};
+
+use super::Place;
+
+/// Longer words are no typing mistakes, and edit distance is quadratic in their length.
+const LONGEST_SUGGESTION: usize = 100;
+
+/// A cause at a place, with notes that give the remedy.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Diagnostic {
+    pub place: Place,
+    pub message: String,
+    pub notes: Vec<String>,
+}
+
+impl Diagnostic {
+    pub fn new(place: &Place, message: impl AsRef<str>) -> Self {
+        Self { place: place.clone(), message: printable(message.as_ref()).into_owned(), notes: Vec::new() }
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub fn help(self, remedy: impl fmt::Display) -> Self {
+        self.note(format!("help: {remedy}"))
+    }
+
+    /// Suggests the nearest of `known` to `word`, then lists them all as `Known <plural>: ...`.
+    pub fn known<'a>(mut self, plural: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut known: Vec<&str> = known.into_iter().collect();
+        known.sort_unstable();
+        known.dedup();
+        if let Some(nearest) = nearest(word, &known) {
+            self = self.help(format_args!("did you mean `{nearest}`?"));
+        }
+        let list = if known.is_empty() { "(none)".to_owned() } else { known.join(", ") };
+        self.note(format!("Known {plural}: {list}"))
+    }
+
+    /// The message and its notes, for formats that carry the place apart.
+    pub fn full_message(&self) -> String {
+        self.notes.iter().fold(self.message.clone(), |text, note| text + "\n" + note)
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}\n --> {}", self.message, printable(&self.place.to_string()))?;
+        for note in &self.notes {
+            for (index, line) in note.lines().enumerate() {
+                write!(f, "\n  {} {}", if index == 0 { '=' } else { ' ' }, printable(line))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Escapes control characters, so that users' text cannot steer a terminal or start a line of its own.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return Cow::Borrowed(text);
+    }
+    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
+    if word.len() > LONGEST_SUGGESTION {
+        return None;
+    }
+    let word = word.to_lowercase();
+    let distances = known.iter().map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), *name));
+    distances.min().filter(|(distance, name)| *distance <= name.len().max(word.len()).div_ceil(2)).map(|(_, name)| name)
+}

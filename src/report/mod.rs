@@ -1,0 +1,20 @@
+//! What genpeer has to say: failures, findings and exit codes.
+
+mod diagnostic;
+mod error;
+mod exit;
+mod finding;
+mod place;
+mod rule;
+
+pub use diagnostic::{Diagnostic, printable};
+pub use error::{Error, Result};
+pub use exit::Exit;
+pub use finding::{Finding, Severity};
+pub use place::{Located, Place};
+pub use rule::Rule;
+
+/// `1 unit`, `2 units`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

@@ -1,0 +1,28 @@
+//! From what was read to the model. Nothing here touches the disk.
+
+mod blocks;
+pub mod config;
+mod facts;
+mod links;
+mod moves;
+mod network;
+pub mod order;
+mod pins;
+mod providers;
+mod source;
+mod unit;
+
+pub use blocks::Blocks;
+pub use unit::{Request, Sight, UnitInput, unit};
+
+use crate::report::{Diagnostic, Finding};
+
+/// What goes wrong while one unit is resolved. Resolving goes on after each, so that all are reported at once.
+#[derive(Default)]
+struct Faults {
+    /// Exit 1.
+    failures: Vec<Diagnostic>,
+    /// Exit 1 too, but the overrides could mend them, so they wait until those can be read.
+    unstated: Vec<Diagnostic>,
+    findings: Vec<Finding>,
+}

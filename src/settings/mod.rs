@@ -1,0 +1,11 @@
+//! The files that users write for genpeer, as types. Each type is its file's parser and its JSON Schema.
+
+pub mod config;
+pub mod module_overrides;
+pub mod overrides;
+pub mod side;
+mod text;
+mod value;
+
+pub use text::{Guid, Prefix};
+pub use value::{Arguments, Value};

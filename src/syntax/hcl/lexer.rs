@@ -1,0 +1,214 @@
+//! HCL tokens. A string or heredoc is one token, whatever its `${}` hold.
+
+use regex::bytes::Regex;
+
+use crate::{
+    limits,
+    report::Diagnostic,
+    syntax::{self, Locator, text},
+};
+
+const COMMENT: &str = r"(?:#|//)[^\n]*|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/";
+const PLAIN_STRING: &str = r#""(?:[^"\\$%\n]|\\[^\n])*""#;
+const WORD: &str = r"[A-Za-z_\x80-\xFF][0-9A-Za-z_\x80-\xFF-]*";
+
+thread_local! {
+    // One set a thread, because threads that share a regex queue for its cache.
+    static TOKEN: Regex = syntax::ascii_regex(&format!(r"^(?:{COMMENT}|{PLAIN_STRING}|{WORD}|[0-9]+|<<-?{WORD}\r?\n)"));
+    /// Everything up to the next byte that could change the nesting.
+    static FILLER: Regex = syntax::ascii_regex(&format!(r##"^(?:[^"#/<(){{}}\[\]]|{COMMENT}|{PLAIN_STRING})*"##));
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    End,
+    Newline,
+    Word,
+    Digits,
+    String,
+    Heredoc,
+    Open(u8),
+    Close(u8),
+    Symbol(u8),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub start: usize,
+    pub end: usize,
+}
+
+/// Why the text is not HCL, and where.
+#[derive(Clone, Copy, Debug)]
+pub enum Fault {
+    Unclosed(usize, &'static str),
+    Expected(usize, &'static str),
+    NotUtf8(usize),
+    TooDeep(usize),
+}
+
+impl Fault {
+    pub fn explain(self, locator: &Locator<'_>) -> Diagnostic {
+        let (Self::Unclosed(at, _) | Self::Expected(at, _) | Self::NotUtf8(at) | Self::TooDeep(at)) = self;
+        let place = locator.place(at);
+        match self {
+            _ if text::is_conflict_marker(&locator.bytes()[at..]) => syntax::merge_conflict(&place),
+            Self::Unclosed(_, what) => Diagnostic::new(&place, format!("this {what} is never closed")).help("close it"),
+            Self::Expected(_, what) => Diagnostic::new(&place, format!("expected {what} here"))
+                .help("correct the syntax; `terraform fmt` says more"),
+            Self::NotUtf8(_) => Diagnostic::new(&place, "this is not UTF-8, which Terraform allows only in comments")
+                .help("save the file as UTF-8"),
+            Self::TooDeep(_) => syntax::too_deep(&place),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Lexer<'a> {
+    text: &'a [u8],
+    at: usize,
+    depth: usize,
+    /// If not, comments must be told from the rest one token at a time.
+    all_utf8: bool,
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        Self { text, at: 0, depth: 0, all_utf8: std::str::from_utf8(text).is_ok() }
+    }
+
+    pub fn slice(&self, start: usize, end: usize) -> &'a [u8] {
+        &self.text[start..end]
+    }
+
+    pub fn bytes(&self, token: Token) -> &'a [u8] {
+        self.slice(token.start, token.end)
+    }
+
+    /// The next token that is no space or comment.
+    pub fn token(&mut self) -> Result<Token, Fault> {
+        loop {
+            self.at += self.rest().iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r')).count();
+            let start = self.at;
+            let Some(&first) = self.rest().first() else { return Ok(Token { kind: Kind::End, start, end: start }) };
+            let simple = match first {
+                b'\n' => Some(Kind::Newline),
+                b'{' | b'[' | b'(' => Some(Kind::Open(first)),
+                b'}' | b']' | b')' => Some(Kind::Close(first)),
+                b'=' | b'.' | b',' => Some(Kind::Symbol(first)),
+                _ => None,
+            };
+            self.at += usize::from(simple.is_some());
+            if let Some(kind) = simple.map_or_else(|| self.compound(first), |kind| Ok(Some(kind)))? {
+                return Ok(Token { kind, start, end: self.at });
+            }
+        }
+    }
+
+    /// Takes a token that may be longer than one byte. `None` is a comment.
+    fn compound(&mut self, first: u8) -> Result<Option<Kind>, Fault> {
+        let (start, rest) = (self.at, self.rest());
+        let length = TOKEN.with(|token| token.find(rest)).map(|found| found.end());
+        self.at += length.unwrap_or(1);
+        let kind = match (first, length) {
+            (b'#' | b'/', Some(_)) => return Ok(None),
+            (b'/', None) if rest.starts_with(b"/*") => return Err(Fault::Unclosed(start, "comment")),
+            (b'<', None) if rest.starts_with(b"<<") => return Err(Fault::Expected(start, "a heredoc's `<<NAME` line")),
+            (b'<', Some(length)) => {
+                let name = rest[2..length].trim_ascii_end();
+                return self.heredoc(start, name.strip_prefix(b"-").unwrap_or(name)).map(|()| Some(Kind::Heredoc));
+            }
+            (b'"', None) => return self.template(start).map(|()| Some(Kind::String)),
+            (b'"', Some(_)) => Kind::String,
+            (b'0'..=b'9', _) => Kind::Digits,
+            (_, Some(_)) => Kind::Word,
+            (_, None) => Kind::Symbol(first),
+        };
+        self.check_utf8(start)?;
+        Ok(Some(kind))
+    }
+
+    /// Skips to the end of the group that `open` starts, and returns its closing bracket.
+    pub fn close(&mut self, open: Token, what: &'static str) -> Result<Token, Fault> {
+        if self.depth >= limits::DEPTH {
+            return Err(Fault::TooDeep(open.start));
+        }
+        let closer = match open.kind {
+            Kind::Open(b'(') => b')',
+            Kind::Open(b'[') => b']',
+            _ => b'}',
+        };
+        self.depth += 1;
+        loop {
+            if self.all_utf8 {
+                self.at += FILLER.with(|filler| filler.find(self.rest())).map_or(0, |found| found.end());
+            }
+            let token = self.token()?;
+            match token.kind {
+                Kind::Close(byte) if byte == closer => {
+                    self.depth -= 1;
+                    return Ok(token);
+                }
+                Kind::Close(_) | Kind::End => return Err(Fault::Unclosed(open.start, what)),
+                Kind::Open(_) => drop(self.close(token, "bracket")?),
+                _ => {}
+            }
+        }
+    }
+
+    /// The rest of a quoted string that has a `$` or `%` in it.
+    fn template(&mut self, start: usize) -> Result<(), Fault> {
+        loop {
+            match self.literal_until(|byte| matches!(byte, b'"' | b'\\' | b'\n'))? {
+                Some(b'"') => return Ok(()),
+                Some(b'\\') => self.at += usize::from(matches!(self.rest().first(), Some(b'"' | b'\\' | b'$' | b'%'))),
+                _ => return Err(Fault::Unclosed(start, "string")),
+            }
+        }
+    }
+
+    fn heredoc(&mut self, start: usize, name: &[u8]) -> Result<(), Fault> {
+        loop {
+            let line = &self.rest()[..memchr::memchr(b'\n', self.rest()).unwrap_or(self.rest().len())];
+            if std::str::from_utf8(line).is_ok_and(|line| line.trim().as_bytes() == name) {
+                self.at += line.len();
+                return Ok(());
+            }
+            self.literal_until(|byte| byte == b'\n')?.ok_or(Fault::Unclosed(start, "heredoc"))?;
+        }
+    }
+
+    /// Skips template text and the `${}` and `%{}` in it, up to and including a byte that `stops`.
+    fn literal_until(&mut self, stops: impl Fn(u8) -> bool) -> Result<Option<u8>, Fault> {
+        loop {
+            let start = self.at;
+            self.at += self.rest().iter().take_while(|&&byte| !stops(byte) && byte != b'$' && byte != b'%').count();
+            self.check_utf8(start)?;
+            match self.rest() {
+                [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => self.at += 3,
+                [b'$' | b'%', b'{', ..] => {
+                    self.at += 2;
+                    self.close(Token { kind: Kind::Open(b'{'), start: self.at - 2, end: self.at }, "interpolation")?;
+                }
+                [b'$' | b'%', ..] => self.at += 1,
+                [stop, ..] => {
+                    self.at += 1;
+                    return Ok(Some(*stop));
+                }
+                [] => return Ok(None),
+            }
+        }
+    }
+
+    fn check_utf8(&self, start: usize) -> Result<(), Fault> {
+        if self.all_utf8 {
+            return Ok(());
+        }
+        std::str::from_utf8(self.slice(start, self.at)).map(drop).map_err(|e| Fault::NotUtf8(start + e.valid_up_to()))
+    }
+
+    fn rest(&self) -> &'a [u8] {
+        &self.text[self.at..]
+    }
+}

@@ -1,0 +1,40 @@
+//! Enough HCL to find top-level blocks and read their literals. Regexes recognise the tokens, and a small loop tracks
+//! the nesting; it is no full parser, so it accepts some files that Terraform will go on to refuse.
+
+mod block;
+mod expr;
+mod json;
+mod lexer;
+mod scanner;
+
+pub use block::{Block, Wanted};
+pub use expr::Expr;
+pub use scanner::is_one_expression;
+
+use super::{Locator, text};
+use crate::report::Diagnostic;
+
+/// Finds the `wanted` blocks in a file, which is JSON if its name says so.
+pub fn blocks(file: &str, bytes: &[u8], wanted: &[Wanted]) -> Result<Vec<Block>, Diagnostic> {
+    let is_json = file.rsplit_once('.').is_some_and(|(_, ending)| ending == "json");
+    let refuse = |cause: &str| {
+        Err(Diagnostic::new(&Locator::new(file, bytes).at(1, 1), cause).help("save it as UTF-8 without a BOM"))
+    };
+    if text::is_utf16(bytes) {
+        return refuse("the file is UTF-16, which Terraform cannot read");
+    }
+    match bytes.strip_prefix(text::UTF8_BOM) {
+        Some(_) if is_json => refuse("the file starts with a BOM, which Terraform refuses in JSON"),
+        None if is_json => json::blocks(&Locator::new(file, bytes), wanted),
+        stripped => scanner::blocks(&Locator::new(file, stripped.unwrap_or(bytes)), wanted),
+    }
+}
+
+/// Whether `text` can stand unquoted as a label, an alias or an argument's name.
+pub fn is_identifier(text: &str) -> bool {
+    text.starts_with(unicode_start) && text.chars().all(|c| c == '-' || unicode_ident::is_xid_continue(c))
+}
+
+fn unicode_start(character: char) -> bool {
+    character == '_' || unicode_ident::is_xid_start(character)
+}

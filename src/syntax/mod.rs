@@ -1,0 +1,49 @@
+//! The file formats, as pure functions from bytes to located values.
+
+pub mod decode;
+pub mod dotenv;
+pub mod hcl;
+pub mod json;
+mod locator;
+pub mod text;
+pub mod tree;
+pub mod yaml;
+
+pub use locator::Locator;
+
+use regex::bytes::{Regex, RegexBuilder};
+
+use crate::{
+    limits,
+    report::{Diagnostic, Place},
+};
+
+/// `true/false`, `yes/no` or `on/off`, in any case.
+pub fn boolean(text: &str) -> Option<bool> {
+    let is = |words: [&str; 3]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
+    if is(["true", "yes", "on"]) { Some(true) } else { is(["false", "no", "off"]).then_some(false) }
+}
+
+/// A boolean, `1` or `0`.
+pub fn switch(text: &str) -> Option<bool> {
+    match text {
+        "1" => Some(true),
+        "0" => Some(false),
+        _ => boolean(text),
+    }
+}
+
+/// Unicode classes take twenty times as long to compile, which would be most of a hook's run.
+#[expect(clippy::expect_used, reason = "the patterns are constants, and the tests compile them")]
+pub fn ascii_regex(pattern: &str) -> Regex {
+    RegexBuilder::new(pattern).unicode(false).build().expect("a valid pattern")
+}
+
+fn too_deep(place: &Place) -> Diagnostic {
+    Diagnostic::new(place, format!("the nesting is deeper than the limit of {} levels", limits::DEPTH))
+        .help("flatten it, or look for brackets that are never closed")
+}
+
+fn merge_conflict(place: &Place) -> Diagnostic {
+    Diagnostic::new(place, "the file holds a merge-conflict marker").help("finish the merge, and remove the markers")
+}

@@ -1,0 +1,171 @@
+//! YAML. This is the only module that knows `serde_yaml`, which is no longer maintained.
+
+use std::{collections::BTreeSet, fmt};
+
+use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+use super::{
+    Locator, text,
+    tree::{self, Builder, Kind, Node, Spelling, Style},
+};
+use crate::{limits, report::Diagnostic};
+
+const MERGE_KEY: &str = "<<";
+
+/// Parses one document and applies its `<<` keys. Faults that leave the rest readable go to `problems`.
+pub fn parse<'a>(locator: &Locator<'a>, problems: &mut Vec<Diagnostic>) -> Result<Node<'a>, Diagnostic> {
+    let text = text::checked(locator)?;
+    if let Some((offset, _)) = text::lines(text).find(|(_, line)| text::is_conflict_marker(line.as_bytes())) {
+        return Err(super::merge_conflict(&locator.place(offset)));
+    }
+    if let Some(offset) = too_many_brackets(text.as_bytes()) {
+        return Err(super::too_deep(&locator.place(offset)));
+    }
+    let builder = Builder::new(text, |_| true, limits::EXPANDED_YAML_BYTES);
+    let mut documents = serde_yaml::Deserializer::from_str(text)
+        .map(|document| builder.root(0).deserialize(document).map_err(|error| explain(&error, locator)));
+    let mut root = documents.next().transpose()?.unwrap_or(Node { key: "".into(), offset: 0, kind: Kind::Null });
+    for document in documents {
+        let document = document?;
+        if !document.is_null() {
+            return Err(Diagnostic::new(&locator.place(second_document(text)), "a second YAML document starts here")
+                .help("remove the `---`, and merge the two into one"));
+        }
+    }
+    if (has_number(&root) || ["True", "TRUE", "False", "FALSE"].iter().any(|word| text.contains(word)))
+        && let Some(document) = serde_yaml::Deserializer::from_str(text).next()
+    {
+        Respell(&mut root).deserialize(document).map_err(|error| explain(&error, locator))?;
+    }
+    root.drop_repeated_keys(locator, problems);
+    merge(&mut root, locator, problems);
+    Ok(root)
+}
+
+/// Where `[` and `{` nest past the limit. The parser takes quadratic time on those before it counts them.
+fn too_many_brackets(bytes: &[u8]) -> Option<usize> {
+    memchr::memchr2_iter(b'[', b'{', bytes).nth(limits::DEPTH)?;
+    let (mut depth, mut at, mut previous) = (0_usize, 0, b'\n');
+    while let Some(&byte) = bytes.get(at) {
+        let rest = &bytes[at + 1..];
+        match byte {
+            b'[' | b'{' if depth == limits::DEPTH => return Some(at),
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            b'#' if at == 0 || bytes[at - 1].is_ascii_whitespace() => {
+                at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+            }
+            b'"' | b'\'' if b"\n[{,:-?'".contains(&previous) => {
+                let mut escaped = false;
+                let closes = |&next: &u8| {
+                    let closes = next == byte && !escaped;
+                    escaped = byte == b'"' && next == b'\\' && !escaped;
+                    closes
+                };
+                at += rest.iter().position(closes).map_or(0, |length| length + 1);
+            }
+            _ => {}
+        }
+        if !matches!(byte, b' ' | b'\t') {
+            previous = byte;
+        }
+        at += 1;
+    }
+    None
+}
+
+fn second_document(text: &str) -> usize {
+    let content = text::lines(text).filter(|(_, line)| !line.trim().is_empty() && !line.trim().starts_with(['#', '%']));
+    content.skip(1).find(|(_, line)| line.starts_with("---") || line.starts_with("...")).map_or(0, |(offset, _)| offset)
+}
+
+fn explain(error: &serde_yaml::Error, locator: &Locator<'_>) -> Diagnostic {
+    let place =
+        error.location().map_or_else(|| locator.at(1, 1), |at| locator.place(at.index().min(locator.bytes().len())));
+    let said = error.to_string();
+    if said.contains(tree::TOO_DEEP) {
+        return super::too_deep(&place);
+    }
+    if said.contains(tree::TOO_LARGE) {
+        let limit = limits::EXPANDED_YAML_BYTES >> 20;
+        return Diagnostic::new(
+            &place,
+            format!("with its aliases written out, the YAML is past the limit of {limit} MiB"),
+        )
+        .help("use fewer or smaller aliases");
+    }
+    let line = &locator.bytes()[locator.line_start(place.line)..];
+    if line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).any(|&byte| byte == b'\t') {
+        return Diagnostic::new(&place, "this line is indented with a tab, which YAML forbids")
+            .help("indent with spaces");
+    }
+    let said = said.replacen(&format!(" at line {} column {}", place.line, place.column), "", 1);
+    Diagnostic::new(&place, format!("invalid YAML: {said}"))
+        .help("check the indentation and the brackets, and quote values that hold punctuation")
+}
+
+/// Applies `<<`, innermost first so that chains work. A mapping's own keys win, then the earlier merged ones.
+fn merge(node: &mut Node<'_>, locator: &Locator<'_>, problems: &mut Vec<Diagnostic>) {
+    if let Kind::Map(children) | Kind::List(children) = &mut node.kind {
+        for child in children {
+            merge(child, locator, problems);
+        }
+    }
+    let Kind::Map(entries) = &mut node.kind else { return };
+    let is_merge = |entry: &Node<'_>| entry.key == MERGE_KEY && locator.bytes().get(entry.offset) == Some(&b'<');
+    let Some(index) = entries.iter().position(is_merge) else { return };
+    let merged = entries.remove(index);
+    let offset = merged.offset;
+    let mut keys: BTreeSet<_> = entries.iter().map(|entry| entry.key.clone()).collect();
+    for source in if let Kind::List(sources) = merged.kind { sources } else { vec![merged] } {
+        match source.kind {
+            Kind::Map(more) => entries.extend(more.into_iter().filter(|entry| keys.insert(entry.key.clone()))),
+            _ => problems.push(
+                Diagnostic::new(&locator.place(offset), "`<<` takes a mapping or a list of mappings")
+                    .help("write `<<: *anchor`"),
+            ),
+        }
+    }
+}
+
+fn has_number(node: &Node<'_>) -> bool {
+    match &node.kind {
+        Kind::Map(children) | Kind::List(children) => children.iter().any(has_number),
+        Kind::Scalar(_, style) => *style == Style::Number,
+        Kind::Null => false,
+    }
+}
+
+/// A second pass that restores spellings such as `1.10`: the parser gives one only when asked for a string, and
+/// asking is safe only where the first pass found a scalar.
+struct Respell<'n, 'a>(&'n mut Node<'a>);
+
+impl<'a> DeserializeSeed<'a> for Respell<'_, 'a> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<(), D::Error> {
+        match &mut self.0.kind {
+            Kind::Scalar(text, _) => Spelling.deserialize(deserializer).map(|spelling| *text = spelling),
+            Kind::Null => deserializer.deserialize_ignored_any(IgnoredAny).map(drop),
+            Kind::List(_) | Kind::Map(_) => deserializer.deserialize_any(self),
+        }
+    }
+}
+
+impl<'a> Visitor<'a> for Respell<'_, 'a> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the same document again")
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(self, mut access: A) -> Result<(), A::Error> {
+        let Kind::List(items) = &mut self.0.kind else { return Ok(()) };
+        items.iter_mut().try_for_each(|item| access.next_element_seed(Respell(item)).map(drop))
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut access: A) -> Result<(), A::Error> {
+        let Kind::Map(entries) = &mut self.0.kind else { return Ok(()) };
+        entries.iter_mut().try_for_each(|entry| access.next_entry_seed(Spelling, Respell(entry)).map(drop))
+    }
+}

@@ -1,0 +1,18 @@
+//! Everything that changes the disk, and standard output.
+
+mod changes;
+
+pub use changes::{Action, Change, apply, make_folder};
+
+use std::io::{self, Write};
+
+use crate::report::{Error, Result};
+
+/// Prints a result. A closed pipe is no failure: the reader has what it wants, and the exit code still tells the rest.
+pub fn stdout(text: &str) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::write("<stdout>", cause)),
+        _ => Ok(()),
+    }
+}
