@@ -33,9 +33,9 @@ pub fn start(verbose: bool, quiet: bool) {
 }
 
 pub fn error(error: &Error) {
-    match error {
-        Error::Input(problems) => problems.iter().for_each(|problem| tracing::error!("{problem}")),
-        _ => tracing::error!("{error}"),
+    let Error::Input(problems) = error else { return tracing::error!("{error}") };
+    for problem in problems {
+        tracing::error!("{problem}");
     }
 }
 

@@ -50,7 +50,9 @@ pub fn run(context: &Context, args: &AdoptArgs) -> Result<Exit> {
     }
     if !args.dry_run && !changes.is_empty() {
         write::apply(&changes)?;
-        changes.iter().for_each(|change| tracing::debug!("changed {}", change.shown));
+        for change in &changes {
+            tracing::debug!("changed {}", change.shown);
+        }
         tracing::info!("changed {}", count(changes.len(), "file"));
     }
     write::stdout(&(printed + &render::adoption::report(&outcomes, args.dry_run)))?;

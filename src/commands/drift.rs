@@ -5,7 +5,7 @@ use crate::{
     compare::{Matching, drift::Drift},
     load::{self, Context},
     read, render,
-    report::{Exit, Result},
+    report::{Exit, Finding, Result},
     write,
 };
 
@@ -19,7 +19,7 @@ pub fn run(context: &Context, dumps: &[PathBuf], format: DriftFormat) -> Result<
     let mut drift = Drift::default();
     // Any failure that is left is outside the current folder.
     let understood =
-        loaded.failures.is_empty() && !loaded.units().flat_map(|unit| &unit.findings).any(|f| f.is_error());
+        loaded.failures.is_empty() && !loaded.units().flat_map(|unit| &unit.findings).any(Finding::is_error);
     if !understood {
         tracing::warn!(
             "peerings that no unit accounts for were not sought: `genpeer lint` fails elsewhere in the estate"

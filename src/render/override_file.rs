@@ -19,7 +19,9 @@ pub fn blocks(unit: &Unit, config: &Config, folder: &Path) -> Vec<Block> {
             }
             Some(ModuleSource::Remote { source, version }) => {
                 block.set("source", Value::text(source));
-                version.iter().for_each(|version| block.set("version", Value::text(version)));
+                if let Some(version) = version {
+                    block.set("version", Value::text(version));
+                }
             }
             None => {}
         }

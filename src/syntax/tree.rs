@@ -129,7 +129,7 @@ impl<'a> Seed<'_, 'a> {
         Ok(Node { key: Cow::Borrowed(""), offset: self.offset, kind })
     }
 
-    fn number<E: de::Error>(self, number: impl ToString) -> Result<Node<'a>, E> {
+    fn number<E: de::Error>(self, number: impl ToString + Copy) -> Result<Node<'a>, E> {
         self.node(Kind::Scalar(number.to_string().into(), Style::Number))
     }
 
