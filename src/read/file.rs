@@ -17,6 +17,7 @@ use crate::{
 
 /// Most inputs fit in this, and so cost no call to ask for their size.
 const USUAL_BYTES: usize = 16 << 10;
+const STDIN: &str = "<stdin>";
 
 /// Reads a regular file, or a symlink to one. Opening anything else could hang.
 pub fn regular(path: &Path, shown: &str, limit: u64) -> Result<Vec<u8>> {
@@ -33,8 +34,11 @@ pub fn regular(path: &Path, shown: &str, limit: u64) -> Result<Vec<u8>> {
 }
 
 pub(super) fn any(path: &Path, shown: &str, limit: u64) -> Result<Vec<u8>> {
+    whole(File::open(path).map_err(|cause| Error::read(shown, cause))?, shown, limit)
+}
+
+fn whole(file: File, shown: &str, limit: u64) -> Result<Vec<u8>> {
     let failed = |cause: io::Error| Error::read(shown, cause);
-    let file = File::open(path).map_err(failed)?;
     let mut bytes = Vec::with_capacity(USUAL_BYTES);
     (&file).take(USUAL_BYTES as u64).read_to_end(&mut bytes).map_err(failed)?;
     if bytes.len() < USUAL_BYTES {
@@ -51,13 +55,24 @@ pub(super) fn any(path: &Path, shown: &str, limit: u64) -> Result<Vec<u8>> {
 /// Reads a dump or a plan as UTF-8, with its name for messages. It may be a pipe, and `-` is standard input.
 pub fn export(path: &Path) -> Result<(String, Vec<u8>)> {
     if path == Path::new("-") {
-        let bytes = rest(io::stdin().lock(), Vec::new(), "<stdin>", limits::EXPORT_BYTES)?;
-        return Ok(("<stdin>".to_owned(), text::to_utf8(bytes)));
+        return Ok((STDIN.to_owned(), text::to_utf8(stdin()?)));
     }
     fs::metadata(path).map_err(|cause| Error::argument(path, "an argument", cause))?;
     let shown = path.display().to_string();
     let bytes = any(path, &shown, limits::EXPORT_BYTES)?;
     Ok((shown, text::to_utf8(bytes)))
+}
+
+/// Taken as a file, so that one that is redirected here is refused by its size, unread.
+#[cfg(unix)]
+fn stdin() -> Result<Vec<u8>> {
+    let descriptor = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned();
+    whole(descriptor.map_err(|cause| Error::read(STDIN, cause))?.into(), STDIN, limits::EXPORT_BYTES)
+}
+
+#[cfg(not(unix))]
+fn stdin() -> Result<Vec<u8>> {
+    rest(io::stdin().lock(), Vec::new(), STDIN, limits::EXPORT_BYTES)
 }
 
 fn rest(reader: impl Read, mut bytes: Vec<u8>, shown: &str, limit: u64) -> Result<Vec<u8>> {

@@ -18,6 +18,10 @@ pub fn parse<const N: usize>(
         if raw.starts_with("<<<<<<<") || raw.starts_with(">>>>>>>") {
             conflict = raw.starts_with('<').then_some(offset);
         }
+        if let Some(key) = appended_to_utf16(raw, &keys) {
+            return Err(Diagnostic::new(&locator.place(offset), format!("`{key}` is in UTF-8, in a UTF-16 file"))
+                .help("save the file as UTF-8, and write this line again"));
+        }
         // PowerShell's `>>` appends UTF-16 to a UTF-8 file, which puts a NUL beside each letter.
         let line = raw.replace('\0', "");
         let line = line.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{FFFD}'));
@@ -54,6 +58,18 @@ pub fn parse<const N: usize>(
         }
     }
     Ok(values)
+}
+
+/// The key that a shell's `>>` appended to a UTF-16 file, where each two of its letters read as one character.
+fn appended_to_utf16<'k>(line: &str, keys: &[&'k str]) -> Option<&'k str> {
+    if line.is_ascii() {
+        return None;
+    }
+    let bytes: Vec<u8> = line.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    keys.iter()
+        .copied()
+        .filter(|key| memchr::memmem::find(&bytes, key.as_bytes()).is_some())
+        .max_by_key(|key| key.len())
 }
 
 /// The value in what follows a key.

@@ -1,20 +1,31 @@
 //! JSON, with errors that name their cause and never quote a value.
 
-use serde::de::{DeserializeSeed, IgnoredAny};
+use std::ops::Range;
+
+use serde::de::DeserializeSeed;
 use serde_json::error::Category;
 
 use super::{
     Locator, text,
-    tree::{self, Builder, Node},
+    tree::{Builder, Keep, Node},
 };
-use crate::report::Diagnostic;
+use crate::{limits, report::Diagnostic};
 
 /// Parses a file that holds one value.
 pub fn parse<'a>(locator: &Locator<'a>) -> Result<Node<'a>, Diagnostic> {
+    parse_keys(locator, &|_| true)
+}
+
+/// Parses a file that holds one value, building only the top-level keys that `keep` accepts.
+pub fn parse_keys<'a>(locator: &Locator<'a>, keep: &dyn Fn(&str) -> bool) -> Result<Node<'a>, Diagnostic> {
+    let text = checked(locator)?;
+    document(locator, text, 0..text.len(), &|depth, key| depth > 0 || keep(key))
+}
+
+/// The text of a file that holds one value, if its nesting is within the limit.
+pub fn checked<'a>(locator: &Locator<'a>) -> Result<&'a str, Diagnostic> {
     let text = text::checked(locator)?;
-    let mut parser = serde_json::Deserializer::from_str(text);
-    let root = Builder::new(text, |_| true, usize::MAX).root(0).deserialize(&mut parser);
-    root.and_then(|root| parser.end().map(|()| root)).map_err(|error| explain(&error, locator, 0))
+    end_of_value(locator, 0).map(|_| text)
 }
 
 /// Parses values that were appended to each other, building only the keys that `keep` accepts.
@@ -24,7 +35,6 @@ pub fn each_document<'a>(
     mut visit: impl FnMut(Node<'a>) -> Result<(), Diagnostic>,
 ) -> Result<(), Diagnostic> {
     let text = text::checked(locator)?;
-    let builder = Builder::new(text, keep, usize::MAX);
     // Appended files bring their byte-order marks along.
     let trim = |rest: &'a str| rest.trim_start_matches([' ', '\t', '\r', '\n', '\u{FEFF}']);
     let mut rest = trim(text);
@@ -33,14 +43,51 @@ pub fn each_document<'a>(
     }
     while !rest.is_empty() {
         let start = text.len() - rest.len();
-        let root = builder.root(start).deserialize(&mut serde_json::Deserializer::from_str(rest));
-        visit(root.map_err(|error| explain(&error, locator, start))?)?;
-        // Only a stream tells where a value ends, and it takes no seed.
-        let mut stream = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
-        stream.next().transpose().map_err(|error| explain(&error, locator, start))?;
-        rest = trim(rest.get(stream.byte_offset()..).unwrap_or_default());
+        let end = end_of_value(locator, start)?;
+        visit(document(locator, text, start..end, &|_, key| keep(key))?)?;
+        rest = trim(&text[end..]);
     }
     Ok(())
+}
+
+fn document<'a>(
+    locator: &Locator<'a>,
+    text: &'a str,
+    range: Range<usize>,
+    keep: Keep<'_>,
+) -> Result<Node<'a>, Diagnostic> {
+    let start = range.start;
+    let mut parser = serde_json::Deserializer::from_str(&text[range]);
+    let root = Builder::new(text, keep, None).root(start).deserialize(&mut parser);
+    root.and_then(|root| parser.end().map(|()| root)).map_err(|error| explain(&error, locator, start))
+}
+
+/// Where the first bracket from `start` is closed, or else the file ends. It holds the nesting to the limit, which the
+/// parser does not do in the values that it skips.
+fn end_of_value(locator: &Locator<'_>, start: usize) -> Result<usize, Diagnostic> {
+    let bytes = locator.bytes();
+    let (mut at, mut depth) = (start, 0);
+    while let Some(&byte) = bytes.get(at) {
+        at += 1;
+        match byte {
+            b'[' | b'{' if depth == limits::DEPTH => return Err(super::too_deep(&locator.place(at - 1))),
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' if depth <= 1 => return Ok(at),
+            b']' | b'}' => depth -= 1,
+            b'"' => loop {
+                let Some(length) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) else {
+                    return Ok(bytes.len());
+                };
+                at += length + 1;
+                if bytes[at - 1] == b'"' {
+                    break;
+                }
+                at += 1;
+            },
+            _ => {}
+        }
+    }
+    Ok(bytes.len())
 }
 
 /// Words a parser's error for the document that starts at `start`.
@@ -57,11 +104,8 @@ pub fn explain(error: &serde_json::Error, locator: &Locator<'_>, start: usize) -
     let place = locator.place(offset);
     let said = error.to_string();
     let said = said.split(" at line ").next().unwrap_or_default();
-    if said == tree::TOO_DEEP {
-        return super::too_deep(&place);
-    }
     if text::is_conflict_marker(&bytes[locator.line_start(place.line)..]) {
-        return super::merge_conflict(&place);
+        return super::merge_conflict(&locator.at(place.line, 1));
     }
     let (cause, remedy) = match error.classify() {
         Category::Eof => ("the JSON ends too early", "close what is open; if a program wrote the file, run it again"),

@@ -2,17 +2,17 @@ use std::{cell::OnceCell, sync::Arc};
 
 use crate::report::Place;
 
+/// Bytes between two entries of the index, whose size therefore does not depend on what the file holds.
+const STRIDE: usize = 512;
+
+/// A line and a column.
+type Position = (usize, usize);
+
 /// Turns byte offsets in one file into places. Its index is built on first use.
 pub struct Locator<'a> {
     file: Arc<str>,
     bytes: &'a [u8],
-    index: OnceCell<Index>,
-}
-
-struct Index {
-    newlines: Vec<usize>,
-    /// UTF-8 continuation bytes, so that a column costs a binary search even in a file of one line.
-    continuations: Vec<usize>,
+    index: OnceCell<Vec<Position>>,
 }
 
 impl<'a> Locator<'a> {
@@ -25,11 +25,9 @@ impl<'a> Locator<'a> {
     }
 
     pub fn place(&self, offset: usize) -> Place {
-        let Index { newlines, continuations } = self.index();
-        let line = newlines.partition_point(|&newline| newline < offset);
-        let start = line.checked_sub(1).map_or(0, |previous| newlines[previous] + 1);
-        let before = |end: usize| continuations.partition_point(|&byte| byte < end);
-        self.at(line + 1, offset - start - (before(offset) - before(start)) + 1)
+        let offset = offset.min(self.bytes.len());
+        let (line, column) = advance(self.index()[offset / STRIDE], &self.bytes[offset - offset % STRIDE..offset]);
+        self.at(line, column)
     }
 
     pub fn at(&self, line: usize, column: usize) -> Place {
@@ -38,17 +36,27 @@ impl<'a> Locator<'a> {
 
     /// The offset at which a line starts, counting lines from 1.
     pub fn line_start(&self, line: usize) -> usize {
-        line.checked_sub(2).map_or(0, |index| self.index().newlines.get(index).map_or(self.bytes.len(), |at| at + 1))
+        let Some(entry) = self.index().partition_point(|(known, _)| *known < line).checked_sub(1) else { return 0 };
+        let start = entry * STRIDE;
+        let newline = memchr::memchr_iter(b'\n', &self.bytes[start..]).nth(line - self.index()[entry].0 - 1);
+        newline.map_or(self.bytes.len(), |at| start + at + 1)
     }
 
-    fn index(&self) -> &Index {
-        self.index.get_or_init(|| Index {
-            newlines: memchr::memchr_iter(b'\n', self.bytes).collect(),
-            continuations: if self.bytes.is_ascii() {
-                Vec::new()
-            } else {
-                (0..self.bytes.len()).filter(|&at| self.bytes[at] & 0xC0 == 0x80).collect()
-            },
+    fn index(&self) -> &[Position] {
+        self.index.get_or_init(|| {
+            let later = self.bytes.chunks_exact(STRIDE).scan((1, 1), |position, chunk| {
+                *position = advance(*position, chunk);
+                Some(*position)
+            });
+            [(1, 1)].into_iter().chain(later).collect()
         })
+    }
+}
+
+fn advance((line, column): Position, bytes: &[u8]) -> Position {
+    let characters = |bytes: &[u8]| bytes.iter().filter(|&byte| byte & 0xC0 != 0x80).count();
+    match memchr::memrchr(b'\n', bytes) {
+        Some(last) => (line + memchr::memchr_iter(b'\n', bytes).count(), 1 + characters(&bytes[last + 1..])),
+        None => (line, column + characters(bytes)),
     }
 }

@@ -1,6 +1,11 @@
 //! One tree for JSON and YAML. Unlike their own value types it keeps positions, spellings and repeated keys.
 
-use std::{borrow::Cow, cell::Cell, collections::BTreeMap, fmt};
+use std::{
+    borrow::Cow,
+    cell::{Cell, OnceCell},
+    collections::BTreeMap,
+    fmt,
+};
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
@@ -81,21 +86,25 @@ impl<'a> Node<'a> {
     }
 }
 
+/// Whether to build a key, given how many mappings are around its own.
+pub(super) type Keep<'k> = &'k dyn Fn(usize, &str) -> bool;
+
 /// What all the nodes of one parse share.
-pub(super) struct Builder<'a> {
+pub(super) struct Builder<'k, 'a> {
     text: &'a str,
-    keep: fn(&str) -> bool,
-    budget: Cell<usize>,
+    keep: Keep<'k>,
+    budget: Option<Cell<usize>>,
+    longest_digits: OnceCell<usize>,
 }
 
-impl<'a> Builder<'a> {
+impl<'k, 'a> Builder<'k, 'a> {
     /// Builds only the keys that `keep` accepts, and no more than `budget` bytes of tree.
-    pub fn new(text: &'a str, keep: fn(&str) -> bool, budget: usize) -> Self {
-        Self { text, keep, budget: Cell::new(budget) }
+    pub fn new(text: &'a str, keep: Keep<'k>, budget: Option<usize>) -> Self {
+        Self { text, keep, budget: budget.map(Cell::new), longest_digits: OnceCell::new() }
     }
 
     pub fn root(&self, offset: usize) -> Seed<'_, 'a> {
-        Seed { builder: self, offset, depth: 0 }
+        Seed { builder: self, offset, depth: 0, mappings: 0 }
     }
 
     /// The parsers lend out slices of the input, so a slice's address gives its position.
@@ -110,17 +119,24 @@ impl<'a> Builder<'a> {
     }
 
     fn spend<E: de::Error>(&self, bytes: usize) -> Result<(), E> {
-        let left = self.budget.get().checked_sub(bytes + limits::NODE_BYTES).ok_or_else(|| E::custom(TOO_LARGE))?;
-        self.budget.set(left);
+        let Some(budget) = &self.budget else { return Ok(()) };
+        budget.set(budget.get().checked_sub(bytes + limits::NODE_BYTES).ok_or_else(|| E::custom(TOO_LARGE))?);
         Ok(())
+    }
+
+    /// The parser hides how long a number's spelling is, so each one is charged for the longest that it could be.
+    fn spend_on_number<E: de::Error>(&self) -> Result<(), E> {
+        let longest = || self.text.as_bytes().split(|byte| !byte.is_ascii_digit()).map(<[u8]>::len).max().unwrap_or(0);
+        if self.budget.is_some() { self.spend(*self.longest_digits.get_or_init(longest)) } else { Ok(()) }
     }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Seed<'b, 'a> {
-    builder: &'b Builder<'a>,
+    builder: &'b Builder<'b, 'a>,
     offset: usize,
     depth: usize,
+    mappings: usize,
 }
 
 impl<'a> Seed<'_, 'a> {
@@ -130,6 +146,7 @@ impl<'a> Seed<'_, 'a> {
     }
 
     fn number<E: de::Error>(self, number: impl ToString + Copy) -> Result<Node<'a>, E> {
+        self.builder.spend_on_number()?;
         self.node(Kind::Scalar(number.to_string().into(), Style::Number))
     }
 
@@ -210,10 +227,10 @@ impl<'a> Visitor<'a> for Seed<'_, 'a> {
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut access: A) -> Result<Node<'a>, A::Error> {
-        let child = self.child()?;
+        let child = Self { mappings: self.mappings + 1, ..self.child()? };
         let mut entries: Vec<Node<'a>> = Vec::new();
         while let Some(key) = access.next_key_seed(Spelling)? {
-            if !(self.builder.keep)(&key) {
+            if !(self.builder.keep)(self.mappings, &key) {
                 access.next_value::<IgnoredAny>()?;
                 continue;
             }

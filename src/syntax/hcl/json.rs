@@ -10,7 +10,10 @@ use crate::{
 };
 
 pub fn blocks(locator: &Locator<'_>, wanted: &[Wanted]) -> Result<Vec<Block>, Diagnostic> {
-    let root = json::parse(locator)?;
+    let root = json::parse_keys(locator, &|key| wanted.iter().any(|wanted| wanted.kind == key))?;
+    if root.is_null() {
+        return Err(misshapen(&root, locator));
+    }
     let mut blocks = Vec::new();
     for entry in objects(&root, locator)?.iter().flat_map(Node::entries) {
         let Some(wanted) = wanted.iter().find(|wanted| wanted.kind == entry.key) else { continue };
@@ -40,9 +43,13 @@ fn objects<'n, 'a>(node: &'n Node<'a>, locator: &Locator<'_>) -> Result<&'n [Nod
         Kind::Null => Ok(&[]),
         Kind::Map(_) => Ok(std::slice::from_ref(node)),
         Kind::List(items) if items.iter().all(|item| matches!(item.kind, Kind::Map(_) | Kind::Null)) => Ok(items),
-        _ => Err(Diagnostic::new(&locator.place(node.offset), "expected an object or a list of objects here")
-            .help("correct the structure; `terraform validate` says more")),
+        _ => Err(misshapen(node, locator)),
     }
+}
+
+fn misshapen(node: &Node<'_>, locator: &Locator<'_>) -> Diagnostic {
+    Diagnostic::new(&locator.place(node.offset), "expected an object or a list of objects here")
+        .help("correct the structure; `terraform validate` says more")
 }
 
 fn expr(node: &Node<'_>) -> Expr {

@@ -2,21 +2,20 @@
 
 use regex::bytes::Regex;
 
-use crate::{
-    limits,
-    report::Diagnostic,
-    syntax::{self, Locator, text},
-};
+use super::fault::Fault;
+use crate::{limits, syntax};
 
 const COMMENT: &str = r"(?:#|//)[^\n]*|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/";
-const PLAIN_STRING: &str = r#""(?:[^"\\$%\n]|\\[^\n])*""#;
+const PLAIN_STRING: &str = r#""(?:[^"\\$%\r\n]|\\[nrt"\\])*""#;
+/// The bytes that Terraform takes outside strings and comments, less brackets and those that may start a longer token.
+const INERT: &str = r"[0-9A-Za-z_ \t\n=.,:?!&|+*%>~-]|\r\n";
 const WORD: &str = r"[A-Za-z_\x80-\xFF][0-9A-Za-z_\x80-\xFF-]*";
 
 thread_local! {
     // One set a thread, because threads that share a regex queue for its cache.
     static TOKEN: Regex = syntax::ascii_regex(&format!(r"^(?:{COMMENT}|{PLAIN_STRING}|{WORD}|[0-9]+|<<-?{WORD}\r?\n)"));
-    /// Everything up to the next byte that could change the nesting.
-    static FILLER: Regex = syntax::ascii_regex(&format!(r##"^(?:[^"#/<(){{}}\[\]]|{COMMENT}|{PLAIN_STRING})*"##));
+    /// Everything up to the next byte that could change the nesting, or be a fault.
+    static FILLER: Regex = syntax::ascii_regex(&format!("^(?:{INERT}|{COMMENT}|{PLAIN_STRING})*"));
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,31 +38,6 @@ pub struct Token {
     pub end: usize,
 }
 
-/// Why the text is not HCL, and where.
-#[derive(Clone, Copy, Debug)]
-pub enum Fault {
-    Unclosed(usize, &'static str),
-    Expected(usize, &'static str),
-    NotUtf8(usize),
-    TooDeep(usize),
-}
-
-impl Fault {
-    pub fn explain(self, locator: &Locator<'_>) -> Diagnostic {
-        let (Self::Unclosed(at, _) | Self::Expected(at, _) | Self::NotUtf8(at) | Self::TooDeep(at)) = self;
-        let place = locator.place(at);
-        match self {
-            _ if text::is_conflict_marker(&locator.bytes()[at..]) => syntax::merge_conflict(&place),
-            Self::Unclosed(_, what) => Diagnostic::new(&place, format!("this {what} is never closed")).help("close it"),
-            Self::Expected(_, what) => Diagnostic::new(&place, format!("expected {what} here"))
-                .help("correct the syntax; `terraform fmt` says more"),
-            Self::NotUtf8(_) => Diagnostic::new(&place, "this is not UTF-8, which Terraform allows only in comments")
-                .help("save the file as UTF-8"),
-            Self::TooDeep(_) => syntax::too_deep(&place),
-        }
-    }
-}
-
 #[derive(Clone)]
 pub struct Lexer<'a> {
     text: &'a [u8],
@@ -78,6 +52,11 @@ impl<'a> Lexer<'a> {
         Self { text, at: 0, depth: 0, all_utf8: std::str::from_utf8(text).is_ok() }
     }
 
+    /// Sets how many brackets are open that the caller closes itself.
+    pub fn set_depth(&mut self, depth: usize) {
+        self.depth = depth;
+    }
+
     pub fn slice(&self, start: usize, end: usize) -> &'a [u8] {
         &self.text[start..end]
     }
@@ -86,10 +65,17 @@ impl<'a> Lexer<'a> {
         self.slice(token.start, token.end)
     }
 
+    /// Whether an `=` is half of `==`, `!=`, `<=` or `>=`.
+    pub fn is_comparison(&self, equals: Token) -> bool {
+        matches!(self.text[..equals.start].last(), Some(b'=' | b'!' | b'<' | b'>'))
+            || self.text.get(equals.end) == Some(&b'=')
+    }
+
     /// The next token that is no space or comment.
     pub fn token(&mut self) -> Result<Token, Fault> {
         loop {
-            self.at += self.rest().iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r')).count();
+            self.at += self.rest().iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+            self.at += usize::from(self.rest().starts_with(b"\r\n"));
             let start = self.at;
             let Some(&first) = self.rest().first() else { return Ok(Token { kind: Kind::End, start, end: start }) };
             let simple = match first {
@@ -122,11 +108,23 @@ impl<'a> Lexer<'a> {
             (b'"', None) => return self.template(start).map(|()| Some(Kind::String)),
             (b'"', Some(_)) => Kind::String,
             (b'0'..=b'9', _) => Kind::Digits,
-            (_, Some(_)) => Kind::Word,
-            (_, None) => Kind::Symbol(first),
+            (_, Some(_)) => return self.check_word(start).map(|()| Some(Kind::Word)),
+            (_, None) if b":?!&|+-*/%<>~".contains(&first) => Kind::Symbol(first),
+            (_, None) => return Err(Fault::Stray(start, first.into())),
         };
         self.check_utf8(start)?;
         Ok(Some(kind))
+    }
+
+    /// The pattern takes any byte past ASCII for a letter, but a no-break space in `module` would hide the block.
+    fn check_word(&self, start: usize) -> Result<(), Fault> {
+        let word = self.slice(start, self.at);
+        if word.is_ascii() {
+            return Ok(());
+        }
+        let word = std::str::from_utf8(word).map_err(|error| Fault::NotUtf8(start + error.valid_up_to()))?;
+        let stray = word.char_indices().find(|&(_, c)| c != '-' && !unicode_ident::is_xid_continue(c));
+        stray.map_or(Ok(()), |(at, character)| Err(Fault::Stray(start + at, character)))
     }
 
     /// Skips to the end of the group that `open` starts, and returns its closing bracket.
@@ -157,25 +155,43 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// The rest of a quoted string that has a `$` or `%` in it.
+    /// The rest of a quoted string that has a `$`, a `%` or a rare escape in it.
     fn template(&mut self, start: usize) -> Result<(), Fault> {
         loop {
-            match self.literal_until(|byte| matches!(byte, b'"' | b'\\' | b'\n'))? {
+            match self.literal_until(|byte| matches!(byte, b'"' | b'\\' | b'\r' | b'\n'))? {
                 Some(b'"') => return Ok(()),
-                Some(b'\\') => self.at += usize::from(matches!(self.rest().first(), Some(b'"' | b'\\' | b'$' | b'%'))),
+                Some(b'\\') => self.escape()?,
                 _ => return Err(Fault::Unclosed(start, "string")),
             }
         }
     }
 
+    /// What follows a backslash.
+    fn escape(&mut self) -> Result<(), Fault> {
+        let digits = match self.rest().first() {
+            Some(b'n' | b'r' | b't' | b'"' | b'\\') => Some(0),
+            Some(b'u') => Some(4),
+            Some(b'U') => Some(8),
+            _ => None,
+        };
+        let code = digits.and_then(|digits| self.rest().get(1..=digits));
+        let code = code.filter(|code| code.iter().all(u8::is_ascii_hexdigit));
+        self.at += 1 + code.ok_or(Fault::Expected(self.at - 1, r"an escape such as `\\` or `\n`"))?.len();
+        Ok(())
+    }
+
     fn heredoc(&mut self, start: usize, name: &[u8]) -> Result<(), Fault> {
         loop {
-            let line = &self.rest()[..memchr::memchr(b'\n', self.rest()).unwrap_or(self.rest().len())];
+            let line = &self.rest()[..memchr::memchr(b'\n', self.rest()).ok_or(Fault::Unclosed(start, "heredoc"))?];
             if std::str::from_utf8(line).is_ok_and(|line| line.trim().as_bytes() == name) {
                 self.at += line.len();
                 return Ok(());
             }
-            self.literal_until(|byte| byte == b'\n')?.ok_or(Fault::Unclosed(start, "heredoc"))?;
+            while self.literal_until(|byte| matches!(byte, b'\r' | b'\n'))? == Some(b'\r') {
+                if !self.rest().starts_with(b"\n") {
+                    return Err(Fault::Stray(self.at - 1, '\r'));
+                }
+            }
         }
     }
 

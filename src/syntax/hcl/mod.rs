@@ -3,6 +3,7 @@
 
 mod block;
 mod expr;
+mod fault;
 mod json;
 mod lexer;
 mod scanner;
@@ -25,7 +26,8 @@ pub fn blocks(file: &str, bytes: &[u8], wanted: &[Wanted]) -> Result<Vec<Block>,
     }
     match bytes.strip_prefix(text::UTF8_BOM) {
         Some(_) if is_json => refuse("the file starts with a BOM, which Terraform refuses in JSON"),
-        None if is_json => json::blocks(&Locator::new(file, bytes), wanted),
+        // Terraform reads what is not UTF-8 in a JSON string as U+FFFD.
+        None if is_json => json::blocks(&Locator::new(file, String::from_utf8_lossy(bytes).as_bytes()), wanted),
         stripped => scanner::blocks(&Locator::new(file, stripped.unwrap_or(bytes)), wanted),
     }
 }

@@ -2,12 +2,15 @@
 
 use super::{
     Block, Expr, Wanted,
-    lexer::{Fault, Kind, Lexer, Token},
+    fault::Fault,
+    lexer::{Kind, Lexer, Token},
 };
 use crate::{
     report::{Diagnostic, Located},
     syntax::Locator,
 };
+
+const LINE_END: &str = "the end of the line";
 
 enum Item {
     Attribute {
@@ -38,7 +41,7 @@ pub fn blocks(locator: &Locator<'_>, wanted: &[Wanted]) -> Result<Vec<Block>, Di
             Item::Stop(token) => return Err(explain(Fault::Expected(token.start, "a block, not a closing bracket,"))),
         };
         let Some(wanted) = wanted.iter().find(|wanted| wanted.kind.as_bytes() == scanner.lexer.bytes(name)) else {
-            scanner.lexer.close(open, "block").map_err(explain)?;
+            scanner.skip_block(open).map_err(explain)?;
             continue;
         };
         let label = first_label.map_or(Some(String::new()), |label| scanner.label(label));
@@ -47,19 +50,7 @@ pub fn blocks(locator: &Locator<'_>, wanted: &[Wanted]) -> Result<Vec<Block>, Di
             return Err(explain(Fault::Expected(name.start, expected)));
         };
         let mut block = Block::new(wanted, label, locator.place(name.start));
-        loop {
-            match scanner.item().map_err(explain)? {
-                Item::Attribute { name, start, end } => {
-                    if let Some(known) = wanted.attributes.iter().find(|a| a.as_bytes() == scanner.lexer.bytes(name)) {
-                        let value = Expr::parse(scanner.lexer.slice(start, end));
-                        block.add(known, Located { value, place: locator.place(name.start) })?;
-                    }
-                }
-                Item::Block { open, .. } => drop(scanner.lexer.close(open, "block").map_err(explain)?),
-                Item::Stop(token) if token.kind == Kind::Close(b'}') => break,
-                Item::Stop(_) => return Err(explain(Fault::Unclosed(open.start, "block"))),
-            }
-        }
+        scanner.body(open, wanted, &mut block, locator)?;
         blocks.push(block);
     }
 }
@@ -74,18 +65,63 @@ pub fn is_one_expression(text: &str) -> bool {
 
 struct Scanner<'a> {
     lexer: Lexer<'a>,
-    /// What ended the last attribute, where that also ends the body.
-    stop: Option<Token>,
+    /// A token that was read ahead.
+    ahead: Option<Token>,
 }
 
 impl<'a> Scanner<'a> {
     fn new(text: &'a [u8]) -> Self {
-        Self { lexer: Lexer::new(text), stop: None }
+        Self { lexer: Lexer::new(text), ahead: None }
+    }
+
+    /// Reads the wanted attributes of the block that `open` starts.
+    fn body(
+        &mut self,
+        open: Token,
+        wanted: &Wanted,
+        block: &mut Block,
+        locator: &Locator<'_>,
+    ) -> Result<(), Diagnostic> {
+        let explain = |fault: Fault| fault.explain(locator);
+        self.lexer.set_depth(1);
+        let one_line = self.ahead.insert(self.lexer.token().map_err(explain)?).kind == Kind::Word;
+        loop {
+            match self.item().map_err(explain)? {
+                Item::Attribute { name, start, end } => {
+                    match self.ahead.map(|token| token.kind) {
+                        Some(Kind::Newline) if one_line => {
+                            return Err(explain(Fault::Expected(end, "the `}` of a one-line block")));
+                        }
+                        Some(Kind::Close(b'}')) if !one_line => return Err(explain(Fault::Expected(end, LINE_END))),
+                        _ => {}
+                    }
+                    if let Some(known) = wanted.attributes.iter().find(|a| a.as_bytes() == self.lexer.bytes(name)) {
+                        let value = Expr::parse(self.lexer.slice(start, end));
+                        block.add(known, Located { value, place: locator.place(name.start) })?;
+                    }
+                }
+                Item::Block { open, .. } => self.skip_block(open).map_err(explain)?,
+                Item::Stop(token) if token.kind == Kind::Close(b'}') => break,
+                Item::Stop(_) => return Err(explain(Fault::Unclosed(open.start, "block"))),
+            }
+        }
+        self.lexer.set_depth(0);
+        self.line_end().map_err(explain)
+    }
+
+    fn skip_block(&mut self, open: Token) -> Result<(), Fault> {
+        self.lexer.close(open, "block")?;
+        self.line_end()
+    }
+
+    fn line_end(&mut self) -> Result<(), Fault> {
+        let token = self.lexer.token()?;
+        matches!(token.kind, Kind::Newline | Kind::End).then_some(()).ok_or(Fault::Expected(token.start, LINE_END))
     }
 
     fn item(&mut self) -> Result<Item, Fault> {
         let name = loop {
-            let token = self.stop.take().map_or_else(|| self.lexer.token(), Ok)?;
+            let token = self.ahead.take().map_or_else(|| self.lexer.token(), Ok)?;
             match token.kind {
                 Kind::Newline => {}
                 Kind::Word => break token,
@@ -109,20 +145,36 @@ impl<'a> Scanner<'a> {
     }
 
     fn attribute(&mut self, name: Token) -> Result<Item, Fault> {
-        let mut span = None;
+        let (mut span, mut previous) = (None, None);
         loop {
             let token = self.lexer.token()?;
             let end = match token.kind {
                 Kind::Newline | Kind::End | Kind::Close(_) => {
-                    self.stop = Some(token);
+                    self.ahead = Some(token);
                     let (start, end) = span.ok_or(Fault::Expected(token.start, "a value"))?;
                     return Ok(Item::Attribute { name, start, end });
                 }
-                Kind::Symbol(b',' | b';') => return Err(Fault::Expected(token.start, "the end of the line")),
+                Kind::Symbol(b'=' | b',') if previous.is_none() => return Err(Fault::Expected(token.start, "a value")),
+                _ if previous.is_some_and(|previous| self.starts_another(previous, token)) => {
+                    return Err(Fault::Expected(token.start, LINE_END));
+                }
                 Kind::Open(_) => self.lexer.close(token, "bracket")?.end,
                 _ => token.end,
             };
             span = Some((span.map_or(token.start, |(start, _)| start), end));
+            previous = Some(token);
+        }
+    }
+
+    /// Whether `token` cannot go on the expression. Joined lines would otherwise hide the second argument.
+    fn starts_another(&self, previous: Token, token: Token) -> bool {
+        match (previous.kind, token.kind) {
+            (_, Kind::Symbol(b',')) => true,
+            (_, Kind::Symbol(b'=')) => !self.lexer.is_comparison(token),
+            // The exponent of `1e3`.
+            (Kind::Digits, Kind::Word) => previous.end != token.start,
+            (Kind::Symbol(_), _) | (_, Kind::Symbol(_) | Kind::Open(b'(' | b'[')) => false,
+            _ => true,
         }
     }
 

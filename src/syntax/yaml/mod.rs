@@ -1,5 +1,7 @@
 //! YAML. This is the only module that knows `serde_yaml`, which is no longer maintained.
 
+mod guards;
+
 use std::{collections::BTreeSet, fmt};
 
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -18,10 +20,14 @@ pub fn parse<'a>(locator: &Locator<'a>, problems: &mut Vec<Diagnostic>) -> Resul
     if let Some((offset, _)) = text::lines(text).find(|(_, line)| text::is_conflict_marker(line.as_bytes())) {
         return Err(super::merge_conflict(&locator.place(offset)));
     }
-    if let Some(offset) = too_many_brackets(text.as_bytes()) {
+    if let Some(offset) = guards::too_many_brackets(text) {
         return Err(super::too_deep(&locator.place(offset)));
     }
-    let builder = Builder::new(text, |_| true, limits::EXPANDED_YAML_BYTES);
+    if let Some((name, first, second)) = guards::repeated_anchor(text) {
+        return Err(Diagnostic::new(&locator.place(second), format!("the anchor `&{name}` is repeated"))
+            .help(format_args!("rename this or the one at {}", locator.place(first))));
+    }
+    let builder = Builder::new(text, &|_, _| true, Some(limits::EXPANDED_YAML_BYTES));
     let mut documents = serde_yaml::Deserializer::from_str(text)
         .map(|document| builder.root(0).deserialize(document).map_err(|error| explain(&error, locator)));
     let mut root = documents.next().transpose()?.unwrap_or(Node { key: "".into(), offset: 0, kind: Kind::Null });
@@ -40,38 +46,6 @@ pub fn parse<'a>(locator: &Locator<'a>, problems: &mut Vec<Diagnostic>) -> Resul
     root.drop_repeated_keys(locator, problems);
     merge(&mut root, locator, problems);
     Ok(root)
-}
-
-/// Where `[` and `{` nest past the limit. The parser takes quadratic time on those before it counts them.
-fn too_many_brackets(bytes: &[u8]) -> Option<usize> {
-    memchr::memchr2_iter(b'[', b'{', bytes).nth(limits::DEPTH)?;
-    let (mut depth, mut at, mut previous) = (0_usize, 0, b'\n');
-    while let Some(&byte) = bytes.get(at) {
-        let rest = &bytes[at + 1..];
-        match byte {
-            b'[' | b'{' if depth == limits::DEPTH => return Some(at),
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' => depth = depth.saturating_sub(1),
-            b'#' if at == 0 || bytes[at - 1].is_ascii_whitespace() => {
-                at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
-            }
-            b'"' | b'\'' if b"\n[{,:-?'".contains(&previous) => {
-                let mut escaped = false;
-                let closes = |&next: &u8| {
-                    let closes = next == byte && !escaped;
-                    escaped = byte == b'"' && next == b'\\' && !escaped;
-                    closes
-                };
-                at += rest.iter().position(closes).map_or(0, |length| length + 1);
-            }
-            _ => {}
-        }
-        if !matches!(byte, b' ' | b'\t') {
-            previous = byte;
-        }
-        at += 1;
-    }
-    None
 }
 
 fn second_document(text: &str) -> usize {

@@ -1,0 +1,113 @@
+//! What the YAML parser must not be given: input that it takes too long on, or misreads.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::{limits, syntax::text};
+
+/// What a character between brackets can be a part of.
+#[derive(Clone, Copy)]
+enum State {
+    Gap,
+    Plain,
+    Comment,
+    Anchor,
+    Tag,
+    Single,
+    Double,
+    Escape,
+}
+
+const STATES: [State; 8] = {
+    use State::{Anchor, Comment, Double, Escape, Gap, Plain, Single, Tag};
+    [Gap, Plain, Comment, Anchor, Tag, Single, Double, Escape]
+};
+
+/// Where `[` and `{` nest past the limit. The parser takes quadratic time on those before it counts them.
+///
+/// Outside brackets, only a whole parser can tell text from syntax. So any bracket after a space is taken as a
+/// possible start, and the deepest reading that leads to each state is kept. That can overcount, but never miss.
+pub fn too_many_brackets(text: &str) -> Option<usize> {
+    memchr::memchr2_iter(b'[', b'{', text.as_bytes()).nth(limits::DEPTH)?;
+    let mut depths = [0; STATES.len()];
+    let mut previous = '\n';
+    for (at, character) in text.char_indices() {
+        let starts = matches!(character, '[' | '{') && (is_space(previous) || previous == '\u{FEFF}');
+        if starts || depths != [0; STATES.len()] {
+            let mut next = [0; STATES.len()];
+            next[State::Gap as usize] = usize::from(starts);
+            for (state, depth) in STATES.into_iter().zip(depths).filter(|(_, depth)| *depth > 0) {
+                let (state, depth) = step(state, depth, [previous, character], &text[at..]);
+                next[state as usize] = depth.max(next[state as usize]);
+            }
+            if next[State::Gap as usize] > limits::DEPTH {
+                return Some(at);
+            }
+            depths = next;
+        }
+        previous = character;
+    }
+    None
+}
+
+fn step(state: State, depth: usize, [previous, character]: [char; 2], rest: &str) -> (State, usize) {
+    use State::{Anchor, Comment, Double, Escape, Gap, Plain, Single, Tag};
+    let next = match (state, character) {
+        (Comment, _) if is_break(character) => Gap,
+        (Single, '\'') | (Double, '"') | (Tag, ',') => Gap,
+        (Double, '\\') => Escape,
+        (Escape, _) => Double,
+        (Comment | Single | Double, _) => state,
+        (Anchor, _) if is_name(character) => Anchor,
+        (Tag, _) if !is_space(character) => Tag,
+        (_, '[' | '{') => return (Gap, depth + 1),
+        (_, ']' | '}') => return (Gap, depth - 1),
+        (Plain, '#') if is_space(previous) => Comment,
+        (Plain, ':') if rest[1..].starts_with(is_space) => Gap,
+        (_, ',') => Gap,
+        (Plain, _) => Plain,
+        (_, '#') => Comment,
+        (_, '&' | '*') => Anchor,
+        (_, '!') => Tag,
+        (_, '\'') => Single,
+        (_, '"') => Double,
+        _ if is_space(character) || matches!(character, ':' | '?') => Gap,
+        _ => Plain,
+    };
+    (next, depth)
+}
+
+/// The name and both offsets of an anchor that is set twice and used. The parser would give its aliases the value of
+/// whichever anchor comes next.
+pub fn repeated_anchor(text: &str) -> Option<(&str, usize, usize)> {
+    memchr::memchr_iter(b'&', text.as_bytes()).nth(1)?;
+    let (mut anchors, mut aliases, mut repeated) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
+    for (offset, line) in text::lines(text) {
+        // After a quote, `#` may be text.
+        let comment = line.find(['#', '"', '\'']).filter(|&at| line[at..].starts_with('#'));
+        let code = comment.filter(|&at| at == 0 || line[..at].ends_with(is_space)).map_or(line, |at| &line[..at]);
+        for (at, sign) in code.match_indices(['&', '*']) {
+            let name = code[at + 1..].split(|c| !is_name(c)).next().unwrap_or_default();
+            if name.is_empty() || code[..at].ends_with(|c| !is_space(c) && !"[{,:?".contains(c)) {
+                continue;
+            }
+            if sign == "*" {
+                aliases.insert(name);
+            } else if let Some(first) = anchors.insert(name, offset + at) {
+                repeated.push((name, first, offset + at));
+            }
+        }
+    }
+    repeated.into_iter().find(|(name, ..)| aliases.contains(name))
+}
+
+fn is_name(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
+}
+
+fn is_break(character: char) -> bool {
+    matches!(character, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+fn is_space(character: char) -> bool {
+    is_break(character) || matches!(character, ' ' | '\t')
+}
