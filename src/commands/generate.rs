@@ -47,6 +47,8 @@ pub fn run(context: &Context, args: &GenerateArgs) -> Result<Exit> {
         write::stdout(&previews.collect::<String>())?;
     } else if unit.in_sight {
         save(&loaded, &files)?;
+    } else if read::hook_command().is_some() {
+        return Err(Error::HookOutsideCopy);
     } else {
         tracing::warn!("nothing was written, since links could be missing; run this unit through Terragrunt");
     }

@@ -70,12 +70,12 @@ impl<'a> Scanned<'a> {
         PEERING_OVERRIDES.is_in(&self.site.unit) || MODULE_OVERRIDES.is_in(&self.site.unit)
     }
 
-    /// A hook sees all that Terraform will; elsewhere, Terragrunt may yet bring in more.
+    /// A copy holds all that Terraform will see. In the unit's own folder, Terragrunt may yet bring in more.
     fn sight(&self, in_hook: bool) -> Sight {
-        let hidden = |terragrunt: &&Terragrunt| {
-            terragrunt.hides_code || (!in_hook && !self.blocks.has_markers() && self.has_overrides())
-        };
-        let terragrunt = self.terragrunt.filter(|_| self.site.copy.is_none() && self.is_unit()).filter(hidden);
-        terragrunt.map_or(Sight::Whole, |terragrunt| Sight::Partial(terragrunt.place.clone()))
+        let Some(terragrunt) = self.terragrunt.filter(|_| self.site.copy.is_none()) else { return Sight::Whole };
+        // Before 1.0, Terragrunt runs the hooks of a unit without a source in place, after it has generated files.
+        let unfinished = !in_hook && (terragrunt.generates_network || !self.blocks.has_markers());
+        let partial = (terragrunt.has_other_source || unfinished) && (self.is_unit() || in_hook);
+        if partial { Sight::Partial(terragrunt.place.clone()) } else { Sight::Whole }
     }
 }

@@ -25,8 +25,10 @@ pub struct Terragrunt {
     /// The `source` if there is one, else the file.
     pub place: Place,
     pub local_source: Option<Dir>,
-    /// Whether networks may come from a source that is not local, or from a `generate` block.
-    pub hides_code: bool,
+    /// Whether it has a source that only Terragrunt can fetch or work out.
+    pub has_other_source: bool,
+    /// Whether it holds a network's marker, as a `generate` block may.
+    pub generates_network: bool,
 }
 
 /// A unit or stack that a stack file makes from a local folder.
@@ -48,8 +50,8 @@ pub fn read(folder: &Folder) -> Result<Option<Terragrunt>> {
     let local_source = source.and_then(|source| local(source, &folder.dir.path));
     Ok(Some(Terragrunt {
         place: source.map_or_else(|| Place::start_of(shown), |source| source.place.clone()),
-        hides_code: (source.is_some() && local_source.is_none())
-            || memchr::memmem::find(&bytes, b"https://NETWORK_").is_some(),
+        has_other_source: source.is_some() && local_source.is_none(),
+        generates_network: memchr::memmem::find(&bytes, b"git::https://NETWORK_").is_some(),
         local_source,
     }))
 }

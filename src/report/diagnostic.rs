@@ -32,8 +32,12 @@ impl Diagnostic {
         let mut known: Vec<&str> = known.into_iter().collect();
         known.sort_unstable();
         known.dedup();
-        if let Some(nearest) = nearest(word, &known) {
-            self = self.help(format_args!("did you mean `{nearest}`?"));
+        match nearest(word, &known) {
+            Some((distance, name)) if distance <= name.len().max(word.len()).div_ceil(3) => {
+                self = self.help(format_args!("did you mean `{name}`?"));
+            }
+            Some((_, name)) if known.len() > 1 => self = self.note(format!("none is close; the nearest is `{name}`")),
+            _ => {}
         }
         let list = if known.is_empty() { "(none)".to_owned() } else { known.join(", ") };
         self.note(format!("Known {plural}: {list}"))
@@ -65,11 +69,10 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
-fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
+fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<(usize, &'a str)> {
     if word.len() > LONGEST_SUGGESTION {
         return None;
     }
     let word = word.to_lowercase();
-    let distances = known.iter().map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), *name));
-    distances.min().filter(|(distance, name)| *distance <= name.len().max(word.len()).div_ceil(2)).map(|(_, name)| name)
+    known.iter().map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), *name)).min()
 }

@@ -52,6 +52,12 @@ pub enum Error {
     )]
     UnknownUnit { reason: &'static str },
 
+    #[error(
+        "this hook runs in the unit's own folder, where the code of its `source` is not, so links would be missing\n  \
+         = help: run genpeer as `hooks.hcl` does: in a `before_hook` with no `working_dir`"
+    )]
+    HookOutsideCopy,
+
     #[error("`{name}` in the environment is not a boolean\n  = help: use true/false, yes/no, on/off or 1/0")]
     Switch { name: &'static str },
 }
