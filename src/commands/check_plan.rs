@@ -11,6 +11,9 @@ pub fn run(args: &CheckPlanArgs) -> Result<Exit> {
     if !plan.complete {
         tracing::warn!("this plan is targeted or defers changes, so a later one may do more");
     }
+    for caution in plan::cautions(&plan.changes) {
+        tracing::warn!("{}", printable(&caution));
+    }
     let judged: Vec<Judged> =
         plan.changes.iter().filter_map(|change| plan::judge(change, args.empty, &args.allow)).collect();
     for allowed in

@@ -8,10 +8,11 @@ use serde_json::{Value, value::RawValue};
 use super::file;
 use crate::{
     report::{Diagnostic, Result},
-    syntax::{Locator, json, text},
+    syntax::{Locator, json},
 };
 
 const PEERING_TYPE: &str = "azurerm_virtual_network_peering";
+const VNET_TYPE: &str = "azurerm_virtual_network";
 const SHOW: &str = "pass the output of `terraform show -json PLAN`, for a plan saved with `-out=PLAN`";
 
 pub struct Plan {
@@ -35,6 +36,7 @@ pub enum Action {
 pub struct ResourceChange {
     pub address: String,
     pub action: Action,
+    pub is_vnet: bool,
     pub imported: bool,
     pub moved: bool,
     /// Terraform's `action_reason`.
@@ -93,11 +95,15 @@ fn parse(locator: &Locator<'_>) -> Result<Plan, Diagnostic> {
     if locator.bytes().starts_with(b"PK\x03\x04") {
         return refuse("this is a saved plan, not its JSON", SHOW);
     }
-    let text = text::checked(locator)?;
+    let text = json::checked(locator)?;
     if !text.trim_start().starts_with('{') {
-        return refuse(if text.trim().is_empty() { "the plan is empty" } else { "this is not a plan in JSON" }, SHOW);
+        return refuse(if text.trim().is_empty() { "the input is empty" } else { "this is not a plan in JSON" }, SHOW);
     }
-    let document: Document<'_> = serde_json::from_str(text).map_err(|error| json::explain(&error, locator, 0))?;
+    let mut parser = serde_json::Deserializer::from_str(text);
+    let document = Document::deserialize(&mut parser).map_err(|error| json::explain(&error, locator, 0))?;
+    if parser.end().is_err() {
+        return refuse("more follows the first JSON document, as in a log or in several units' plans", SHOW);
+    }
     if document.errored == Some(true) {
         return refuse("planning failed, so this plan is incomplete", "mend what Terraform reported, and plan again");
     }
@@ -107,7 +113,11 @@ fn parse(locator: &Locator<'_>) -> Result<Plan, Diagnostic> {
     if !document.format_version.is_some_and(|version| version.starts_with("1.")) {
         return refuse("this plan's `format_version` is not 1.x, the one that genpeer reads", SHOW);
     }
-    let managed = document.resource_changes.into_iter().flatten().filter(|entry| entry.mode.as_deref() != Some("data"));
+    let managed = document
+        .resource_changes
+        .into_iter()
+        .flatten()
+        .filter(|entry| !matches!(entry.mode.as_deref(), Some("data" | "ephemeral")));
     let changes = managed.map(|entry| {
         let offset = entry.change.get().as_ptr().addr().saturating_sub(text.as_ptr().addr());
         change(entry)
@@ -135,6 +145,7 @@ fn change(entry: Entry<'_>) -> Option<ResourceChange> {
     }
     Some(ResourceChange {
         moved: entry.previous_address.is_some(),
+        is_vnet: entry.kind == VNET_TYPE,
         address: entry.address,
         action,
         imported: summary.importing.is_some(),
