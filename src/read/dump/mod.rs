@@ -39,6 +39,12 @@ pub struct Reader {
 impl Reader {
     pub fn add(&mut self, shown: &str, utf8: &[u8]) -> Result<(), Diagnostic> {
         let locator = Locator::new(shown, utf8);
+        // The tables and the YAML of `az` and PowerShell start like this.
+        if utf8.trim_ascii_start().first().is_some_and(|first| first.is_ascii_alphabetic() || *first == b'-') {
+            let remedy =
+                "give `az` the flag `--output json`, or pipe PowerShell's result to `ConvertTo-Json -Depth 10`";
+            return Err(Diagnostic::new(&locator.at(1, 1), "this is not a dump in JSON").help(remedy));
+        }
         json::each_document(&locator, is_needed, |document| self.document(&document, &locator))
     }
 
@@ -55,7 +61,7 @@ impl Reader {
         let item = Item::new(node, locator)?;
         match pages::items(node).filter(|_| node.get("id").is_none()) {
             Some((wrapper, nodes)) => {
-                self.pages.add(item, wrapper, nodes);
+                self.pages.add(item, wrapper, nodes)?;
                 nodes.iter().try_for_each(|node| self.document(node, locator))
             }
             None => merge::add(&mut self.deployed, item),

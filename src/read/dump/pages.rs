@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use percent_encoding::percent_decode_str;
+
 use super::item::Item;
 use crate::{
+    azure::VnetId,
     report::{Diagnostic, Place},
     syntax::tree::{Kind, Node},
 };
@@ -23,51 +26,96 @@ pub fn items<'a>(node: &'a Node<'a>) -> Option<(&'static str, &'a [Node<'a>])> {
     })
 }
 
+/// What a later page must have to continue one.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Series {
+    Graph,
+    /// A REST list, by its subscription if that can be told.
+    Rest(Option<String>),
+    /// A REST list of one VNet's peerings, by the VNet's key.
+    Peerings(String),
+}
+
+/// A Resource Graph query of which rows are still to come.
+struct Query {
+    total: usize,
+    rows: usize,
+    place: Place,
+}
+
 #[derive(Default)]
 pub struct Pages {
-    /// The pages that announce another, by wrapper and, for REST, subscription.
-    open: BTreeMap<(&'static str, Option<String>), Place>,
-    /// The most rows that a Resource Graph page says there are.
-    announced: Option<(usize, Place)>,
-    rows: usize,
+    /// The pages that announce another.
+    open: BTreeMap<Series, Place>,
+    query: Option<Query>,
 }
 
 impl Pages {
-    pub fn add(&mut self, page: Item<'_>, wrapper: &'static str, items: &[Node<'_>]) {
+    pub fn add(&mut self, page: Item<'_>, wrapper: &'static str, items: &[Node<'_>]) -> Result<(), Diagnostic> {
         let next = NEXT.iter().find_map(|key| page.value(key)).filter(|next| next.text() != Some(""));
-        let mut subscription = None;
-        if wrapper == REST {
-            let first_id = items.first().and_then(|item| item.get("id"));
-            subscription = first_id.into_iter().chain(next).find_map(|node| subscription_in(node.text()?));
+        let series = if wrapper == REST {
+            let first_id = items.first().and_then(|item| item.get("id")?.text());
+            let link = next.and_then(Node::text);
+            let subscription = first_id.into_iter().chain(link).find_map(subscription_in);
+            self.open.remove(&Series::Rest(None));
+            self.open.remove(&Series::Rest(subscription.clone()));
+            if let Some((vnet, Some(_))) = first_id.and_then(VnetId::parse) {
+                self.open.remove(&Series::Peerings(vnet.key()));
+            }
+            link.and_then(peerings_of).map_or(Series::Rest(subscription), |vnet| Series::Peerings(vnet.key()))
         } else {
-            self.rows += items.len();
-            let total = TOTAL.iter().find_map(|key| match &page.value(key)?.kind {
-                Kind::Scalar(total, _) => total.parse().ok(),
-                _ => None,
-            });
-            self.announced = self.announced.take().max(total.map(|total| (total, page.place())));
-        }
-        self.open.remove(&(wrapper, None));
-        let series = (wrapper, subscription);
-        self.open.remove(&series);
+            let continues = self.open.remove(&Series::Graph).is_some();
+            self.count_rows(page, items.len(), continues)?;
+            Series::Graph
+        };
         self.open.extend(next.map(|_| (series, page.place())));
+        Ok(())
+    }
+
+    /// Counts each query apart, so that the rows of one cannot make up for those that another lacks.
+    fn count_rows(&mut self, page: Item<'_>, rows: usize, continues: bool) -> Result<(), Diagnostic> {
+        let total = TOTAL.iter().find_map(|key| match &page.value(key)?.kind {
+            Kind::Scalar(total, _) => total.parse().ok(),
+            _ => None,
+        });
+        let query = match self.query.take() {
+            Some(query) if continues || total == Some(query.total) => Query { rows: query.rows + rows, ..query },
+            Some(query) => return Err(query.too_short()),
+            None if continues => return Ok(()),
+            None => Query { total: total.unwrap_or_default(), rows, place: page.place() },
+        };
+        self.query = Some(query).filter(|query| query.rows < query.total);
+        Ok(())
     }
 
     pub fn finish(self) -> Result<(), Diagnostic> {
-        let (place, cause) = match (self.open.into_values().min(), self.announced) {
-            (Some(place), _) => (place, "this page announces another, which no later document holds".to_owned()),
-            (None, Some((total, place))) if total > self.rows => {
-                (place, format!("the query found {total} rows, but the dump holds {}", self.rows))
-            }
-            _ => return Ok(()),
-        };
-        Err(Diagnostic::new(&place, cause)
-            .help("append every page in order, or dump with `az network vnet list`, which fetches them all"))
+        if let Some(place) = self.open.into_values().min() {
+            return Err(missing(&place, "this page announces another, which no later document holds"));
+        }
+        self.query.map_or(Ok(()), |query| Err(query.too_short()))
     }
+}
+
+impl Query {
+    fn too_short(&self) -> Diagnostic {
+        missing(&self.place, &format!("the query found {} rows, but the dump holds {}", self.total, self.rows))
+    }
+}
+
+fn missing(place: &Place, cause: &str) -> Diagnostic {
+    Diagnostic::new(place, cause)
+        .help("append every page in order, or dump with `az network vnet list`, which fetches them all")
 }
 
 /// The subscription in an ID or a URL.
 fn subscription_in(text: &str) -> Option<String> {
     let text = text.to_lowercase();
     Some(text.split_once("/subscriptions/")?.1.split(['/', '?']).next()?.to_owned())
+}
+
+/// The VNet whose peerings a URL lists, if it does.
+fn peerings_of(url: &str) -> Option<VnetId> {
+    let path = percent_decode_str(url.split('?').next()?).decode_utf8_lossy().to_lowercase();
+    let id = path.get(path.find("/subscriptions/")?..)?.strip_suffix("/virtualnetworkpeerings")?;
+    VnetId::parse(id).map(|(vnet, _)| vnet)
 }
