@@ -1,11 +1,14 @@
+use std::collections::BTreeMap;
+
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use crate::{
     cli::{AdoptArgs, log},
     compare::{
         Matching,
-        adopt::{self, Adoption},
+        adopt::{self, Adoption, Verdict},
     },
+    limits,
     load::{self, Context},
     paths,
     read::{
@@ -13,7 +16,7 @@ use crate::{
         adopted::{Existing, IMPORTS_FILE},
     },
     render::{self, adoption::Outcome},
-    report::{Exit, Result, count},
+    report::{Diagnostic, Exit, Place, Result, count},
     syntax::text,
     write::{self, Action, Change},
 };
@@ -24,6 +27,7 @@ struct Step<'a> {
     changes: Vec<Change>,
     /// A diff, and the files of a dry run.
     printed: String,
+    warnings: Vec<Diagnostic>,
 }
 
 pub fn run(context: &Context, args: &AdoptArgs) -> Result<Exit> {
@@ -32,6 +36,9 @@ pub fn run(context: &Context, args: &AdoptArgs) -> Result<Exit> {
     let exit = super::check_model(&loaded);
     if exit != Exit::Done {
         return Ok(exit);
+    }
+    if !loaded.failures.is_empty() {
+        tracing::warn!("another unit may stand for the same peerings: `genpeer lint` fails elsewhere in the estate");
     }
     let adoptions: Vec<Adoption<'_>> = (loaded.estates.iter())
         .flat_map(|estate| {
@@ -44,6 +51,7 @@ pub fn run(context: &Context, args: &AdoptArgs) -> Result<Exit> {
     let (mut outcomes, mut changes, mut printed) = (Vec::new(), Vec::new(), String::new());
     for step in steps {
         let step = step?;
+        log::warnings(step.warnings);
         outcomes.push(step.outcome);
         changes.extend(step.changes);
         printed.push_str(&step.printed);
@@ -56,22 +64,34 @@ pub fn run(context: &Context, args: &AdoptArgs) -> Result<Exit> {
         tracing::info!("changed {}", count(changes.len(), "file"));
     }
     write::stdout(&(printed + &render::adoption::report(&outcomes, args.dry_run)))?;
-    Ok(Exit::Differences.when(outcomes.iter().any(|outcome| outcome.held_back || !outcome.adoption.is_complete())))
+    Ok(Exit::Differences.when(!outcomes.iter().all(Outcome::is_complete)))
 }
 
 fn step<'a>(context: &Context, adoption: &'a Adoption<'a>, args: &AdoptArgs) -> Result<Step<'a>> {
     let dir = &adoption.unit.dir;
     let outcome = Outcome { adoption, folder: paths::relative(&context.here.path, &dir.path), held_back: false };
-    let mut step = Step { outcome, changes: Vec::new(), printed: String::new() };
-    if adoption.decisions.iter().all(|decision| decision.verdict.entry().is_none()) {
+    let mut step = Step { outcome, changes: Vec::new(), printed: String::new(), warnings: Vec::new() };
+    if adoption.decisions.iter().all(|decision| matches!(decision.verdict, Verdict::Leave(_))) {
         return Ok(step);
     }
     let existing = Existing::read(dir, &context.here.path)?;
     let (folder, name) = (&existing.folder, existing.overrides_name);
-    let overrides = render::overrides_yaml::file(adoption);
-    let imports = render::imports::file(&adoption.imports_over(existing.imports()?));
+    let place = Place::start_of(folder.shown(name));
+    let old_text = || {
+        let old = text::to_utf8(existing.overrides.clone().unwrap_or_default());
+        render::adoption::printable_file(&String::from_utf8_lossy(&old))
+    };
+    let overrides = adoption.changes_overrides().then(|| render::overrides_yaml::file(adoption));
+    if overrides.as_ref().is_some_and(|overrides| overrides.len() as u64 > limits::SETTINGS_BYTES) {
+        let cause = format!("this file would be larger than the limit of {} MiB", limits::SETTINGS_BYTES >> 20);
+        return Err(Diagnostic::new(&place, cause).help("move some of the unit's networks to another unit").into());
+    }
+    // A file of that name that someone wrote is in the way only if there is something to import.
+    let owns_imports = adoption.imports().next().is_some() || existing.has_generated_imports();
+    let earlier = if owns_imports { existing.imports()? } else { BTreeMap::new() };
+    let imports = render::imports::file(&adoption.imports_over(earlier));
     if args.dry_run {
-        step.printed += &render::preview(&folder.shown(name), &overrides);
+        step.printed += &render::preview(&place.file, &overrides.clone().unwrap_or_else(old_text));
         step.printed.extend(imports.iter().map(|imports| render::preview(&folder.shown(IMPORTS_FILE), imports)));
         step.printed.push('\n');
     }
@@ -79,23 +99,34 @@ fn step<'a>(context: &Context, adoption: &'a Adoption<'a>, args: &AdoptArgs) -> 
     let mut change =
         |name: &str, action| step.changes.push(Change { path: dir.path.join(name), shown: folder.shown(name), action });
     // The overrides go before the imports, which without them would import peerings only to replace them.
-    match &existing.overrides {
-        None => change(name, Action::Create(overrides.into_bytes())),
-        Some(_) if !adoption.changes_overrides() => {}
-        Some(old) if args.overwrite => {
+    match (overrides, &existing.overrides) {
+        (None, _) => {}
+        (Some(new), None) => change(name, Action::Create(new.into_bytes())),
+        (Some(new), Some(old)) if args.overwrite => {
             change(&existing.backup_name(), Action::Create(old.clone()));
-            change(name, Action::Replace(overrides.into_bytes()));
+            change(name, Action::Replace(new.into_bytes()));
+            if existing.overrides_are_linked() {
+                step.warnings.push(
+                    Diagnostic::new(&place, "`--overwrite` replaces this symlink with a file of the unit's own")
+                        .help("its target is left as it is, since other units may share it"),
+                );
+            }
         }
-        Some(old) => {
-            let old = text::to_utf8(old.clone());
-            step.printed += &render::adoption::diff(&folder.shown(name), &String::from_utf8_lossy(&old), &overrides);
+        (Some(new), Some(_)) => {
+            step.printed += &render::adoption::diff(&place.file, &old_text(), &new);
             step.outcome.held_back = true;
             return Ok(step);
         }
     }
     match imports.map(String::into_bytes) {
-        same if same == existing.imports_file => {}
+        same if !owns_imports || same == existing.imports_file => {}
         imports => change(IMPORTS_FILE, imports.map_or(Action::Remove, Action::Replace)),
+    }
+    if !step.changes.is_empty() && dir.path.iter().any(|part| part == ".terragrunt-stack") {
+        step.warnings.push(
+            Diagnostic::new(&place, "this unit is generated by a stack, so what is written here may not last")
+                .help("copy the overrides and the imports to the unit's source"),
+        );
     }
     Ok(step)
 }

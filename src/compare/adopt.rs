@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::matching::{Match, Matching, Obstacle};
 use crate::{
     azure::{self, VnetId},
-    model::{DeployedPeering, LinkRef, Network, Role, Unit},
+    model::{DeployedPeering, Fact, LinkRef, Network, Role, Unit},
     report::{Diagnostic, Located},
     settings::{
         overrides::LinkEntry,
@@ -35,8 +35,9 @@ pub enum Verdict {
         names: [String; 2],
         ids: [String; 2],
     },
-    Exclude(LinkEntry),
-    /// The overrides exclude it already, and there is nothing whole to adopt.
+    /// With how it is known not to be peered.
+    Exclude(LinkEntry, String),
+    /// The overrides exclude it already, and there is nothing to adopt.
     StaysExcluded(String),
     Leave(Obstacle),
 }
@@ -45,7 +46,7 @@ impl Verdict {
     /// The entry that the overrides must have.
     pub fn entry(&self) -> Option<&LinkEntry> {
         match self {
-            Self::Adopt { entry, .. } | Self::Exclude(entry) => Some(entry),
+            Self::Adopt { entry, .. } | Self::Exclude(entry, _) => Some(entry),
             Self::StaysExcluded(_) | Self::Leave(_) => None,
         }
     }
@@ -80,7 +81,9 @@ impl Adoption<'_> {
     pub fn imports_over(&self, mut earlier: BTreeMap<String, String>) -> BTreeMap<String, String> {
         let left = self.decisions.iter().filter(|decision| matches!(decision.verdict, Verdict::Leave(_)));
         let undecided: BTreeSet<String> = left.flat_map(|decision| addresses(decision.pair)).collect();
-        earlier.retain(|address, _| undecided.contains(address));
+        let is_unseen =
+            |address: &str| self.unseen.iter().any(|label| address.starts_with(&format!("module.{label}-")));
+        earlier.retain(|address, _| undecided.contains(address) || is_unseen(address));
         earlier.extend(self.imports());
         earlier
     }
@@ -94,8 +97,8 @@ pub fn adoptions<'a>(matching: &Matching<'a>, selected: impl Fn(&Unit) -> bool) 
             matches.iter().map(|found| Decision { pair: found.pair, verdict: decide(found, &mut warnings) }).collect();
         let mut others = Vec::new();
         for found in matches.chunk_by(|a, b| std::ptr::eq(a.pair.network, b.pair.network)).filter_map(<[_]>::first) {
-            // A hub's other peerings are its spokes', which `drift` accounts for.
-            if let Some(vnet) = found.vnet(Role::Spoke).filter(|_| found.pair.network.hub.is_none()) {
+            if let Some(vnet) = found.vnet(Role::Spoke) {
+                warnings.extend(other_group(found.pair.network, &vnet.id));
                 let unclaimed = vnet.peerings.iter().filter(|(remote, _)| !matching.is_claimed(&vnet.key, remote));
                 others.extend(unclaimed.map(|(_, peering)| (found.pair.network, &**peering)));
             }
@@ -103,6 +106,15 @@ pub fn adoptions<'a>(matching: &Matching<'a>, selected: impl Fn(&Unit) -> bool) 
         Adoption { unit, decisions, others, unseen: unit.unseen_labels(), warnings }
     });
     adoptions.collect()
+}
+
+/// A network may build its group's name itself, but it is likelier that the dump has a namesake.
+fn other_group(network: &Network, vnet: &VnetId) -> Option<Diagnostic> {
+    let is_inherited = matches!(network.group, Fact::Absent) && network.hub.is_none();
+    let group = network.bootstrap_group.as_deref().filter(|group| is_inherited && !azure::same(group, &vnet.group))?;
+    let cause =
+        format!("`{}` is taken to be {}, though its bootstrap names the group `{group}`", network.label, vnet.id());
+    Some(Diagnostic::new(&network.place, cause).help("state its `resource_group_name` under `networks`"))
 }
 
 fn addresses(pair: LinkRef<'_>) -> [String; 2] {
@@ -116,13 +128,23 @@ fn decide(found: &Match<'_>, warnings: &mut Vec<Diagnostic>) -> Verdict {
     let excluded = found.pair.link.entry.is_excluded();
     match deployed_sides(found) {
         Ok(Some(sides)) => adopt(found, sides, warnings),
-        Ok(None) if excluded => Verdict::StaysExcluded("not peered".to_owned()),
-        Ok(None) => Verdict::Exclude(LinkEntry {
-            exclude: Some(Located::new(true, &found.pair.link.place)),
-            ..LinkEntry::default()
-        }),
-        Err(_) if excluded && found.sides().next().is_none() => Verdict::StaysExcluded("as it was".to_owned()),
+        Ok(None) if excluded => Verdict::StaysExcluded(not_peered(found)),
+        Ok(None) => {
+            let exclude = Some(Located::new(true, &found.pair.link.place));
+            Verdict::Exclude(LinkEntry { exclude, ..LinkEntry::default() }, not_peered(found))
+        }
+        Err(_) if excluded && found.sides().next().is_none() => {
+            Verdict::StaysExcluded("excluded already, and not compared".to_owned())
+        }
         Err(obstacle) => Verdict::Leave(obstacle),
+    }
+}
+
+/// A VNet of which the dumps have no trace may be misnamed here, so that is said too.
+fn not_peered(found: &Match<'_>) -> String {
+    match Role::BOTH.into_iter().find(|role| found.vnet(*role).is_none()) {
+        Some(role) => format!("not peered, and the dump does not mention `{}`", found.pair.vnet_label(role)),
+        None => "not peered".to_owned(),
     }
 }
 
@@ -134,6 +156,10 @@ fn deployed_sides<'a>(found: &Match<'a>) -> Result<Option<[&'a DeployedPeering; 
     }
     if let (Some(hub), Some(spoke)) = (found.side(Role::Hub), found.side(Role::Spoke)) {
         return match found.sides().find(|(_, side)| !side.is_connected()) {
+            Some((role, side)) if side.state.is_none() => Err(Obstacle::new(
+                format!("the dump gives no `peeringState` for the {} side", role.name()),
+                "dump it again whole",
+            )),
             Some((role, side)) => Err(Obstacle::new(format!("the {} side is {}", role.name(), side.state()), REPAIR)),
             None => Ok(Some([hub, spoke])),
         };

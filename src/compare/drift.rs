@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::matching::{Match, Matching};
 use crate::{
+    azure,
     model::{DeployedPeering, Hub, LinkRef, Role, Unit},
     settings::side,
 };
@@ -58,8 +59,19 @@ impl Drift {
             doubt(if covered { "was compared on one side" } else { "was not compared" }, &gap.cause);
             self.missing_subscriptions.extend(gap.missing);
         }
-        for (role, _) in found.sides().filter(|(role, _)| !excluded && pair.name(*role).is_none()) {
-            doubt("was compared in part", &format!("the name of its {} side is an expression", role.name()));
+        for (role, side) in found.sides().filter(|_| !excluded) {
+            let (name, role) = (pair.name(role), role.name());
+            match name {
+                None => doubt("was compared in part", &format!("the name of its {role} side is an expression")),
+                Some(name) if *name != side.name() && azure::same(&name, side.name()) => doubt(
+                    "may be replaced by a plan",
+                    &format!("`{role}.name` is `{}` in Azure, and in other letter case here", side.name()),
+                ),
+                Some(_) => {}
+            }
+            if side.state.is_none() {
+                doubt("was compared in part", &format!("the dump gives no `peeringState` for its {role} side"));
+            }
         }
         self.compared += usize::from(covered);
         let differences = if excluded { deployed_though_excluded(found) } else { link_differences(found) };
@@ -123,7 +135,7 @@ fn link_differences(found: &Match<'_>) -> Vec<(&'static str, String)> {
     }
     for (role, side) in found.sides() {
         differences.extend(setting_differences(found.pair, role, side));
-        if !side.is_connected() {
+        if side.state.is_some() && !side.is_connected() {
             differences.push(("disconnected", format!("the {} side is {}", role.name(), side.state())));
         }
     }

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::model::{Deployed, DeployedPeering, DeployedVnet, Estate, LinkRef, Network, Repeat, Role, Unit};
+use super::finder::{Finder, TELL_APART};
+use crate::model::{Deployed, DeployedPeering, DeployedVnet, Estate, LinkRef, Role, Unit};
 
 /// Why a link cannot be judged.
 #[derive(Clone)]
@@ -57,7 +58,10 @@ impl<'a> Match<'a> {
         };
         (!uncovered.is_empty()).then(|| Obstacle {
             missing: uncovered.iter().filter_map(subscription).collect(),
-            ..Obstacle::new(format!("the dump does not cover {}", names.join(" or ")), "add a dump of what is missing")
+            ..Obstacle::new(
+                format!("the dump does not cover {}", names.join(" or ")),
+                "dump what is missing, or check its name and group",
+            )
         })
     }
 
@@ -69,8 +73,9 @@ impl<'a> Match<'a> {
         };
         let copy = self.side(role).filter(|side| side.is_whole()).and_then(|side| side.remote_space.as_ref());
         let actual = self.vnet(role.other()).and_then(|vnet| vnet.address_space.as_ref());
+        let may_exist = self.side(role).is_some() || !self.is_covered(role);
         says(role, ["LocalNotInSync", "LocalAndRemoteNotInSync"])
-            || says(role.other(), ["RemoteNotInSync", "LocalAndRemoteNotInSync"])
+            || (may_exist && says(role.other(), ["RemoteNotInSync", "LocalAndRemoteNotInSync"]))
             || copy.zip(actual).is_some_and(|(copy, actual)| copy != actual)
     }
 }
@@ -86,12 +91,9 @@ pub struct Matching<'a> {
 
 impl<'a> Matching<'a> {
     pub fn new(estate: &'a Estate, deployed: &'a Deployed) -> Self {
-        let mut by_name: HashMap<String, Vec<&DeployedVnet>> = HashMap::new();
-        for vnet in deployed.vnets.values() {
-            by_name.entry(vnet.id.name.to_lowercase()).or_default().push(vnet);
-        }
+        let finder = Finder::new(&estate.config, deployed);
         let networks = estate.units.iter().flat_map(|unit| &unit.networks);
-        let found: Vec<_> = networks.map(|network| find(network, estate, deployed, &by_name)).collect();
+        let found: Vec<_> = networks.map(|network| finder.find(network)).collect();
         let mut suitors: HashMap<&str, usize> = HashMap::new();
         for vnet in found.iter().flatten().flatten() {
             *suitors.entry(&vnet.key).or_default() += 1;
@@ -125,36 +127,6 @@ impl<'a> Matching<'a> {
     /// Whether some link of the estate, excluded or not, stands for the peerings between two VNets.
     pub(super) fn is_claimed(&self, a: &str, b: &str) -> bool {
         self.claimed.contains(&(a.min(b), a.max(b)))
-    }
-}
-
-const TELL_APART: &str = "state its `resource_group_name` and `subscription_id` under `networks`";
-
-/// The VNet that a network is; `None` if the dumps do not mention it.
-fn find<'a>(
-    network: &Network,
-    estate: &Estate,
-    deployed: &'a Deployed,
-    by_name: &HashMap<String, Vec<&'a DeployedVnet>>,
-) -> Result<Option<&'a DeployedVnet>, Obstacle> {
-    if network.repeat != Repeat::Once {
-        let remedy = "give each VNet a block of its own, or write its overrides and imports yourself";
-        return Err(Obstacle::new("it has `count` or `for_each`, so it is not one VNet", remedy));
-    }
-    if let Some(id) = network.id() {
-        return Ok(deployed.vnets.get(&id.key()));
-    }
-    let Some(name) = network.name.text() else {
-        return Err(Obstacle::new("its VNet's name is not known", "state its `vnet_name` under `networks`"));
-    };
-    let mut candidates =
-        by_name.get(&name.to_lowercase()).into_iter().flatten().filter(|vnet| network.may_be(&vnet.id));
-    match (candidates.next(), candidates.next()) {
-        (Some(_), Some(_)) => Err(Obstacle::new(format!("the dump has several VNets named `{name}`"), TELL_APART)),
-        (Some(vnet), _) if estate.config.hubs().any(|hub| hub.key == vnet.key) => {
-            Err(Obstacle::new(format!("the only VNet named `{name}` is a hub, which it may or may not be"), TELL_APART))
-        }
-        (only, _) => Ok(only.copied()),
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod adopt;
 pub mod drift;
+mod finder;
 mod matching;
 pub mod plan;
 

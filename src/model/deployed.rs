@@ -61,7 +61,7 @@ impl DeployedPeering {
     }
 
     pub fn state(&self) -> &str {
-        self.state.as_deref().unwrap_or("in no stated state")
+        self.state.as_deref().unwrap_or("unknown")
     }
 
     /// Whether [`Self::remote_space`] is the whole of the remote VNet's, and not some subnets or the IPv6 part.

@@ -48,6 +48,14 @@ impl Existing {
             .collect())
     }
 
+    pub fn has_generated_imports(&self) -> bool {
+        self.imports_file.as_ref().is_some_and(|bytes| model::is_generated(bytes))
+    }
+
+    pub fn overrides_are_linked(&self) -> bool {
+        self.folder.dir.path.join(self.overrides_name).is_symlink()
+    }
+
     /// The first name for a backup of the overrides that is not taken.
     pub fn backup_name(&self) -> String {
         let mut name = format!("{}.bak", self.overrides_name);

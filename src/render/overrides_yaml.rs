@@ -36,8 +36,7 @@ pub fn file(adoption: &Adoption<'_>) -> String {
         row.entry = decision.verdict.entry().or(row.entry);
         row.comment = match &decision.verdict {
             Verdict::Adopt { .. } => None,
-            Verdict::Exclude(_) => Some("not peered when adopted"),
-            Verdict::StaysExcluded(why) => Some(why),
+            Verdict::Exclude(_, why) | Verdict::StaysExcluded(why) => Some(why),
             Verdict::Leave(obstacle) => row.entry.is_none().then_some(&obstacle.cause),
         };
     }
