@@ -34,8 +34,5 @@ terraform {
       "sh", "-fc", "\"$TG_CTX_TF_PATH\" show -json \"$1\" | genpeer check-plan $CHECK_PLAN_FLAGS -",
       "check-plan", local.plan_file,
     ]
-
-    # With -detailed-exitcode, a plan that has changes counts as an error.
-    run_on_error = true
   }
 }

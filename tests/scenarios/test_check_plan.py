@@ -48,7 +48,7 @@ def guarded(deployed):
 
 def test_the_hook_passes_a_harmless_plan_then_fails_a_rename_until_it_is_allowed(guarded):
     override(guarded, "{ hub: { allow_gateway_transit: true } }")
-    guarded.terragrunt("depot", "plan")
+    guarded.terragrunt("depot", "plan", "-detailed-exitcode", status=2)
 
     override(guarded, "{ spoke: { name: renamed } }")
     guarded.terragrunt("depot", "plan", status=3)
