@@ -16,7 +16,7 @@ use crate::{
         adopted::{Existing, IMPORTS_FILE},
     },
     render::{self, adoption::Outcome},
-    report::{Diagnostic, Exit, Place, Result, count},
+    report::{Diagnostic, Exit, Place, Result, count, printable},
     syntax::text,
     write::{self, Action, Change},
 };
@@ -59,7 +59,7 @@ pub fn run(context: &Context, args: &AdoptArgs) -> Result<Exit> {
     if !args.dry_run && !changes.is_empty() {
         write::apply(&changes)?;
         for change in &changes {
-            tracing::debug!("changed {}", change.shown);
+            tracing::debug!("changed {}", printable(&change.shown));
         }
         tracing::info!("changed {}", count(changes.len(), "file"));
     }

@@ -141,3 +141,13 @@ fn a_network_out_of_sight_is_adopted_once_it_is_stated() {
     overwrite(&estate, &dump).exits(3);
     assert_eq!(generated::imports(&estate, "."), imports);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_folder_name_cannot_start_a_line_of_output() {
+    let estate = Estate::new().with("a\n::error::b/main.tf", unmanaged("orders", ""));
+    let dump = everything(&legacy_link());
+    for (args, code) in [(&["drift"][..], 3), (&["adopt", "--dry-run"], 0), (&["adopt", "-v"], 0)] {
+        on_dump(&estate, ".", &dump, args).exits(code).says("a\\n::error::b").never_says("\n::error");
+    }
+}
