@@ -9,7 +9,7 @@ use crate::{
     model::Config,
     paths,
     read::{self, Folder},
-    report::{Error, Result},
+    report::{Error, Result, printable},
     resolve,
     settings::config::FILE_NAME,
 };
@@ -69,7 +69,7 @@ impl<'a> Configs<'a> {
 
     fn load(&self, path: &Path) -> Result<Option<Arc<Config>>> {
         let shown = paths::relative(self.base, &path_clean::clean(path));
-        tracing::debug!("reading the config {shown}");
+        tracing::debug!("reading the config {}", printable(&shown));
         let (dir, content) = read::config::read(path, &shown)?;
         Ok(Some(Arc::new(resolve::config::config(content, dir, shown.into(), read::file::named_dir)?)))
     }

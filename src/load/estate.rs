@@ -4,14 +4,12 @@ use std::{
     sync::Arc,
 };
 
-use rayon::iter::{ParallelBridge, ParallelIterator};
-
-use super::{Context, configs::Configs, unit::Scanned};
+use super::{Context, configs::Configs, parallel::map_in_order, unit::Scanned};
 use crate::{
     model::{Config, Dir, Estate, Unit},
     paths,
     read::{
-        Folder, file,
+        file,
         site::Site,
         terragrunt::{self, StackPart},
         walk::Walk,
@@ -85,21 +83,17 @@ enum Outcome {
 
 fn load(context: &Context, configs: &Configs<'_>, walked: Vec<Dir>, roots: Vec<Dir>) -> Result<Loaded> {
     let base = &context.here.path;
-    let visit = |folder: Result<Folder>| match folder {
+    let visits = map_in_order(Walk::new(walked, base), |folder| match folder {
         Ok(folder) => visit(&Site::own(folder, base), configs),
         Err(error) => Visit { dir: context.here.clone(), sources: Vec::new(), outcome: Outcome::Unreadable(error) },
-    };
-    let mut visits: Vec<(usize, Visit)> =
-        Walk::new(walked, base).enumerate().par_bridge().map(|(index, folder)| (index, visit(folder))).collect();
-    visits.sort_unstable_by_key(|(index, _)| *index);
+    });
 
     let sources: HashSet<PathBuf> =
-        visits.iter().flat_map(|(_, visit)| &visit.sources).map(|part| part.source.real.clone()).collect();
+        visits.iter().flat_map(|visit| &visit.sources).map(|part| part.source.real.clone()).collect();
     let mut loaded = Loaded { estates: Vec::new(), failures: Vec::new(), ungenerated: Vec::new(), roots };
     let mut estates: BTreeMap<Arc<str>, Estate> = BTreeMap::new();
     let mut asked_for = false;
-    for (_, Visit { dir, sources: parts, outcome }) in
-        visits.into_iter().filter(|(_, v)| !sources.contains(&v.dir.real))
+    for Visit { dir, sources: parts, outcome } in visits.into_iter().filter(|visit| !sources.contains(&visit.dir.real))
     {
         let selected = loaded.is_selected(&dir.path);
         loaded.ungenerated.extend(parts.iter().filter_map(ungenerated));

@@ -2,6 +2,7 @@
 
 mod configs;
 mod estate;
+mod parallel;
 mod unit;
 
 pub use configs::nearest_config;

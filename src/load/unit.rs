@@ -9,7 +9,7 @@ use crate::{
         terragrunt::{self, Terragrunt},
         unit::Code,
     },
-    report::{Place, Result},
+    report::{Place, Result, printable},
     resolve::{self, Blocks, Request, Sight, UnitInput},
 };
 
@@ -27,7 +27,7 @@ pub struct LoadedUnit {
 /// Loads the unit of the current folder; `named` is `--unit`.
 pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> Result<LoadedUnit> {
     let site = Site::locate(&context.here, named)?;
-    tracing::debug!("the unit is {}", site.unit.dir.path.display());
+    tracing::debug!("the unit is {}", printable(&site.unit.dir.path.to_string_lossy()));
     let config = Configs::new(context, &site.base).of(&site.unit)?;
     let terragrunt = terragrunt::read(&site.unit)?;
     let mut scanned = Scanned::read(&site, terragrunt.as_ref())?;

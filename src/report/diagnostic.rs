@@ -27,17 +27,28 @@ impl Diagnostic {
         self.note(format!("help: {remedy}"))
     }
 
-    /// Suggests the nearest of `known` to `word`, then lists them all as `Known <plural>: ...`.
-    pub fn known<'a>(mut self, plural: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    /// Suggests one of `known` if `word` is close to it, then lists them all as `Known <plural>: ...`.
+    pub fn known<'a>(self, plural: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        self.listing(plural, word, known, |distance, name| distance <= name.len().max(word.len()).div_ceil(3))
+    }
+
+    /// As [`Self::known`], but suggests the nearest however far it is.
+    pub fn nearest<'a>(self, plural: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        self.listing(plural, word, known, |_, _| true)
+    }
+
+    fn listing<'a>(
+        mut self,
+        plural: &str,
+        word: &str,
+        known: impl IntoIterator<Item = &'a str>,
+        is_close: impl Fn(usize, &str) -> bool,
+    ) -> Self {
         let mut known: Vec<&str> = known.into_iter().collect();
         known.sort_unstable();
         known.dedup();
-        match nearest(word, &known) {
-            Some((distance, name)) if distance <= name.len().max(word.len()).div_ceil(3) => {
-                self = self.help(format_args!("did you mean `{name}`?"));
-            }
-            Some((_, name)) if known.len() > 1 => self = self.note(format!("none is close; the nearest is `{name}`")),
-            _ => {}
+        if let Some((_, name)) = nearest(word, &known).filter(|(distance, name)| is_close(*distance, name)) {
+            self = self.help(format_args!("did you mean `{name}`?"));
         }
         let list = if known.is_empty() { "(none)".to_owned() } else { known.join(", ") };
         self.note(format!("Known {plural}: {list}"))

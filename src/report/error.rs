@@ -1,6 +1,6 @@
 use std::{io, sync::Arc};
 
-use super::Diagnostic;
+use super::{Diagnostic, printable};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -11,39 +11,34 @@ pub enum Error {
     Input(Vec<Diagnostic>),
 
     #[error(
-        "cannot read `{path}`: {cause}\n  = help: repair or remove it; what cannot be read is never taken as absent"
-    )]
+        "cannot read `{}`: {cause}\n  = help: repair or remove it; what cannot be read is never taken as absent", printable(.path))]
     Read { path: String, cause: Arc<io::Error> },
 
-    #[error("cannot write `{path}`: {cause}\n  = help: check the folder's permissions and free space, then run again")]
+    #[error("cannot write `{}`: {cause}\n  = help: check the folder's permissions and free space, then run again", printable(.path))]
     Write { path: String, cause: Arc<io::Error> },
 
-    #[error("cannot open `{path}`: {cause}\n  = help: check the path given as {given_as}")]
+    #[error("cannot open `{}`: {cause}\n  = help: check the path given as {given_as}", printable(.path))]
     Argument { path: String, given_as: &'static str, cause: Arc<io::Error> },
 
     #[error(
-        "no `peering_config.json` at or above `{folder}`\n  \
-         = help: name one with `--config` or `GENPEER_CONFIG`, or start an estate with `genpeer init`"
-    )]
+        "no `peering_config.json` at or above `{}`\n  \
+         = help: name one with `--config` or `GENPEER_CONFIG`, or start an estate with `genpeer init`", printable(.folder))]
     NoConfig { folder: String },
 
     #[error(
-        "no unit under `{folder}`\n  \
+        "no unit under `{}`\n  \
          = help: a unit is a folder with a marker block or an overrides file; \
-         a Terragrunt stack shows its units after `terragrunt stack generate`"
-    )]
+         a Terragrunt stack shows its units after `terragrunt stack generate`", printable(.folder))]
     NoUnits { folder: String },
 
     #[error(
-        "the units here belong to several estates: {configs}\n  \
-         = help: run in one of those folders, or name one config with `--config`"
-    )]
+        "the units here belong to several estates: {}\n  \
+         = help: run in one of those folders, or name one config with `--config`", printable(.configs))]
     SeveralEstates { configs: String },
 
     #[error(
-        "this folder already belongs to the estate of `{config}`, and a config here would replace its hub table\n  \
-         = help: run `genpeer init` beside that config, or in an empty folder"
-    )]
+        "this folder already belongs to the estate of `{}`, and a config here would replace its hub table\n  \
+         = help: run `genpeer init` beside that config, or in an empty folder", printable(.config))]
     InsideEstate { config: String },
 
     #[error(

@@ -45,7 +45,7 @@ pub fn connect(
         if !hubs.iter().any(|hub| hub.name().eq_ignore_ascii_case(name)) {
             let problem =
                 Diagnostic::new(&entry.place, format!("`{label}` has no hub `{name}` in region `{}`", *region));
-            faults.findings.push(Rule::UnknownHub.error(problem.known(
+            faults.findings.push(Rule::UnknownHub.error(problem.nearest(
                 "hubs",
                 name,
                 hubs.iter().map(|hub| hub.name()),

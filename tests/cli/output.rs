@@ -85,9 +85,9 @@ moved {
 
 #[test]
 fn a_move_that_is_written_by_hand_is_not_repeated() {
-    let moved = |from: &str, to: &str| format!("moved {{\n from = module.{from}\n to = module.{to}\n}}\n");
+    let block = |from: &str, to: &str| format!("moved {{\n from = module.{from}\n to = module.{to}\n}}\n");
     let estate =
-        unit(&[managed("orders", ""), moved("old", "orders"), moved("old-transit-uks", "orders-transit-uks")].concat());
+        unit(&[managed("orders", ""), block("old", "orders"), block("old-transit-uks", "orders-transit-uks")].concat());
     estate.run("unit", &[]).exits(0);
     let moves = json!({ "from": "${module.old-directory-uks}", "to": "${module.orders-directory-uks}" });
     assert_eq!(generated(&estate, "peerings.tf")["moved"], moves);

@@ -6,7 +6,7 @@ use super::picture::{Picture, Shape};
 use crate::report::printable;
 
 const PREAMBLE: &str = r##"digraph estate {
-  graph [rankdir=LR, ranksep=2.5, nodesep=0.08, splines=line, newrank=true, fontname="Helvetica", fontsize=18]
+  graph [rankdir=LR, ranksep=2.5, nodesep=0.08, splines=polyline, newrank=true, fontname="Helvetica", fontsize=18]
   node [shape=box, style="rounded,filled", fillcolor=white, fontname="Helvetica", fontsize=10, width=2.4, height=0.36]
   edge [dir=none, color="#8c959f"]"##;
 
