@@ -1,0 +1,121 @@
+"""Measure genpeer against its speed targets. Every figure is a ratio from one run."""
+
+import argparse
+import json
+import os
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import synthetic
+
+Row = tuple[str, str, float, str, float]
+
+PYTHON_IMPORTS = "import argparse, json, logging, re, yaml, dotenv"
+# Turns are taken, so that a slow spell of the machine falls on every command alike.
+ROUNDS = 5
+
+
+def seconds(commands: list[list], runs: int, cwd: Path, *flags: str) -> list[float]:
+    """The median wall time of each command."""
+    times: list[list[float]] = [[] for _ in commands]
+    with tempfile.NamedTemporaryFile() as report:
+        for _ in range(ROUNDS):
+            lines = [shlex.join(map(str, command)) for command in commands]
+            options = ["--shell=none", "--warmup=1", f"--runs={runs}", f"--export-json={report.name}"]
+            subprocess.run(["hyperfine", *options, *flags, *lines], cwd=cwd, check=True, capture_output=True)
+            for own, result in zip(times, json.loads(Path(report.name).read_text())["results"], strict=True):
+                own.extend(result["times"])
+    return [statistics.median(own) for own in times]
+
+
+def peak_mib(command: list) -> float:
+    # A child starts with its parent's peak, so a small Python of its own starts this one.
+    script = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    return int(subprocess.check_output([sys.executable, "-c", script, *command])) / 1024
+
+
+def ratio(title: str, over: float, under: float, bound: str, target: float) -> Row:
+    return title, f"{over * 1000:.2f} ms / {under * 1000:.2f} ms", over / under, bound, target
+
+
+def hook(genpeer: Path, work: Path) -> Iterator[Row]:
+    root = synthetic.estate(work / "hook", 1)
+    unit = synthetic.folder(root, 0)
+    copy = unit / ".terragrunt-cache/one/two"
+    copy.mkdir(parents=True)
+    shutil.copy(unit / "main.tf", copy)
+    run = [genpeer, "--unit", unit]
+    subprocess.run(run, cwd=copy, check=True, capture_output=True)
+    inputs = [root / "peering_config.json", unit / ".peering_overrides.yml", "main.tf"]
+    own, cat = seconds([run, ["cat", *inputs]], 300, copy)
+    yield ratio("The hook, against `cat` of its inputs", own, cat, "at most", 2.5)
+    python, own = seconds([[sys.executable, "-c", PYTHON_IMPORTS], run], 20, copy)
+    yield ratio("Python's imports, against the hook", python, own, "at least", 25)
+
+
+def estates(genpeer: Path, work: Path) -> Iterator[Row]:
+    large, small = (synthetic.estate(work / f"lint-{units}", units) for units in (10_000, 1_000))
+    lint = [genpeer, "-C", large, "lint"]
+    own, find = seconds([lint, ["find", ".", "-type", "f", "-exec", "cat", "{}", "+"]], 3, large)
+    yield ratio("`lint` of 10,000 units, against `find` and `cat`", own, find, "at most", 1)
+    yield "`lint` of 10,000 units, peak MiB", "", peak_mib(lint), "at most", 150
+    for command in ("lint", "graph"):
+        times = seconds([[genpeer, "-C", root, command] for root in (large, small)], 3, work)
+        yield ratio(f"`{command}` of 10,000 units, against 1,000", *times, "at most", 12)
+    times = seconds([[genpeer, "-C", synthetic.folder(root, 0), "deps"] for root in (large, small)], 200, work)
+    yield ratio("`deps` among 10,000 units, against 1,000", *times, "at most", 1.1)
+
+
+def overlaps(genpeer: Path, work: Path) -> Iterator[Row]:
+    roots = [synthetic.estate(work / f"overlap-{n}", n, overlapping=True) for n in (10_000, 1_000)]
+    commands = [[genpeer, "-C", root, "lint"] for root in roots]
+    times = seconds(commands, 3, work, "--ignore-failure")
+    yield ratio("`lint` when every spoke overlaps, 10,000 against 1,000", *times, "at most", 12)
+    large, small = (len(subprocess.run(c, capture_output=True, check=False).stdout) for c in commands)
+    yield "Its output, 10,000 against 1,000", f"{large} B / {small} B", large / small, "at most", 12
+
+
+def adoption(genpeer: Path, work: Path) -> Iterator[Row]:
+    commands = []
+    for units in (5_000, 500):
+        root = synthetic.estate(work / "adopt" / str(units), units, overrides=False)
+        commands.append([genpeer, "-C", root, "adopt", synthetic.dump(work / f"{units}.json", units)])
+    yield "`adopt` of 20,000 peerings in 5,000 units, peak MiB", "", peak_mib(commands[0]), "at most", 500
+    undo = "sh -c 'find adopt -name .peering_overrides.yml -delete -o -name peering-imports.tf -delete; sync'"
+    times = seconds(commands, 1, work, f"--prepare={undo}")
+    yield ratio("`adopt` of 20,000 peerings, against 2,000", *times, "at most", 12)
+
+
+GROUPS = {group.__name__: group for group in (hook, estates, overlaps, adoption)}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("genpeer", type=Path, help="a release build")
+    parser.add_argument("--only", action="append", choices=GROUPS, help="measure just this group")
+    args = parser.parse_args()
+    print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
+    print("| Measure | Medians | Result | Target |\n|---|---|---|---|")
+    missed = False
+    for group in args.only or GROUPS:
+        with tempfile.TemporaryDirectory(prefix="genpeer-bench-") as work:
+            for title, parts, result, bound, target in GROUPS[group](args.genpeer.resolve(), Path(work)):
+                met = result <= target if bound == "at most" else result >= target
+                missed |= not met
+                verdict = "" if met else ", missed"
+                print(f"| {title} | {parts} | {result:.2f} | {bound} {target}{verdict} |", flush=True)
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
