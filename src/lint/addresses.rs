@@ -1,7 +1,8 @@
 //! `address-overlap`, by one sweep over each hub's sorted prefixes.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use ipnet::IpNet;
 
 use super::certain_links;
@@ -20,7 +21,7 @@ struct Holder<'a> {
 
 pub fn overlaps(estate: &Estate) -> Vec<Finding> {
     // Whichever network states a VNet's address space states it for every link of that VNet.
-    let mut holders: HashMap<&str, Holder<'_>> = HashMap::new();
+    let mut holders: HashMap<&str, Holder<'_>> = HashMap::default();
     for unit in &estate.units {
         for network in unit.networks.iter().filter(|network| network.is_certain()) {
             if let Some(space) = network.address_space.known() {
@@ -38,7 +39,7 @@ pub fn overlaps(estate: &Estate) -> Vec<Finding> {
         }
     }
 
-    let mut reported = HashSet::new();
+    let mut reported = HashSet::default();
     let mut findings = Vec::new();
     for (hub, keys) in peers.values() {
         let mut ranges: Vec<(IpNet, Holder<'_>)> = (keys.iter().filter_map(|key| holders.get(key)))

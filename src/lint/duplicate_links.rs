@@ -1,7 +1,6 @@
 //! `duplicate-link`.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use ipnet::IpNet;
 
 use super::{certain_links, described};
@@ -27,7 +26,7 @@ enum Space<'a> {
 }
 
 pub fn check(estate: &Estate) -> Vec<Finding> {
-    let mut seen: HashMap<Likeness<'_>, LinkRef<'_>> = HashMap::new();
+    let mut seen: HashMap<Likeness<'_>, LinkRef<'_>> = HashMap::default();
     let mut findings = Vec::new();
     for link in certain_links(estate) {
         let (sought, own) = likenesses(link);

@@ -1,6 +1,6 @@
 //! `gateway-conflict`.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{certain_links, described, sides};
 use crate::{
@@ -40,7 +40,7 @@ fn used_twice<'a>(
     reported: impl Fn(LinkRef<'a>, LinkRef<'a>) -> bool,
     describe: impl Fn(LinkRef<'a>) -> String,
 ) -> Vec<Finding> {
-    let mut users: HashMap<&str, (LinkRef<'a>, &Place)> = HashMap::new();
+    let mut users: HashMap<&str, (LinkRef<'a>, &Place)> = HashMap::default();
     let conflicts = sides(links).filter_map(|(link, role)| {
         let place = link.link.remote_gateways(role)?;
         let (first, first_place) = *users.entry(link.vnet_key(role)).or_insert((link, place));

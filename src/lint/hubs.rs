@@ -1,6 +1,8 @@
 //! `hub-limit` and `hub-unit`.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use super::described;
 use crate::{

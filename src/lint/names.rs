@@ -1,6 +1,8 @@
 //! `invalid-name` and `duplicate-name`.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
 
 use super::{certain_links, described, sides};
 use crate::{
@@ -42,7 +44,7 @@ fn duplicates<'a>(
     reported: impl Fn(LinkRef<'a>, LinkRef<'a>) -> bool,
     describe: impl Fn(LinkRef<'a>) -> String,
 ) -> Vec<Finding> {
-    let mut taken: HashMap<(&str, String), (LinkRef<'a>, Located<String>)> = HashMap::new();
+    let mut taken: HashMap<(&str, String), (LinkRef<'a>, Located<String>)> = HashMap::default();
     let mut findings = Vec::new();
     for (link, role) in sides(links) {
         let Some(name) = link.name(role) else { continue };

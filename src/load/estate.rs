@@ -1,8 +1,10 @@
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::BTreeMap,
     path::{Path, PathBuf},
     sync::Arc,
 };
+
+use foldhash::HashSet;
 
 use super::{Context, configs::Configs, parallel::map_in_order, unit::Scanned};
 use crate::{

@@ -2,11 +2,12 @@
 
 use std::{
     cmp::Ordering,
-    collections::{HashSet, VecDeque},
+    collections::VecDeque,
     io,
     path::{Path, PathBuf},
 };
 
+use foldhash::HashSet;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Folder, file, site::MANIFESTS, terragrunt::STACK_FOLDER};
@@ -28,7 +29,7 @@ pub struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub fn new(roots: Vec<Dir>, base: &'a Path) -> Self {
-        Self { base, waiting: roots.into(), tree: None, folder: None, seen: HashSet::new() }
+        Self { base, waiting: roots.into(), tree: None, folder: None, seen: HashSet::default() }
     }
 
     /// Takes in one entry, and returns the listing that it completes.

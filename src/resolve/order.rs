@@ -1,7 +1,8 @@
 //! Who waits for whom, from what every unit has declared.
 
-use std::{collections::HashMap, path::Path};
+use std::path::Path;
 
+use foldhash::HashMap;
 use petgraph::{
     algo::kosaraju_scc,
     graph::{DiGraph, NodeIndex},

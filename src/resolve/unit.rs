@@ -126,7 +126,10 @@ fn networks(input: &UnitInput, config: &Config, faults: &mut Faults, notices: &m
         links::connect(&mut network, peering, overrides.vnets.get(label), (config, dir), faults);
         network
     });
-    networks.collect()
+    // `collect` would leave room for four, in every unit of an estate.
+    let mut all = Vec::with_capacity(networks.len());
+    all.extend(networks);
+    all
 }
 
 /// Reports the labels in the overrides that are no network, or that they cannot be checked.

@@ -3,6 +3,7 @@ import re
 
 import pytest
 import yaml
+
 from conftest import REPOSITORY, TYPO, run
 
 RECIPES = REPOSITORY / "docs/recipes"

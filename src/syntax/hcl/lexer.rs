@@ -5,17 +5,20 @@ use regex::bytes::Regex;
 use super::fault::Fault;
 use crate::{limits, syntax};
 
-const COMMENT: &str = r"(?:#|//)[^\n]*|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/";
+// Each pattern says how it ends. One that could end at any byte makes the regex engine note a match at every byte,
+// which takes five times as long as passing over it.
+const COMMENT: &str = r"(?:#|//)[^\n]*(?m:$)|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/";
 const PLAIN_STRING: &str = r#""(?:[^"\\$%\r\n]|\\[nrt"\\])*""#;
 /// The bytes that Terraform takes outside strings and comments, less brackets and those that may start a longer token.
-const INERT: &str = r"[0-9A-Za-z_ \t\n=.,:?!&|+*%>~-]|\r\n";
+const INERT: &str = r"0-9A-Za-z_ \t\n=.,:?!&|+*%>~\-";
 const WORD: &str = r"[A-Za-z_\x80-\xFF][0-9A-Za-z_\x80-\xFF-]*";
 
 thread_local! {
     // One set a thread, because threads that share a regex queue for its cache.
-    static TOKEN: Regex = syntax::ascii_regex(&format!(r"^(?:{COMMENT}|{PLAIN_STRING}|{WORD}|[0-9]+|<<-?{WORD}\r?\n)"));
-    /// Everything up to the next byte that could change the nesting, or be a fault.
-    static FILLER: Regex = syntax::ascii_regex(&format!("^(?:{INERT}|{COMMENT}|{PLAIN_STRING})*"));
+    static TOKEN: Regex =
+        syntax::ascii_regex(&format!(r"^(?:{COMMENT}|{PLAIN_STRING}|{WORD}\b{{end-half}}|[0-9]+|<<-?{WORD}\r?\n)"));
+    /// Everything up to and including the next byte that could change the nesting, or be a fault.
+    static FILLER: Regex = syntax::ascii_regex(&format!(r"^(?:[{INERT}]|\r\n|{COMMENT}|{PLAIN_STRING})*[^{INERT}]"));
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,7 +143,8 @@ impl<'a> Lexer<'a> {
         self.depth += 1;
         loop {
             if self.all_utf8 {
-                self.at += FILLER.with(|filler| filler.find(self.rest())).map_or(0, |found| found.end());
+                let found = FILLER.with(|filler| filler.find(self.rest()));
+                self.at += found.map_or(self.rest().len(), |found| found.end() - 1);
             }
             let token = self.token()?;
             match token.kind {
