@@ -4,12 +4,14 @@ const MIB: u64 = 1 << 20;
 
 /// Bytes in one `.tf`, `.tofu`, `.tf.json` or Terragrunt file.
 pub const TERRAFORM_BYTES: u64 = 64 * MIB;
-/// Bytes in the config, an overrides file or `.env`. The YAML parser holds about 100 bytes for each one it reads.
+/// Bytes in the config, an overrides file or `.env`.
 pub const SETTINGS_BYTES: u64 = 2 * MIB;
 /// Bytes in a dump or a plan.
 pub const EXPORT_BYTES: u64 = 1024 * MIB;
 /// Levels of nesting in any input.
 pub const DEPTH: usize = 100;
+/// Keys and list items in a YAML file. The parser holds up to 500 bytes for each before it yields the first.
+pub const YAML_ENTRIES: usize = 300_000;
 /// The size of a YAML document with its aliases written out: its text, plus [`NODE_BYTES`] for each key and value.
 pub const EXPANDED_YAML_BYTES: usize = 16 << 20;
 /// What a key or value costs beside its text, so that aliases of empty values count too.

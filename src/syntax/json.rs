@@ -100,7 +100,7 @@ pub fn explain(error: &serde_json::Error, locator: &Locator<'_>, start: usize) -
         0 | 1 => start,
         line => locator.line_start(locator.place(start).line + line - 1),
     };
-    let offset = (line_start + error.column().saturating_sub(1)).min(bytes.len());
+    let offset = (line_start + error.column()).saturating_sub(1).min(bytes.len());
     let place = locator.place(offset);
     let said = error.to_string();
     let said = said.split(" at line ").next().unwrap_or_default();
@@ -112,6 +112,9 @@ pub fn explain(error: &serde_json::Error, locator: &Locator<'_>, start: usize) -
         // The parser's wording would quote the value, which may be a secret.
         Category::Data => ("a key is missing or repeated here, or has the wrong type", "write the file again"),
         _ if matches!(bytes.get(offset), Some(b'/' | b'#')) => ("JSON has no comments", "remove the comment"),
+        _ if said.starts_with("control character") && matches!(bytes.get(offset), Some(b'\r' | b'\n')) => {
+            ("a string is still open at the end of this line", "close it, or write the line break as `\\n`")
+        }
         _ if said == "trailing comma" => ("JSON allows no trailing comma", "remove the comma before this bracket"),
         _ => return Diagnostic::new(&place, format!("invalid JSON: {said}")).help("correct the syntax here"),
     };

@@ -38,7 +38,12 @@ pub fn apply(changes: &[Change]) -> Result<()> {
     let staged = staged.into_iter().collect::<Result<Vec<_>>>()?;
     for (Change { path, shown, action }, staged) in changes.iter().zip(staged) {
         let done = match (action, staged) {
-            (Action::Create(_), Some(staged)) => staged.persist_noclobber(path).map_err(|failed| failed.error),
+            (Action::Create(_), Some(staged)) => {
+                staged.persist_noclobber(path).map_err(|failed| match failed.error.kind() {
+                    io::ErrorKind::AlreadyExists => io::Error::other("it appeared during this run"),
+                    _ => failed.error,
+                })
+            }
             (_, Some(staged)) => staged.persist(path).map_err(|failed| failed.error),
             // A racing run may have removed it first.
             (_, None) => {

@@ -31,11 +31,15 @@ impl Fault {
                     '\r' => "save the file with LF or CRLF line ends",
                     '\0' => "save the file as UTF-8",
                     '\'' | '`' | '\u{2018}'..='\u{201F}' => "write strings in straight double quotes",
+                    '!'..='~' => "remove it",
                     _ => "remove it; it may be invisible, or look like a space",
                 };
-                let code = u32::from(character);
-                Diagnostic::new(&place, format!("Terraform does not allow the character U+{code:04X} here"))
-                    .help(remedy)
+                let shown = if character.is_ascii_graphic() {
+                    format!("`{character}`")
+                } else {
+                    format!("U+{:04X}", u32::from(character))
+                };
+                Diagnostic::new(&place, format!("Terraform does not allow the character {shown} here")).help(remedy)
             }
             Self::Unclosed(_, what) => Diagnostic::new(&place, format!("this {what} is never closed")).help("close it"),
             Self::Expected(_, what) => Diagnostic::new(&place, format!("expected {what} here"))

@@ -1,4 +1,4 @@
-//! What the YAML parser must not be given: input that it takes too long on, or misreads.
+//! What the YAML parser must not be given: input that costs it too much, or that it misreads.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,6 +21,16 @@ const STATES: [State; 8] = {
     use State::{Anchor, Comment, Double, Escape, Gap, Plain, Single, Tag};
     [Gap, Plain, Comment, Anchor, Tag, Single, Double, Escape]
 };
+
+/// Where the marks that can start a key or an item pass the limit. Those in strings and comments count too.
+pub fn too_many_entries(text: &str) -> Option<usize> {
+    if text.len() <= limits::YAML_ENTRIES {
+        return None;
+    }
+    let marks = text.match_indices([':', '?', ',', '[', '{', '-']);
+    let mut marks = marks.filter(|&(at, mark)| mark != "-" || text[at + 1..].starts_with(is_space));
+    marks.nth(limits::YAML_ENTRIES).map(|(at, _)| at)
+}
 
 /// Where `[` and `{` nest past the limit. The parser takes quadratic time on those before it counts them.
 ///

@@ -17,16 +17,7 @@ const MERGE_KEY: &str = "<<";
 /// Parses one document and applies its `<<` keys. Faults that leave the rest readable go to `problems`.
 pub fn parse<'a>(locator: &Locator<'a>, problems: &mut Vec<Diagnostic>) -> Result<Node<'a>, Diagnostic> {
     let text = text::checked(locator)?;
-    if let Some((offset, _)) = text::lines(text).find(|(_, line)| text::is_conflict_marker(line.as_bytes())) {
-        return Err(super::merge_conflict(&locator.place(offset)));
-    }
-    if let Some(offset) = guards::too_many_brackets(text) {
-        return Err(super::too_deep(&locator.place(offset)));
-    }
-    if let Some((name, first, second)) = guards::repeated_anchor(text) {
-        return Err(Diagnostic::new(&locator.place(second), format!("the anchor `&{name}` is repeated"))
-            .help(format_args!("rename this or the one at {}", locator.place(first))));
-    }
+    screen(text, locator)?;
     let builder = Builder::new(text, &|_, _| true, Some(limits::EXPANDED_YAML_BYTES));
     let mut documents = serde_yaml::Deserializer::from_str(text)
         .map(|document| builder.root(0).deserialize(document).map_err(|error| explain(&error, locator)));
@@ -46,6 +37,27 @@ pub fn parse<'a>(locator: &Locator<'a>, problems: &mut Vec<Diagnostic>) -> Resul
     root.drop_repeated_keys(locator, problems);
     merge(&mut root, locator, problems);
     Ok(root)
+}
+
+/// Refuses what the parser must not be given, or would explain badly.
+fn screen(text: &str, locator: &Locator<'_>) -> Result<(), Diagnostic> {
+    if let Some((offset, _)) = text::lines(text).find(|(_, line)| text::is_conflict_marker(line.as_bytes())) {
+        return Err(super::merge_conflict(&locator.place(offset)));
+    }
+    if let Some(offset) = guards::too_many_brackets(text) {
+        return Err(super::too_deep(&locator.place(offset)));
+    }
+    if let Some(offset) = guards::too_many_entries(text) {
+        let cause = format!("the YAML is past the limit of {} keys and items", limits::YAML_ENTRIES);
+        return Err(
+            Diagnostic::new(&locator.place(offset), cause).help("check that it is the right file, or split the unit")
+        );
+    }
+    if let Some((name, first, second)) = guards::repeated_anchor(text) {
+        return Err(Diagnostic::new(&locator.place(second), format!("the anchor `&{name}` is repeated"))
+            .help(format_args!("rename this or the one at {}", locator.place(first))));
+    }
+    Ok(())
 }
 
 fn second_document(text: &str) -> usize {
@@ -68,14 +80,38 @@ fn explain(error: &serde_yaml::Error, locator: &Locator<'_>) -> Diagnostic {
         )
         .help("use fewer or smaller aliases");
     }
+    // For these two, only the parser's words say where the fault starts.
+    if let Some(offset) =
+        said.strip_prefix("control characters are not allowed at position ").and_then(|at| at.parse().ok())
+    {
+        return Diagnostic::new(&locator.place(offset), "YAML does not allow this control character").help("remove it");
+    }
+    if let Some((line, column)) = unclosed_string(&said) {
+        return Diagnostic::new(&locator.at(line, column), "this string is never closed").help("close it");
+    }
     let line = &locator.bytes()[locator.line_start(place.line)..];
     if line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).any(|&byte| byte == b'\t') {
         return Diagnostic::new(&place, "this line is indented with a tab, which YAML forbids")
             .help("indent with spaces");
     }
     let said = said.replacen(&format!(" at line {} column {}", place.line, place.column), "", 1);
-    Diagnostic::new(&place, format!("invalid YAML: {said}"))
-        .help("check the indentation and the brackets, and quote values that hold punctuation")
+    let problem = Diagnostic::new(&place, format!("invalid YAML: {said}"));
+    // Text that is pasted from a web page or a chat brings these along.
+    let so_far = String::from_utf8_lossy(&locator.bytes()[..locator.line_start(place.line + 1)]);
+    match so_far.char_indices().rfind(|(_, c)| !c.is_ascii() && c.is_whitespace()) {
+        Some((at, space)) => problem.help(format_args!(
+            "{} holds U+{:04X}, which only looks like a space; type a real one",
+            locator.place(at),
+            u32::from(space)
+        )),
+        None => problem.help("check the indentation and the brackets, and quote values that hold punctuation"),
+    }
+}
+
+fn unclosed_string(said: &str) -> Option<(usize, usize)> {
+    let (_, start) = said.strip_prefix("found unexpected end")?.split_once("quoted scalar at line ")?;
+    let (line, column) = start.split_once(" column ")?;
+    Some((line.parse().ok()?, column.parse().ok()?))
 }
 
 /// Applies `<<`, innermost first so that chains work. A mapping's own keys win, then the earlier merged ones.
