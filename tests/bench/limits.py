@@ -1,0 +1,217 @@
+#!/usr/bin/env python3
+"""Measures that input past a limit is refused cheaply, and that cost below the limits grows linearly.
+
+    python3 tests/bench/limits.py target/release/genpeer
+
+Prints the tables of docs/limits.md, and exits 1 if a bound is missed. Needs 1 GB in the temporary folder.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, repeat
+from pathlib import Path
+
+MIB = 1 << 20
+RUNS = 3
+MOST_SECONDS = 1.0
+MOST_MIB = 256
+# Linear cost gives 10 at ten times the size, and quadratic cost 100.
+MOST_GROWTH = 20
+
+CONFIG = "peering_config.json"
+OVERRIDES = ".peering_overrides.yml"
+SETTINGS_BYTES = 2 * MIB
+YAML_ENTRIES = 300_000
+SUBSCRIPTION = "33333333-3333-4333-8333-333333333333"
+COMMANDS = {"dump.json": ["adopt", "--dry-run", "dump.json"], "plan.json": ["check-plan", "plan.json"]}
+
+# Text comes in pieces, because a child's peak memory counts from that of the process that starts it.
+Text = Iterable[str]
+
+
+@dataclass(frozen=True)
+class Cost:
+    size: int
+    seconds: float
+    mib: float
+
+
+def network(label: str) -> str:
+    return f'''module "{label}" {{
+  source      = "git::https://NETWORK_UNMANAGED_MODULE"
+  peer_region = "uks"
+  vnet_name   = "{label}"
+}}
+'''
+
+
+def filled(start: str, piece: str, size: int) -> Text:
+    count = (size - len(start)) // len(piece)
+    return chain([start], repeat(piece * 1024, count // 1024), [piece * (count % 1024)])
+
+
+def aliases(anchored: str, count: int) -> Text:
+    return [f"x-a: &a {anchored}\nx-b: [", "*a," * count, "]"]
+
+
+def json_list(items: Iterable[object]) -> Iterator[str]:
+    yield "["
+    for index, item in enumerate(items):
+        yield ("," if index else "") + json.dumps(item, indent=2)
+    yield "]"
+
+
+def vnet_id(index: int) -> str:
+    return f"/subscriptions/{SUBSCRIPTION}/resourceGroups/net/providers/Microsoft.Network/virtualNetworks/v{index}"
+
+
+def vnet(index: int) -> dict[str, object]:
+    own, space = vnet_id(index), {"addressPrefixes": ["10.0.0.0/16"]}
+    peering = {
+        "id": f"{own}/virtualNetworkPeerings/pair",
+        "allowForwardedTraffic": True,
+        "allowGatewayTransit": False,
+        "allowVirtualNetworkAccess": True,
+        "useRemoteGateways": False,
+        "peeringState": "Connected",
+        "remoteAddressSpace": space,
+        "remoteVirtualNetwork": {"id": vnet_id(index ^ 1)},
+    }
+    subnets = [
+        {"id": f"{own}/subnets/s{n}", "addressPrefix": f"10.0.{n}.0/24", "routeTable": {"id": own}} for n in range(12)
+    ]
+    return {"id": own, "addressSpace": space, "subnets": subnets, "virtualNetworkPeerings": [peering]}
+
+
+def change(index: int) -> dict[str, object]:
+    kind = "azurerm_virtual_network_peering" if index % 20 == 0 else "azurerm_subnet"
+    values = {f"attribute_{n}": vnet_id(index) for n in range(14)}
+    body = {"actions": ["update"], "before": values, "after": values}
+    return {"address": f"module.m{index}.{kind}.main", "type": kind, "change": body}
+
+
+def plan(count: int) -> Text:
+    return chain(['{"format_version": "1.2", "resource_changes": '], json_list(map(change, range(count))), ["}"])
+
+
+def resources(count: int) -> Text:
+    body = '  name = "${var.prefix}-a" # why\n  tags = { team = "a" }\n  text = <<EOT\n${b} }\nEOT\n'
+    return (f'resource "a" "r{n}" {{\n{body}}}\n' for n in range(count))
+
+
+def config(count: int) -> Text:
+    hub = '{"a": [{"name": "hub-REGION", "resource_group": "net-REGION"}]}'
+    regions = (f', "r{n}": {hub}' for n in range(count))
+    return chain([f'{{"subscriptions": {{"a": "{SUBSCRIPTION}"}}, "hubs": {{"uks": {hub}'], regions, ["}}"])
+
+
+def anchors(count: int) -> Text:
+    return (f"x-{n}: &a{n} {{ name: n{n}, size: 1.10 }}\nx-m{n}: {{ <<: *a{n} }}\n" for n in range(count))
+
+
+def laughs() -> Text:
+    return chain(["x-0: &a0 lol\n"], (f"x-{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12)))
+
+
+# A name, a file, and its text; or a size, for a sparse file.
+REFUSALS: list[tuple[str, str, Text | int]] = [
+    ("Plan past the size limit", "plan.json", 1024 * MIB + 1),
+    ("`.tf` past the size limit", "more.tf", 64 * MIB + 1),
+    ("YAML past the size limit", OVERRIDES, SETTINGS_BYTES + 1),
+    ("`.tf`, 64 MiB of `[`", "more.tf", filled("a = ", "[", 64 * MIB)),
+    ("Dump, 100 MiB of `[` in a skipped key", "dump.json", filled('[{"tags": ', "[", 100 * MIB)),
+    ("Plan, 100 MiB of `[` in a skipped key", "plan.json", filled('{"variables": ', "[", 100 * MIB)),
+    ("YAML, all `[`", OVERRIDES, filled("x-a: it:'s\nx-b: ", "[", SETTINGS_BYTES)),
+    ("YAML, all `- `", OVERRIDES, filled("", "- ", SETTINGS_BYTES)),
+    ("YAML, as many nested lists as fit", OVERRIDES, ["- " * YAML_ENTRIES]),
+    ("YAML, as many nested keys as fit", OVERRIDES, ["- " * 101, "? " * (YAML_ENTRIES - 101)]),
+    ("YAML, as many items as fit, then too deep", OVERRIDES, ["- " * 5, "[" * 95, "a," * (YAML_ENTRIES - 101), "["]),
+    ("YAML, 11 levels of 9 aliases", OVERRIDES, laughs()),
+    ("YAML, 3,000 aliases of 3,000 items", OVERRIDES, aliases("[" + "a," * 3000 + "]", 3000)),
+    ("YAML, 100,000 aliases of a long number", OVERRIDES, aliases("0." + "1" * 500_000, 100_000)),
+]
+
+# A name, a file, its text for a count, and the smaller count.
+GROWTH: list[tuple[str, str, Callable[[int], Text], int]] = [
+    ("`.tf`, resources", "more.tf", resources, 50_000),
+    ("`.tf`, networks", "more.tf", lambda count: (network(f"n{n}") for n in range(count)), 1000),
+    ("Config", CONFIG, config, 1200),
+    ("Overrides", OVERRIDES, anchors, 1400),
+    ("`.env`", ".env", lambda count: (f'KEY_{n}="open\n' for n in range(count)), 5000),
+    ("Dump", "dump.json", lambda count: json_list(map(vnet, range(count))), 8000),
+    ("Plan", "plan.json", plan, 8000),
+]
+
+
+def run(command: list[str], folder: Path, code: int, says: str) -> tuple[float, float]:
+    with tempfile.TemporaryFile("w+") as log:
+        start = time.perf_counter()
+        child = subprocess.Popen(command, cwd=folder, env={}, stdout=subprocess.DEVNULL, stderr=log)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - start
+        child.returncode = os.waitstatus_to_exitcode(status)
+        log.seek(0)
+        said = log.read(2000)
+    if child.returncode != code or not re.search(says, said):
+        sys.exit(f"{command} gave exit {child.returncode}, where {code} and `{says}` were expected:\n{said}")
+    return seconds, usage.ru_maxrss / (MIB if sys.platform == "darwin" else 1024)
+
+
+def measure(binary: Path, name: str, content: Text | int, code: int, says: str = "") -> Cost:
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        shutil.copy(Path(__file__).resolve().parents[2] / "peering_config.example.json", folder / CONFIG)
+        (folder / "main.tf").write_text(network("orders"))
+        with (folder / name).open("w") as file:
+            if isinstance(content, int):
+                file.truncate(content)
+            else:
+                file.writelines(content)
+        runs = [run([str(binary), *COMMANDS.get(name, ["--dry-run"])], folder, code, says) for _ in range(RUNS)]
+        return Cost((folder / name).stat().st_size, min(s for s, _ in runs), max(mib for _, mib in runs))
+
+
+def row(cells: list[str], within_bounds: bool) -> bool:
+    print("| " + " | ".join(cells) + (" |" if within_bounds else " | MISSED"), flush=True)
+    return within_bounds
+
+
+def refusals(binary: Path) -> Iterator[bool]:
+    print("| Refused input | Seconds | MiB |\n|---|--:|--:|")
+    for label, name, content in REFUSALS:
+        says = "larger than the limit" if isinstance(content, int) else "levels|YAML is past the limit"
+        cost = measure(binary, name, content, 2 if name == OVERRIDES else 1, says)
+        yield row(
+            [label, f"{cost.seconds:.2f}", f"{cost.mib:.0f}"], cost.seconds < MOST_SECONDS and cost.mib < MOST_MIB
+        )
+
+
+def growth(binary: Path) -> Iterator[bool]:
+    print("\n| Input | MB | Seconds | MiB |\n|---|--:|--:|--:|")
+    for label, name, text, count in GROWTH:
+        # The dump does not cover the unit's hubs, which is exit 3.
+        a, b = (measure(binary, name, text(n), 3 if name == "dump.json" else 0) for n in (count, 10 * count))
+        sizes = f"{a.size / 1e6:.1f} → {b.size / 1e6:.1f}"
+        cells = [label, sizes, f"{a.seconds:.3f} → {b.seconds:.3f}", f"{a.mib:.0f} → {b.mib:.0f}"]
+        yield row(cells, max(b.seconds / a.seconds, b.mib / a.mib) < MOST_GROWTH)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("binary", type=Path, help="a release build of genpeer")
+    binary = parser.parse_args().binary.resolve()
+    results = [*refusals(binary), *growth(binary)]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
