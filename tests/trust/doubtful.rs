@@ -112,6 +112,7 @@ fn yaml() {
         ("second document", format!("---\n{}---\nvnets:\n", Overrides.sample())),
         ("wrong indentation after accents", format!("# ééé 🦀🦀\n{}", Overrides.edited(" spoke", "spoke"))),
         ("unclosed string", Overrides.edited("Transit2", "\"Transit2")),
+        ("unclosed string after odd line ends", "x-a: 'a\u{2028} b'\r\nx-é: \"open\r\n".to_owned()),
         ("unclosed bracket", Overrides.edited("Transit2", "[Transit2")),
         ("no-break space", Overrides.edited("name: ", "name:\u{A0}")),
         ("control character", Overrides.edited("Transit2", "\u{1B}[1mTransit2")),

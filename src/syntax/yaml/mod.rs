@@ -86,8 +86,8 @@ fn explain(error: &serde_yaml::Error, locator: &Locator<'_>) -> Diagnostic {
     {
         return Diagnostic::new(&locator.place(offset), "YAML does not allow this control character").help("remove it");
     }
-    if let Some((line, column)) = unclosed_string(&said) {
-        return Diagnostic::new(&locator.at(line, column), "this string is never closed").help("close it");
+    if let Some(offset) = unclosed_string(&said, locator.bytes()) {
+        return Diagnostic::new(&locator.place(offset), "this string is never closed").help("close it");
     }
     let line = &locator.bytes()[locator.line_start(place.line)..];
     if line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).any(|&byte| byte == b'\t') {
@@ -108,10 +108,15 @@ fn explain(error: &serde_yaml::Error, locator: &Locator<'_>) -> Diagnostic {
     }
 }
 
-fn unclosed_string(said: &str) -> Option<(usize, usize)> {
+/// Where the string starts. The parser counts more characters as line ends than editors do.
+fn unclosed_string(said: &str, bytes: &[u8]) -> Option<usize> {
     let (_, start) = said.strip_prefix("found unexpected end")?.split_once("quoted scalar at line ")?;
     let (line, column) = start.split_once(" column ")?;
-    Some((line.parse().ok()?, column.parse().ok()?))
+    let index = |number: &str| number.parse::<usize>().ok()?.checked_sub(1);
+    let text = str::from_utf8(bytes).ok()?;
+    let ends = text.match_indices(guards::is_break).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
+    let start = [0].into_iter().chain(ends.map(|(at, end)| at + end.len())).nth(index(line)?)?;
+    Some(start + text[start..].char_indices().nth(index(column)?)?.0)
 }
 
 /// Applies `<<`, innermost first so that chains work. A mapping's own keys win, then the earlier merged ones.
