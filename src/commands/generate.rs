@@ -1,7 +1,5 @@
 //! Plain `genpeer`: the hook.
 
-use std::collections::HashSet;
-
 use crate::{
     cli::{GenerateArgs, log},
     lint,
@@ -92,7 +90,7 @@ fn save(loaded: &LoadedUnit, files: &Files) -> Result<()> {
         let old = loaded.targets.get(target).map(Vec::as_slice);
         let action = match content {
             Some(new) if old != Some(new.as_bytes()) => {
-                needs_init |= !modules(new).is_subset(&modules(&String::from_utf8_lossy(old.unwrap_or_default())));
+                needs_init |= render::needs_init(&String::from_utf8_lossy(old.unwrap_or_default()), new);
                 Action::Replace(new.clone().into_bytes())
             }
             None if old.is_some_and(model::is_generated) => Action::Remove,
@@ -118,17 +116,4 @@ fn save(loaded: &LoadedUnit, files: &Files) -> Result<()> {
         _ => {}
     }
     Ok(())
-}
-
-/// What `terraform init` installs for a generated file: each module's first line with its source, and with its version.
-fn modules(text: &str) -> HashSet<(&str, &str)> {
-    let mut header = "";
-    let pinned = text.lines().filter_map(|line| {
-        if line.starts_with("module ") {
-            header = line;
-        }
-        let (name, value) = line.split_once(" = ")?;
-        ["  source", "  version"].contains(&name.trim_end()).then_some((header, value))
-    });
-    pinned.collect()
 }

@@ -9,7 +9,7 @@ use crate::{
 
 pub fn run(context: &Context, args: &LintArgs) -> Result<Exit> {
     let loaded = load::estates(context, &args.folders)?;
-    for (_, error) in &loaded.failures {
+    for error in loaded.errors() {
         log::error(error);
     }
     log::warnings(loaded.units().flat_map(|unit| &unit.notices));

@@ -17,17 +17,14 @@ use clap::CommandFactory;
 use crate::{
     cli::{Cli, Command, log},
     load::{Context, Loaded},
+    model::Dir,
     read,
     report::{Error, Exit, Result},
     write,
 };
 
 pub fn run(cli: Cli) -> Result<Exit> {
-    if let Some(directory) = &cli.directory {
-        env::set_current_dir(directory).map_err(|cause| Error::argument(directory, "`-C`", cause))?;
-    }
-    let here =
-        read::file::current_dir().map_err(|cause| Error::argument(Path::new("."), "the current folder", cause))?;
+    let here = enter(cli.directory.as_deref())?;
     let from_environment = || env::var_os("GENPEER_CONFIG").filter(|path| !path.is_empty());
     let config = (cli.config.map(|path| (path, "`--config`")))
         .or_else(|| Some((from_environment()?.into(), "`GENPEER_CONFIG`")));
@@ -50,11 +47,21 @@ pub fn run(cli: Cli) -> Result<Exit> {
     }
 }
 
+/// The folder to run in. A symlink in `-C` is kept in its path, as Terragrunt keeps it in a unit's.
+fn enter(directory: Option<&Path>) -> Result<Dir> {
+    let Some(directory) = directory else {
+        return read::file::current_dir().map_err(|cause| Error::argument(Path::new("."), "the current folder", cause));
+    };
+    let dir = std::path::absolute(directory).and_then(|path| read::file::dir(&path));
+    dir.and_then(|dir| env::set_current_dir(directory).map(|()| dir))
+        .map_err(|cause| Error::argument(directory, "`-C`", cause))
+}
+
 /// Logs what keeps the model of the selected units from being what their authors meant, and returns how that ends a
 /// run. The other lint rules do not: `adopt` is often what mends them.
 fn check_model(loaded: &Loaded) -> Exit {
     let mut exit = Exit::Done;
-    for (_, error) in loaded.failures.iter().filter(|(folder, _)| loaded.is_selected(folder)) {
+    for error in loaded.errors() {
         log::error(error);
         exit = Exit::Failed;
     }

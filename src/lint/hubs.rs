@@ -50,7 +50,7 @@ pub fn units(estate: &Estate) -> Vec<Finding> {
         let named = hub
             .unit
             .as_ref()
-            .map_or("no `unit`".to_owned(), |dir| format!("`{}` as its `unit`", estate.config.folder(&dir.path)));
+            .map_or("no `unit`".to_owned(), |dir| format!("`{}` as its `unit`", estate.config.folder(dir)));
         let folder = estate.folder(unit);
         Some(
             Rule::HubUnit.warning(

@@ -6,18 +6,17 @@ use std::{
 
 use foldhash::HashSet;
 
-use super::{Context, configs::Configs, parallel::map_in_order, unit::Scanned};
+use super::{
+    Context,
+    configs::Configs,
+    parallel::map_in_order,
+    visit::{Outcome, Visit},
+};
 use crate::{
-    model::{Config, Dir, Estate, Unit},
+    model::{Dir, Estate, Unit},
     paths,
-    read::{
-        file,
-        site::Site,
-        terragrunt::{self, StackPart},
-        walk::Walk,
-    },
-    report::{Diagnostic, Error, Finding, Result, Rule},
-    resolve::Request,
+    read::{file, site::Site, terragrunt, walk::Walk},
+    report::{Error, Finding, Result},
 };
 
 /// The units under some folders.
@@ -28,7 +27,7 @@ pub struct Loaded {
     /// Warnings for stacks that are yet to be generated.
     pub ungenerated: Vec<Finding>,
     /// The folders that were asked for.
-    pub roots: Vec<Dir>,
+    roots: HashSet<PathBuf>,
 }
 
 impl Loaded {
@@ -38,23 +37,31 @@ impl Loaded {
 
     /// Whether a folder is one of those that were asked for, or under one.
     pub fn is_selected(&self, folder: &Path) -> bool {
-        self.roots.iter().any(|root| folder.starts_with(&root.path))
+        folder.ancestors().any(|above| self.roots.contains(above))
+    }
+
+    /// Why folders that were asked for could not be read. The units of one bad config share one error.
+    pub fn errors(&self) -> Vec<&Error> {
+        let mut said = HashSet::default();
+        let selected = self.failures.iter().filter(|(folder, _)| self.is_selected(folder));
+        selected.map(|(_, error)| error).filter(|error| said.insert(error.to_string())).collect()
     }
 }
 
 /// Loads every unit under `folders`, or under the current folder.
 pub fn estates(context: &Context, folders: &[PathBuf]) -> Result<Loaded> {
     let roots = roots(context, folders)?;
-    load(context, &Configs::new(context, &context.here.path), roots.clone(), roots)
+    load(context, &Configs::new(context, &context.here.path), roots.clone(), &roots)
 }
 
 /// Loads every unit under the current folder, and the rest of the estate that it lies in.
 pub fn surrounding_estates(context: &Context) -> Result<Loaded> {
     let roots = roots(context, &[])?;
     let configs = Configs::new(context, &context.here.path);
-    let config = configs.at(&context.here.path)?;
-    let top = config.map(|config| config.dir.clone()).filter(|top| context.here.real.starts_with(&top.real));
-    load(context, &configs, roots.iter().cloned().chain(top).collect(), roots)
+    let here = &context.here;
+    let top = configs.at(&here.path, here)?.map(|config| config.dir.clone());
+    let top = top.filter(|top| here.path.starts_with(&top.path) || here.real.starts_with(&top.real));
+    load(context, &configs, roots.iter().cloned().chain(top).collect(), &roots)
 }
 
 fn roots(context: &Context, folders: &[PathBuf]) -> Result<Vec<Dir>> {
@@ -68,90 +75,48 @@ fn roots(context: &Context, folders: &[PathBuf]) -> Result<Vec<Dir>> {
     roots.collect()
 }
 
-/// What one folder turned out to be.
-struct Visit {
-    dir: Dir,
-    /// The folders that serve it as sources.
-    sources: Vec<StackPart>,
-    outcome: Outcome,
-}
-
-enum Outcome {
-    NoUnit,
-    Unit(Arc<Config>, Box<Unit>),
-    Unreadable(Error),
-    BadConfig(Error),
-}
-
-fn load(context: &Context, configs: &Configs<'_>, walked: Vec<Dir>, roots: Vec<Dir>) -> Result<Loaded> {
+fn load(context: &Context, configs: &Configs<'_>, walked: Vec<Dir>, roots: &[Dir]) -> Result<Loaded> {
     let base = &context.here.path;
+    let terragrunt = terragrunt::Reader::default();
     let visits = map_in_order(Walk::new(walked, base), |folder| match folder {
-        Ok(folder) => visit(&Site::own(folder, base), configs),
-        Err(error) => Visit { dir: context.here.clone(), sources: Vec::new(), outcome: Outcome::Unreadable(error) },
+        Ok(folder) => Visit::to(&Site::own(folder, base), configs, &terragrunt),
+        Err(error) => Visit::new(&roots[0], Outcome::Unreadable(error)),
     });
-
     let sources: HashSet<PathBuf> =
-        visits.iter().flat_map(|visit| &visit.sources).map(|part| part.source.real.clone()).collect();
-    let mut loaded = Loaded { estates: Vec::new(), failures: Vec::new(), ungenerated: Vec::new(), roots };
+        visits.iter().flat_map(|visit| &visit.sources).map(|dir| dir.real.clone()).collect();
+
+    let mut loaded = Loaded {
+        estates: Vec::new(),
+        failures: Vec::new(),
+        ungenerated: Vec::new(),
+        roots: roots.iter().map(|root| root.path.clone()).collect(),
+    };
     let mut estates: BTreeMap<Arc<str>, Estate> = BTreeMap::new();
-    let mut asked_for = false;
-    for Visit { dir, sources: parts, outcome } in visits.into_iter().filter(|visit| !sources.contains(&visit.dir.real))
-    {
-        let selected = loaded.is_selected(&dir.path);
-        loaded.ungenerated.extend(parts.iter().filter_map(ungenerated));
-        asked_for |= selected && !matches!(outcome, Outcome::NoUnit);
-        match outcome {
+    let (mut has_unit, mut bad_config) = (false, None);
+    for visit in visits.into_iter().filter(|visit| !sources.contains(&visit.dir.real)) {
+        let selected = || loaded.is_selected(&visit.dir.path);
+        match &visit.outcome {
+            Outcome::NoUnit => {}
+            Outcome::BadConfig(error) => bad_config = bad_config.or_else(|| selected().then(|| error.clone())),
+            Outcome::Unit(..) | Outcome::Unreadable(_) => has_unit = has_unit || selected(),
+        }
+        loaded.ungenerated.extend(visit.ungenerated);
+        match visit.outcome {
             Outcome::NoUnit => {}
             Outcome::Unit(config, unit) => {
-                estates
-                    .entry(config.file.clone())
-                    .or_insert_with(|| Estate { config, units: Vec::new() })
-                    .units
-                    .push(*unit);
+                let estate = estates.entry(config.file.clone()).or_insert_with(|| Estate { config, units: Vec::new() });
+                estate.units.push(*unit);
             }
-            Outcome::BadConfig(error) if selected => return Err(error),
-            Outcome::Unreadable(error) | Outcome::BadConfig(error) => loaded.failures.push((dir.path, error)),
+            Outcome::Unreadable(error) | Outcome::BadConfig(error) => loaded.failures.push((visit.dir.path, error)),
         }
     }
-    if !asked_for {
-        let folders: Vec<String> = loaded.roots.iter().map(|root| paths::relative(base, &root.path)).collect();
-        return Err(Error::NoUnits { folder: folders.join("`, `") });
+    if !has_unit {
+        let folders: Vec<String> = roots.iter().map(|root| paths::relative(base, &root.path)).collect();
+        return Err(bad_config.unwrap_or(Error::NoUnits { folder: folders.join("`, `") }));
     }
     loaded.estates.extend(estates.into_values());
     for estate in &mut loaded.estates {
         estate.units.sort_by(|a, b| a.dir.path.as_os_str().cmp(b.dir.path.as_os_str()));
     }
     Ok(loaded)
-}
-
-fn visit(site: &Site, configs: &Configs<'_>) -> Visit {
-    let mut sources = Vec::new();
-    let mut outcome = || {
-        sources = terragrunt::stack_parts(&site.unit)?;
-        let terragrunt = terragrunt::read(&site.unit)?;
-        let source = terragrunt.iter().filter_map(|terragrunt| terragrunt.local_source.clone());
-        sources.extend(
-            source.filter(|dir| dir.real != site.unit.dir.real).map(|source| StackPart { source, missing: None }),
-        );
-        let scanned = Scanned::read(site, terragrunt.as_ref())?;
-        if !scanned.is_unit() {
-            return Ok(Outcome::NoUnit);
-        }
-        Ok(match configs.of(&site.unit) {
-            Ok(config) => {
-                let unit = scanned.resolve(&config, &Request::default(), false)?;
-                Outcome::Unit(config, Box::new(unit))
-            }
-            Err(error) => Outcome::BadConfig(error),
-        })
-    };
-    let outcome = outcome().unwrap_or_else(Outcome::Unreadable);
-    Visit { dir: site.unit.dir.clone(), sources, outcome }
-}
-
-fn ungenerated(part: &StackPart) -> Option<Finding> {
-    let label = part.missing.as_ref()?;
-    let problem =
-        Diagnostic::new(&label.place, format!("`{}` has not been generated, so it was not checked", label.value));
-    Some(Rule::NotChecked.warning(problem.help("run `terragrunt stack generate` first")))
 }

@@ -4,8 +4,8 @@ mod configs;
 mod estate;
 mod parallel;
 mod unit;
+mod visit;
 
-pub use configs::nearest_config;
 pub use estate::{Loaded, estates, surrounding_estates};
 pub use unit::{LoadedUnit, unit_here};
 

@@ -29,7 +29,7 @@ pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> 
     let site = Site::locate(&context.here, named)?;
     tracing::debug!("the unit is {}", printable(&site.unit.dir.path.to_string_lossy()));
     let config = Configs::new(context, &site.base).of(&site.unit)?;
-    let terragrunt = terragrunt::read(&site.unit)?;
+    let terragrunt = terragrunt::Reader::default().read(&site.unit)?;
     let mut scanned = Scanned::read(&site, terragrunt.as_ref())?;
     let targets = std::mem::take(&mut scanned.code.terraform.targets);
     let shadows = std::mem::take(&mut scanned.code.terraform.shadows);
@@ -74,7 +74,9 @@ impl<'a> Scanned<'a> {
     fn sight(&self, in_hook: bool) -> Sight {
         let Some(terragrunt) = self.terragrunt.filter(|_| self.site.copy.is_none()) else { return Sight::Whole };
         // Before 1.0, Terragrunt runs the hooks of a unit without a source in place, after it has generated files.
-        let unfinished = !in_hook && (terragrunt.generates_network || !self.blocks.has_markers());
+        let awaits_network =
+            terragrunt.may_add_code && !self.blocks.has_networks() && PEERING_OVERRIDES.is_in(&self.site.unit);
+        let unfinished = !in_hook && (terragrunt.generates_network || awaits_network || !self.blocks.has_markers());
         let partial = (terragrunt.has_other_source || unfinished) && (self.is_unit() || in_hook);
         if partial { Sight::Partial(terragrunt.place.clone()) } else { Sight::Whole }
     }

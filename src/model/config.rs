@@ -1,8 +1,4 @@
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use crate::{
     azure::VnetId,
@@ -59,8 +55,12 @@ impl Config {
     }
 
     /// A folder's name in the hub table, in graphs and in JSON.
-    pub fn folder(&self, path: &Path) -> String {
-        paths::relative(&self.dir.path, path)
+    pub fn folder(&self, dir: &Dir) -> String {
+        if dir.path.starts_with(&self.dir.path) {
+            paths::relative(&self.dir.path, &dir.path)
+        } else {
+            paths::relative(&self.dir.real, &dir.real)
+        }
     }
 }
 

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use ipnet::IpNet;
 
-use super::{Hub, Link};
+use super::{Dir, Hub, Link};
 use crate::{
     azure::{self, VnetId},
     report::{Located, Place},
@@ -113,6 +113,11 @@ impl Network {
         self.name.is(&vnet.name) == Some(true)
             && self.group.is(&vnet.group) != Some(false)
             && self.subscription.is(&vnet.subscription) != Some(false)
+    }
+
+    /// Whether the network, which is in `unit`, is known to be this hub.
+    pub fn is_hub(&self, hub: &Hub, unit: &Dir) -> bool {
+        self.may_be(&hub.id) && (self.group.known().is_some() || hub.is_built_by(unit))
     }
 
     pub fn live_links(&self) -> impl Iterator<Item = &Link> {

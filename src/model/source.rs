@@ -30,7 +30,7 @@ impl Marker {
     }
 
     pub fn is_name(text: &str) -> bool {
-        !text.is_empty() && text.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+        Self::parse(&format!("git::https://{text}")).is_some_and(|marker| marker.version.is_none())
     }
 
     pub fn is_network(&self) -> bool {

@@ -78,6 +78,6 @@ impl Estate {
     }
 
     pub fn folder(&self, unit: &Unit) -> String {
-        self.config.folder(&unit.dir.path)
+        self.config.folder(&unit.dir)
     }
 }

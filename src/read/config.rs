@@ -15,10 +15,14 @@ use crate::{
     },
 };
 
-/// The config in `folder`, if it has one.
-pub fn inside(folder: &Path) -> Result<Option<PathBuf>> {
-    let path = folder.join(FILE_NAME);
-    Ok(file::exists(&path).map_err(|cause| Error::read(path.display().to_string(), cause))?.then_some(path))
+/// The nearest config at or above `folder`.
+pub fn nearest(folder: &Path) -> Result<Option<PathBuf>> {
+    for path in folder.ancestors().map(|folder| folder.join(FILE_NAME)) {
+        if file::exists(&path).map_err(|cause| Error::read(path.display().to_string(), cause))? {
+            return Ok(Some(path));
+        }
+    }
+    Ok(None)
 }
 
 /// The config's folder and content.

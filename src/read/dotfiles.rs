@@ -11,16 +11,23 @@ use crate::{
     },
 };
 
+const ENDINGS: [&str; 6] = ["yml", "yaml", "ym", "yam", "txt", "json"];
+
 pub struct Dotfile {
     /// The usual name, then the other one that works.
     names: [&'static str; 2],
-    first_word: &'static str,
+    /// The name's letters, with and without the `s`.
+    stems: [&'static str; 2],
 }
 
-pub const PEERING_OVERRIDES: Dotfile =
-    Dotfile { names: [".peering_overrides.yml", ".peering_overrides.yaml"], first_word: "peering" };
-pub const MODULE_OVERRIDES: Dotfile =
-    Dotfile { names: [".module_overrides.yml", ".module_overrides.yaml"], first_word: "module" };
+pub const PEERING_OVERRIDES: Dotfile = Dotfile {
+    names: [".peering_overrides.yml", ".peering_overrides.yaml"],
+    stems: ["peeringoverrides", "peeringoverride"],
+};
+pub const MODULE_OVERRIDES: Dotfile = Dotfile {
+    names: [".module_overrides.yml", ".module_overrides.yaml"],
+    stems: ["moduleoverrides", "moduleoverride"],
+};
 
 /// A dotfile's content. It is the default if the file is absent or unreadable.
 #[derive(Default)]
@@ -121,11 +128,15 @@ impl Dotfile {
         }
         let letters: String =
             name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
-        let after = |text: &str, word: &str| {
-            text.strip_prefix(word).map(|rest| rest.strip_prefix('s').unwrap_or(rest).to_owned())
-        };
-        let ending = after(&letters, self.first_word).and_then(|rest| after(&rest, "override"));
-        ending.is_some_and(|ending| ["", "yml", "yaml", "ymltxt", "yamltxt", "ymlyml", "json"].contains(&&*ending))
+        let mut stem = letters.as_str();
+        while let Some(shorter) = ENDINGS.iter().find_map(|ending| stem.strip_suffix(ending)) {
+            stem = shorter;
+        }
+        // With any other ending, one slip would take in the likes of `peering_override.sh`.
+        let slips = usize::from(letters[stem.len()..].starts_with('y'));
+        self.stems
+            .iter()
+            .any(|meant| stem.len().abs_diff(meant.len()) <= slips && strsim::osa_distance(stem, meant) <= slips)
     }
 }
 

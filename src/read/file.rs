@@ -86,6 +86,11 @@ fn too_large(shown: &str, limit: u64) -> Error {
         .into()
 }
 
+/// Fails if a path from the command line names nothing.
+pub fn argument(path: &Path, given_as: &'static str) -> Result<()> {
+    fs::symlink_metadata(path).map(drop).map_err(|cause| Error::argument(path, given_as, cause))
+}
+
 /// Whether anything has this name, a dangling symlink too.
 pub fn exists(path: &Path) -> io::Result<bool> {
     match fs::symlink_metadata(path) {

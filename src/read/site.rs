@@ -54,20 +54,35 @@ impl Site {
             return Ok(Some(if named { "`--unit` names a copy too" } else { "it is outside `.terragrunt-cache`" }));
         }
         let Some(copy) = &self.copy else { return Ok(None) };
-        let copied = terragrunt::config_name(copy);
+        let downloads = DOWNLOAD_VARIABLES.iter().any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()));
         if named {
-            let is_unit = terragrunt::config_name(&self.unit).is_some() || PEERING_OVERRIDES.is_in(&self.unit);
-            return Ok((copied.is_some() && !is_unit).then_some("the folder given as `--unit` has no `terragrunt.hcl`"));
+            return self.doubt_named(copy, downloads);
         }
-        if DOWNLOAD_VARIABLES.iter().any(|name| env::var_os(name).is_some_and(|value| !value.is_empty())) {
+        if downloads {
             return Ok(Some("a download folder is set, so the cache may be another unit's"));
         }
-        let read = |folder: &Folder, name: &str| folder.read(name, limits::TERRAFORM_BYTES);
-        Ok(match copied {
-            Some(name) if self.unit.has(name) && read(&self.unit, name)? == read(copy, name)? => None,
-            _ => Some("its `terragrunt.hcl` is not that of the folder that holds the cache"),
-        })
+        Ok((!is_copy_of(copy, &self.unit)?)
+            .then_some("its `terragrunt.hcl` is not that of the folder that holds the cache"))
     }
+
+    /// `--unit` is believed, unless that would leave the unit without overrides and it looks like the wrong folder.
+    fn doubt_named(&self, copy: &Folder, downloads: bool) -> Result<Option<&'static str>> {
+        if PEERING_OVERRIDES.is_in(&self.unit) || terragrunt::config_name(copy).is_none() {
+            return Ok(None);
+        }
+        if terragrunt::config_name(&self.unit).is_none() {
+            return Ok(Some("the folder given as `--unit` has no `terragrunt.hcl`"));
+        }
+        let owner = cache_owner(&copy.dir).filter(|owner| !downloads && owner.real != self.unit.dir.real);
+        let Some(owner) = owner.map(|owner| Folder::list(owner, &self.base)).transpose()? else { return Ok(None) };
+        Ok((PEERING_OVERRIDES.is_in(&owner) && is_copy_of(copy, &owner)?)
+            .then_some("the folder that holds the cache has them, but `--unit` names another"))
+    }
+}
+
+fn is_copy_of(copy: &Folder, unit: &Folder) -> Result<bool> {
+    let Some(name) = terragrunt::config_name(copy).filter(|name| unit.has(name)) else { return Ok(false) };
+    Ok(unit.read(name, limits::TERRAFORM_BYTES)? == copy.read(name, limits::TERRAFORM_BYTES)?)
 }
 
 /// The folder that holds the cache that `dir` is in.

@@ -11,7 +11,10 @@ use crate::{
 };
 
 /// The arguments of a network's block that genpeer reads.
-pub const NETWORK_INPUTS: &[&str] = MODULE_ATTRIBUTES.split_at(5).1;
+pub fn is_network_input(name: &str) -> bool {
+    // `region` is read from the bootstrap's block.
+    name != "region" && MODULE_ATTRIBUTES.contains(&name)
+}
 
 const MODULE_ATTRIBUTES: &[&str] = &[
     "source",

@@ -2,6 +2,7 @@
 
 use super::{
     EnvFile, Folder, MODULE_OVERRIDES, PEERING_OVERRIDES,
+    adopted::IMPORTS_FILE,
     dotfiles::Parsed,
     site::Site,
     terraform::{self, Terraform},
@@ -9,7 +10,7 @@ use super::{
 };
 use crate::{
     model::{self, Target},
-    report::{Diagnostic, Result},
+    report::{Diagnostic, Place, Result},
     settings::{module_overrides::ModuleOverrides, overrides::Overrides},
 };
 
@@ -51,7 +52,8 @@ pub fn dotfiles(site: &Site, code: &Code, pins: bool) -> Result<Dotfiles> {
     let env = EnvFile::read(&site.unit, &mut notices)?;
     let overrides = PEERING_OVERRIDES.read(&site.unit, &others, &mut problems)?;
     let modules = if pins { MODULE_OVERRIDES.read(&site.unit, &others, &mut problems)? } else { Parsed::default() };
-    if site.copy.is_some() {
+    if let Some(copy) = &site.copy {
+        problems.extend(imports_without_overrides(copy, &site.unit)?);
         for name in Target::ALL.map(Target::file_name) {
             if site.unit.read_output(name)?.is_some_and(|bytes| model::is_generated(&bytes)) {
                 notices.push(terraform::stray_output(&site.unit.shown(name)));
@@ -59,4 +61,16 @@ pub fn dotfiles(site: &Site, code: &Code, pins: bool) -> Result<Dotfiles> {
         }
     }
     Ok(Dotfiles { env, overrides, modules: modules.content, problems, notices })
+}
+
+/// Imports that came with the source show that `adopt` took the source for a unit, and left the overrides there.
+fn imports_without_overrides(copy: &Folder, unit: &Folder) -> Result<Option<Diagnostic>> {
+    if unit.has(IMPORTS_FILE) || PEERING_OVERRIDES.is_in(unit) {
+        return Ok(None);
+    }
+    Ok(copy.read_output(IMPORTS_FILE)?.filter(|bytes| model::is_generated(bytes)).map(|_| {
+        let place = Place::start_of(copy.shown(IMPORTS_FILE));
+        Diagnostic::new(&place, "these imports came with the unit's source, but their overrides did not")
+            .help("move this file and `.peering_overrides.yml` from the source's folder to the unit's")
+    }))
 }

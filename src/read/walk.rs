@@ -10,7 +10,7 @@ use std::{
 use foldhash::HashSet;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Folder, file, site::MANIFESTS, terragrunt::STACK_FOLDER};
+use super::{Folder, file, site::MANIFESTS, terragrunt::stack};
 use crate::{
     model::Dir,
     paths,
@@ -87,7 +87,7 @@ impl Iterator for Walk<'_> {
 }
 
 fn is_walked(entry: &DirEntry) -> bool {
-    !entry.file_name().as_encoded_bytes().starts_with(b".") || entry.file_name() == STACK_FOLDER
+    !entry.file_name().as_encoded_bytes().starts_with(b".") || entry.file_name() == stack::FOLDER
 }
 
 fn is_subfolder(entry: &DirEntry) -> bool {

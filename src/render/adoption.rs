@@ -70,7 +70,7 @@ pub fn report(outcomes: &[Outcome<'_>], dry_run: bool) -> String {
     if !missing.is_empty() {
         let commands = missing.iter().map(|id| format!("  {}\n", dump_command(id)));
         sections.push(format!(
-            "Dump what is missing, and adopt again with all the dumps:\n{}",
+            "Dump what is missing, and adopt again with all the dumps and `--overwrite`:\n{}",
             commands.collect::<Vec<_>>().concat()
         ));
     }

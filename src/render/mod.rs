@@ -6,6 +6,7 @@ pub mod findings;
 pub mod graph;
 pub mod hcl;
 pub mod imports;
+mod installs;
 mod override_file;
 pub mod overrides_yaml;
 mod peerings;
@@ -16,6 +17,7 @@ mod yaml;
 
 use std::path::Path;
 
+pub use installs::needs_init;
 use serde::Serialize;
 
 use crate::model::{Config, Target, Unit};

@@ -73,6 +73,10 @@ impl Blocks {
         self.modules.values().any(|module| module.marker.is_some() || module.lost_marker())
     }
 
+    pub fn has_networks(&self) -> bool {
+        self.modules.values().any(Module::is_network)
+    }
+
     fn declare(&mut self, block: Block, target: Option<Target>) {
         let marker = block.text("source").and_then(Marker::parse);
         let module = Module { block, marker, target };

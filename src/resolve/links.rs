@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Blocks, Faults, network::Peering};
 use crate::{
-    model::{Config, Dir, Hub, Link, Network, Target, link_label},
+    model::{Config, Dir, Fact, Hub, Link, Network, Target, link_label},
     report::{Diagnostic, Located, Place, Rule},
     settings::overrides::LinkEntries,
 };
@@ -59,25 +59,35 @@ pub fn connect(
             entry: entry.map(|entry| entry.value.clone()).unwrap_or_default(),
             place: entry.map_or(&network.place, |entry| &entry.place).clone(),
         };
-        if !network.may_be(&hub.id)
-            || (network.hub.is_some() && network.key != hub.key && network.group.known().is_none())
-        {
-            network.links.push(link);
-        } else if network.group.known().is_some() || hub.is_built_by(unit) {
+        if network.is_hub(hub, unit) {
             if link.entry.has_settings() {
-                let problem = Diagnostic::new(
-                    &link.place,
-                    format!("`{label}` is the hub `{}`, and has no link to itself", hub.name()),
-                );
-                faults.findings.push(Rule::UnusedOverride.error(problem.help("remove this entry")));
+                let cause = format!("`{label}` is the hub `{}`, and has no link to itself", hub.name());
+                faults
+                    .findings
+                    .push(Rule::UnusedOverride.error(Diagnostic::new(&link.place, cause).help("remove this entry")));
             }
-        } else if link.entry.is_excluded() {
-            network.links.push(link);
+        } else if network.may_be(&hub.id) && network.hub.is_none() && !link.entry.is_excluded() {
+            faults.unstated.push(maybe_itself(network, hub, &config.folder(unit)));
         } else {
-            faults.unstated.push(maybe_itself(network, hub, &config.folder(&unit.path)));
+            faults.notices.extend(unnamed_builder(network, &link, unit));
+            network.links.push(link);
         }
     }
     network.region = Some(region.value);
+}
+
+/// A network of unknown name in a hub's own unit may well be that hub.
+fn unnamed_builder(network: &Network, link: &Link, unit: &Dir) -> Option<Diagnostic> {
+    let Fact::Computed(place) = &network.name else { return None };
+    let hub = &link.hub;
+    (hub.is_built_by(unit) && !link.entry.is_excluded() && network.group.is(&hub.id.group) != Some(false)).then(|| {
+        let cause = format!(
+            "`{}` links to `{}`, which this unit builds, and may be that hub itself",
+            network.label,
+            hub.name()
+        );
+        Diagnostic::new(place, cause).help("state its `vnet_name` under `networks`")
+    })
 }
 
 fn maybe_itself(network: &Network, hub: &Hub, folder: &str) -> Diagnostic {

@@ -50,10 +50,7 @@ pub fn network(facts: &mut Facts<'_>, kind: NetworkKind, blocks: &Blocks, config
         region: None,
         links: Vec::new(),
     };
-    network.hub = config
-        .hubs()
-        .find(|hub| network.may_be(&hub.id) && (network.group.known().is_some() || hub.is_built_by(unit)))
-        .cloned();
+    network.hub = config.hubs().find(|hub| network.is_hub(hub, unit)).cloned();
     network.key = network.id().map_or_else(|| format!("{}#{}", unit.real.display(), network.label), |id| id.key());
     network
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Blocks, Faults, source};
 use crate::{
     model::{Config, Marker, ModuleSource, Pin},
-    read::terraform::NETWORK_INPUTS,
+    read::terraform::is_network_input,
     report::{Diagnostic, Located, Place, Rule},
     settings::{
         Value,
@@ -89,11 +89,10 @@ impl Pinner<'_> {
     }
 
     fn inputs(&mut self, label: &str, block: &Marked<'_>) -> BTreeMap<String, Value> {
-        let reserved: &[&str] = match &*block.marker.name {
-            Marker::NETWORK | Marker::UNMANAGED => NETWORK_INPUTS,
-            Marker::PEERING => &["vnet_hub", "vnet_spoke", "options"],
-            name if name == Marker::BOOTSTRAP || block.is_bootstrap => &["region"],
-            _ => &[],
+        let is_reserved = |input: &str| match &*block.marker.name {
+            Marker::NETWORK | Marker::UNMANAGED => is_network_input(input),
+            Marker::PEERING => ["vnet_hub", "vnet_spoke", "options"].contains(&input),
+            name => input == "region" && (name == Marker::BOOTSTRAP || block.is_bootstrap),
         };
         let mut inputs = BTreeMap::new();
         for (name, value) in
@@ -101,7 +100,7 @@ impl Pinner<'_> {
         {
             let why = if META_ARGUMENTS.contains(&&**name) {
                 "it is one of Terraform's meta-arguments"
-            } else if reserved.contains(&&**name) {
+            } else if is_reserved(name) {
                 "genpeer itself reads or writes it in such a block"
             } else {
                 inputs.insert(name.clone(), value.value.clone());

@@ -41,10 +41,10 @@ pub struct UnitInput {
 pub fn unit(mut input: UnitInput, config: &Config, request: &Request) -> Result<Unit> {
     let mut faults = Faults { failures: std::mem::take(&mut input.blocks.problems), ..Faults::default() };
     faults.findings.extend(input.dotfiles.problems.drain(..).map(|problem| Rule::InvalidOverrides.error(problem)));
-    let mut notices = std::mem::take(&mut input.dotfiles.notices);
+    faults.notices.append(&mut input.dotfiles.notices);
     let UnitInput { blocks, dotfiles, .. } = &input;
 
-    let networks = networks(&input, config, &mut faults, &mut notices);
+    let networks = networks(&input, config, &mut faults);
     check_labels(&input, &networks, &mut faults);
     let seen = || networks.iter().filter(|network| network.kind != NetworkKind::Unseen);
     let labels = links::labels(seen(), blocks, &mut faults);
@@ -81,11 +81,11 @@ pub fn unit(mut input: UnitInput, config: &Config, request: &Request) -> Result<
         holding_networks: input.blocks.holding_networks,
         in_sight: matches!(input.sight, Sight::Whole),
         findings: faults.findings,
-        notices,
+        notices: faults.notices,
     })
 }
 
-fn networks(input: &UnitInput, config: &Config, faults: &mut Faults, notices: &mut Vec<Diagnostic>) -> Vec<Network> {
+fn networks(input: &UnitInput, config: &Config, faults: &mut Faults) -> Vec<Network> {
     let UnitInput { dir, blocks, dotfiles, sight } = input;
     let overrides = &dotfiles.overrides.content;
     let mut found = BTreeMap::new();
@@ -113,10 +113,9 @@ fn networks(input: &UnitInput, config: &Config, faults: &mut Faults, notices: &m
             // Nothing is generated, so what cannot be known is no fault.
             let would = network::peering(&mut Facts { faults: &mut Faults::default(), ..facts }, kind, blocks, config);
             if !matches!(would, Peering::No { .. }) {
-                notices.push(
-                    Diagnostic::new(&switch.place, format!("`GENPEER` is false, so `{label}` gets no links")).help(
-                        "remove the line to peer it; any link that it has in Terraform's state cannot be planned",
-                    ),
+                faults.notices.push(
+                    Diagnostic::new(&switch.place, format!("`GENPEER` is false, so `{label}` gets no links"))
+                        .help("remove the line to peer it; to remove links that are applied, exclude them instead"),
                 );
             }
             Peering::No { outright: true }

@@ -89,6 +89,11 @@ side_keys! {
     REMOTE_ID = "adopted_remote_vnet_id", Kind::VnetId, None, false, NoOption;
 }
 
+/// Whether a side key, or a peering's attribute in a plan, cuts traffic when it is turned off.
+pub fn is_connectivity_flag(name: &str) -> bool {
+    name.starts_with("allow_") || name.starts_with("use_")
+}
+
 impl PartialEq for SideKey {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name
@@ -108,7 +113,7 @@ impl SideKey {
 
     /// Whether the key is one of the four flags that carry connectivity, which every dump must state.
     pub fn is_connectivity_flag(&self) -> bool {
-        self.name.starts_with("allow_") || self.name.starts_with("use_")
+        is_connectivity_flag(self.name)
     }
 
     fn decode(&self, node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Setting> {

@@ -30,6 +30,19 @@ fn a_unit_waits_for_the_hubs_that_it_links_to() {
     assert_eq!(deps(unit(&managed("orders", "").replace("bs_uks", "bs_ukw"))), json!(["../platform/directory"]));
 }
 
+/// Terragrunt joins the answer to the path that it was given, without following the link.
+#[cfg(unix)]
+#[test]
+fn a_symlinked_unit_is_where_its_link_is() {
+    let elsewhere = Estate::empty().with("deep/down/main.tf", managed("orders", ""));
+    let estate = with_units(Estate::new());
+    std::os::unix::fs::symlink(elsewhere.path("deep/down"), estate.path("unit")).unwrap();
+    assert_eq!(
+        estate.run("", &["deps", "-C", "unit"]).exits(0).json(),
+        json!(["../platform/directory", "../platform/transit/uks"])
+    );
+}
+
 #[test]
 fn a_unit_does_not_wait_for_itself() {
     let estate = with_units(Estate::new())

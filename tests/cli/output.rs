@@ -69,7 +69,7 @@ moved {
   to   = module.teams["red"]
 }
 moved {
-  from = module.old
+  from = module.old.0
   to   = module.spare[0]
 }
 moved {

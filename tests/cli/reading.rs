@@ -112,6 +112,15 @@ fn a_hub_does_not_link_to_itself_but_its_namesakes_do() {
 }
 
 #[test]
+fn a_network_of_unknown_name_in_a_hubs_unit_gets_a_warning() {
+    let estate = unit(&orders_with("= \"orders\"", "= \"transit-${var.region}\""))
+        .with_config(|config| config["hubs"]["uks"]["connectivity"][0]["unit"] = "unit".into());
+    assert_snapshot!(estate.run("unit", &[]).exits(0));
+    estate.write(&format!("unit/{OVERRIDES}"), "networks: { orders: { vnet_name: transit-uks } }");
+    assert_eq!(links(&estate), ["orders-directory-uks"]);
+}
+
+#[test]
 fn a_repeated_label_matters_only_for_a_marker() {
     let plain = "module \"other\" {\n source = \"./x\"\n}\n";
     assert_eq!(links(&unit(&[&managed("orders", ""), plain, plain].concat())), BOTH_HUBS);

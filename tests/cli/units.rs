@@ -20,6 +20,8 @@ fn a_local_source_belongs_to_the_unit_and_is_none_itself() {
         "\"../code//spoke\"",
         "\"${get_repo_root()}/code//spoke\"",
         "\"${ get_terragrunt_dir() }/../code/spoke/\"",
+        "\"${dirname(find_in_parent_folders(\"peering_config.json\"))}/code//spoke\"",
+        "find_in_parent_folders(\"code/spoke\")",
     ] {
         let estate = Estate::new()
             .with(".git/HEAD", "")
@@ -32,6 +34,40 @@ fn a_local_source_belongs_to_the_unit_and_is_none_itself() {
         assert_eq!(rules(&estate), NONE);
         assert_eq!(links(&estate), BOTH_HUBS);
     }
+}
+
+#[test]
+fn an_included_local_source_is_followed() {
+    let include = |header: &str, file: &str| format!("{header} {{\n path = find_in_parent_folders(\"{file}\")\n}}\n");
+    for terragrunt in [
+        include("include", "common.hcl"),
+        include("include \"a\"", "common.hcl") + &include("include \"b\"", "root.hcl"),
+    ] {
+        let estate = Estate::new()
+            .with("root.hcl", "")
+            .with("common.hcl", source("\"${get_parent_terragrunt_dir()}/code//${path_relative_to_include()}\""))
+            .with("code/unit/main.tf", managed("orders", ""))
+            .with("unit/terragrunt.hcl", terragrunt);
+        assert_eq!(units(&estate), ["unit"]);
+        estate.write(&format!("code/unit/{OVERRIDES}"), LEGACY_NAME);
+        assert_eq!(rules(&estate), ["invalid-overrides"]);
+    }
+}
+
+#[test]
+fn a_marker_in_a_comment_hides_nothing() {
+    let estate =
+        orders("vnets: { order: {} }").with("unit/terragrunt.hcl", "# main.tf has git::https://NETWORK_MODULE\n");
+    assert_eq!(rules(&estate), ["unknown-module"]);
+}
+
+#[test]
+fn a_unit_without_a_config_does_not_hide_the_others() {
+    let estate = Estate::empty()
+        .with(&format!("estate/{CONFIG}"), Estate::new().read(CONFIG))
+        .with("estate/unit/main.tf", managed("orders", ""))
+        .with("stray/main.tf", managed("orders", ""));
+    assert_eq!(estate.run("", &["lint", "--format", "json"]).exits(1).says("above `stray`").json()["units"], 1);
 }
 
 #[test]
@@ -51,7 +87,7 @@ fn a_stacks_source_is_no_unit_and_what_is_not_generated_is_not_checked() {
     let part = |name: &str| format!("unit \"{name}\" {{\n source = \"../catalog/spoke\"\n path = \"{name}\"\n}}\n");
     let estate = Estate::new()
         .with("catalog/spoke/main.tf", managed("orders", ""))
-        .with("live/terragrunt.stack.hcl", part("a") + &part("b"))
+        .with("live/terragrunt.stack.hcl", part("a") + &part("b").replace("../catalog", "git::https://example.com"))
         .with("live/.terragrunt-stack/a/main.tf", managed("orders", ""));
     assert_snapshot!(estate.run("", &["lint"]).exits(0));
 }
@@ -65,6 +101,10 @@ fn code_out_of_sight_is_said_to_be_unchecked() {
         (remote.clone(), managed("own", "")),
         (source("local.source"), String::new()),
         ("include \"all\" {\n path = \"../all.hcl\"\n}\n".into(), String::new()),
+        (
+            "include {\n path = local.all\n}\n".into(),
+            "module \"bs\" { source = \"git::https://BOOTSTRAP_MODULE\" }\n".into(),
+        ),
         (generated, managed("own", "")),
     ] {
         let estate = orders(LEGACY_NAME).with("unit/main.tf", own).with("unit/terragrunt.hcl", &terragrunt);

@@ -4,10 +4,10 @@ use starter::{PARTS, Part};
 
 use crate::{
     limits,
-    load::{self, Context},
+    load::Context,
     model::Target,
     paths,
-    read::{Folder, file},
+    read::{self, Folder, file},
     report::{Error, Exit, Result},
     settings::config,
     syntax::text,
@@ -29,7 +29,7 @@ pub fn run(context: &Context) -> Result<Exit> {
     let here = Folder::list(context.here.clone(), &context.here.path)?;
     if !here.has(config::FILE_NAME)
         && !here.is_empty()
-        && let Some(above) = load::nearest_config(&here.dir.path)?
+        && let Some(above) = read::config::nearest(&here.dir.path)?
     {
         return Err(Error::InsideEstate { config: paths::relative(&here.dir.path, &above) });
     }

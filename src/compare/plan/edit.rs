@@ -30,14 +30,20 @@ pub fn edits(values: &Values) -> Vec<Edit> {
     let known: Vec<&str> = keys.chain(POSITION).chain([TRIGGERS]).collect();
     let forcing: HashSet<&str> = items(&values.replace_paths).iter().filter_map(|path| path[0].as_str()).collect();
     // A later provider may have more flags, and more causes of replacement.
-    let flags = values.before.as_object().into_iter().flatten().map(|(name, _)| &**name).filter(|name| is_flag(name));
+    let flags = values
+        .before
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, _)| &**name)
+        .filter(|name| side::is_connectivity_flag(name));
     let more: BTreeSet<&str> = flags.chain(forcing.iter().copied()).filter(|name| !known.contains(name)).collect();
     let edits = known.iter().chain(&more).filter_map(|&attribute| {
         let (old, new) = (&values.before[attribute], &values.after[attribute]);
         let unknown = is_marked(&values.after_unknown, attribute);
         let forces_replacement = forcing.contains(attribute);
         let cuts = match old {
-            Value::Bool(true) => is_flag(attribute) && (unknown || new != old),
+            Value::Bool(true) => side::is_connectivity_flag(attribute) && (unknown || new != old),
             Value::Array(_) => attribute.ends_with("_subnet_names") && !subnets(old).is_subset(&subnets(new)),
             _ => false,
         };
@@ -53,10 +59,6 @@ pub fn edits(values: &Values) -> Vec<Edit> {
         })
     });
     edits.collect()
-}
-
-fn is_flag(attribute: &str) -> bool {
-    attribute.starts_with("allow_") || attribute.starts_with("use_")
 }
 
 fn items(list: &Value) -> &[Value] {

@@ -52,7 +52,7 @@ pub fn text(estate: &Estate, order: &Order<'_>) -> String {
 
 fn waves(estate: &Estate, order: &Order<'_>) -> Vec<Vec<String>> {
     let named = order.waves().into_iter().map(|wave| {
-        let mut folders: Vec<String> = wave.iter().map(|dir| estate.config.folder(&dir.path)).collect();
+        let mut folders: Vec<String> = wave.iter().map(|dir| estate.config.folder(dir)).collect();
         folders.sort_unstable();
         folders
     });

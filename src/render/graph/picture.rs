@@ -61,8 +61,7 @@ impl<'a> Picture<'a> {
 
     fn hub(&mut self, hub: &'a Hub, estate: &Estate) -> usize {
         self.node(&hub.key, &hub.region, || {
-            let caption =
-                hub.unit.as_ref().map_or_else(|| hub.id.group.clone(), |unit| estate.config.folder(&unit.path));
+            let caption = hub.unit.as_ref().map_or_else(|| hub.id.group.clone(), |unit| estate.config.folder(unit));
             Node { title: hub.name(), caption, shape: Shape::Hub }
         })
     }

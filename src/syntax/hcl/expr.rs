@@ -140,8 +140,12 @@ impl<'a> Parser<'a> {
     fn traversal(&mut self, mut address: String) -> Option<String> {
         loop {
             if self.eat(Kind::Symbol(b'.')) {
-                let (Kind::Word, name) = self.take()? else { return None };
-                write!(address, ".{name}").ok()?;
+                match self.take()? {
+                    (Kind::Word, name) => write!(address, ".{name}").ok()?,
+                    // The old way to write an index.
+                    (Kind::Digits, index) => write!(address, "[{index}]").ok()?,
+                    _ => return None,
+                }
             } else if self.eat(Kind::Open(b'[')) {
                 let (Kind::Digits | Kind::String, key) = self.take()? else { return None };
                 self.eat(Kind::Close(b']')).then(|| write!(address, "[{key}]").ok())??;

@@ -40,7 +40,9 @@ pub fn blocks(locator: &Locator<'_>, wanted: &[Wanted]) -> Result<Vec<Block>, Di
             Item::Stop(token) if token.kind == Kind::End => return Ok(blocks),
             Item::Stop(token) => return Err(explain(Fault::Expected(token.start, "a block, not a closing bracket,"))),
         };
-        let Some(wanted) = wanted.iter().find(|wanted| wanted.kind.as_bytes() == scanner.lexer.bytes(name)) else {
+        // A kind may be wanted both with a label and without.
+        let of_kind = wanted.iter().filter(|wanted| wanted.kind.as_bytes() == scanner.lexer.bytes(name));
+        let Some(wanted) = of_kind.max_by_key(|wanted| usize::from(wanted.labelled) == labels) else {
             scanner.skip_block(open).map_err(explain)?;
             continue;
         };

@@ -1,0 +1,66 @@
+//! One folder of a walk.
+
+use std::sync::Arc;
+
+use super::{configs::Configs, unit::Scanned};
+use crate::{
+    model::{Config, Dir, Unit},
+    read::{
+        site::Site,
+        terragrunt::{self, stack},
+    },
+    report::{Diagnostic, Error, Finding, Result, Rule},
+    resolve::Request,
+};
+
+/// What a folder turned out to be. Whether it is another's source is known only when all have been visited.
+pub struct Visit {
+    pub dir: Dir,
+    /// The folders that serve it as sources.
+    pub sources: Vec<Dir>,
+    /// Warnings for the parts of a stack that are yet to be generated.
+    pub ungenerated: Vec<Finding>,
+    pub outcome: Outcome,
+}
+
+pub enum Outcome {
+    NoUnit,
+    Unit(Arc<Config>, Box<Unit>),
+    Unreadable(Error),
+    BadConfig(Error),
+}
+
+impl Visit {
+    pub fn new(dir: &Dir, outcome: Outcome) -> Self {
+        Self { dir: dir.clone(), sources: Vec::new(), ungenerated: Vec::new(), outcome }
+    }
+
+    pub fn to(site: &Site, configs: &Configs<'_>, terragrunt: &terragrunt::Reader) -> Self {
+        let mut visit = Self::new(&site.unit.dir, Outcome::NoUnit);
+        visit.outcome = visit.look(site, configs, terragrunt).unwrap_or_else(Outcome::Unreadable);
+        visit
+    }
+
+    fn look(&mut self, site: &Site, configs: &Configs<'_>, terragrunt: &terragrunt::Reader) -> Result<Outcome> {
+        let stack = stack::read(&site.unit)?;
+        self.sources = stack.sources;
+        self.ungenerated.extend(stack.ungenerated.iter().map(|label| {
+            let cause = format!("`{}` has not been generated, so it was not checked", label.value);
+            Rule::NotChecked.warning(Diagnostic::new(&label.place, cause).help("run `terragrunt stack generate` first"))
+        }));
+        let terragrunt = terragrunt.read(&site.unit)?;
+        let source = terragrunt.as_ref().and_then(|terragrunt| terragrunt.local_source.clone());
+        self.sources.extend(source.filter(|source| source.real != self.dir.real));
+
+        let scanned = Scanned::read(site, terragrunt.as_ref())?;
+        if !scanned.is_unit() {
+            return Ok(Outcome::NoUnit);
+        }
+        let config = match configs.of(&site.unit) {
+            Ok(config) => config,
+            Err(error) => return Ok(Outcome::BadConfig(error)),
+        };
+        let unit = scanned.resolve(&config, &Request::default(), false)?;
+        Ok(Outcome::Unit(config, Box::new(unit)))
+    }
+}
