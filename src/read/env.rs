@@ -30,7 +30,7 @@ impl EnvFile {
         }
         let bytes = text::to_utf8(folder.read(FILE_NAME, limits::SETTINGS_BYTES)?);
         let [enabled, version, rebuild] =
-            dotenv::parse(&folder.shown(FILE_NAME), &bytes, ["GENPEER", "GENPEER_VERSION", FAIL_ON_MISSING])?;
+            dotenv::parse(&folder.shown(FILE_NAME), &bytes, ["GENPEER", "GENPEER_VERSION", FAIL_ON_MISSING], notices)?;
         notices.extend(rebuild.map(|rebuild| {
             Diagnostic::new(&rebuild.place, format!("`{FAIL_ON_MISSING}` has no effect in `.env`"))
                 .help("set it in the environment of the one run that needs it, or pass `--no-fail-on-missing`")

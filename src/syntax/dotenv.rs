@@ -8,6 +8,7 @@ pub fn parse<const N: usize>(
     file: &str,
     bytes: &[u8],
     keys: [&str; N],
+    warnings: &mut Vec<Diagnostic>,
 ) -> Result<[Option<Located<String>>; N], Diagnostic> {
     let text = String::from_utf8_lossy(bytes);
     let locator = Locator::new(file, text.as_bytes());
@@ -30,6 +31,13 @@ pub fn parse<const N: usize>(
         let key_end = line.find(|c: char| !(c.is_alphanumeric() || "_-.".contains(c))).unwrap_or(line.len());
         let (key, rest) = line.split_at(key_end);
         let Some(index) = keys.iter().position(|ours| *ours == key) else {
+            warnings.extend(keys.iter().find(|ours| ours.eq_ignore_ascii_case(key)).map(|ours| {
+                Diagnostic::new(
+                    &locator.place(offset),
+                    format!("this line is ignored, because it is not spelled `{ours}`"),
+                )
+                .help("if it is meant for genpeer, write the key in capitals")
+            }));
             if offset >= foreign_value_end && !key.is_empty() {
                 foreign_value_end = offset + raw.len() + spill(rest, &text[offset + raw.len()..]).unwrap_or(0);
             }

@@ -188,6 +188,8 @@ fn the_switch_turns_links_and_aliases_off_but_not_pins() {
     estate.write("unit/.env", "GENPEER=false\n");
     let mut all = Transcript::default();
     all.add("false", &estate.run("unit", &["--dry-run"]).exits(0));
+    let miscased = orders("").with("unit/.env", "genpeer=false\n");
+    all.add("in lower case", &miscased.run("unit", &[]).exits(0));
     for value in ["maybe", ""] {
         estate.write("unit/.env", format!("GENPEER={value}\n"));
         all.refused(&format!("`{value}`"), &estate, 1);

@@ -124,12 +124,12 @@ fn dotenv() {
     let sample = |_: &mut Rng| "export A=\"hunter2\" # note\nB='hunter2\nhunter2'\nC=hunter2 é\nD=\"hunter2".to_owned();
     fuzz(10_000, sample, |foreign| {
         let bytes = [foreign, b"\nGENPEER=off\n", foreign].concat();
-        match dotenv::parse("file", &bytes, ["GENPEER"]) {
+        match dotenv::parse("file", &bytes, ["GENPEER"], &mut Vec::new()) {
             Ok([value]) => assert_eq!(value.unwrap().value, "off"),
             Err(problem) => assert!(["inside another", "conflict"].iter().any(|cause| problem.message.contains(cause))),
         }
         // The same lines as ours.
-        let parsed = dotenv::parse("file", foreign, ["A"]).map(drop);
+        let parsed = dotenv::parse("file", foreign, ["A"], &mut Vec::new()).map(drop);
         parsed.inspect_err(|problem| assert!(!problem.to_string().contains("hunter2")))
     });
 }
