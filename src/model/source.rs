@@ -2,13 +2,7 @@
 
 use std::{collections::BTreeMap, fmt, path::PathBuf};
 
-use regex::bytes::Regex;
-
-use crate::{settings::Value, syntax};
-
-thread_local! {
-    static MARKER: Regex = syntax::ascii_regex(r"^git::https://[A-Z0-9_]+(?:\?ref=.+)?$");
-}
+use crate::settings::Value;
 
 /// A module source of the form `git::https://NAME` or `git::https://NAME?ref=X`.
 #[derive(Clone, Debug)]
@@ -23,14 +17,16 @@ impl Marker {
     pub const PEERING: &str = "PEERING_MODULE";
     pub const BOOTSTRAP: &str = "BOOTSTRAP_MODULE";
 
+    /// The scanner's regexes find the block and its `source`. One more for this would add a tenth to a hook's run.
     pub fn parse(source: &str) -> Option<Self> {
-        let rest = source.strip_prefix("git::https://").filter(|_| MARKER.with(|m| m.is_match(source.as_bytes())))?;
+        let rest = source.strip_prefix("git::https://")?;
         let (name, version) = rest.split_once("?ref=").map_or((rest, None), |(name, version)| (name, Some(version)));
-        Some(Self { name: name.to_owned(), version: version.map(str::to_owned) })
+        let is_marker = Self::is_name(name) && version != Some("");
+        is_marker.then(|| Self { name: name.to_owned(), version: version.map(str::to_owned) })
     }
 
     pub fn is_name(text: &str) -> bool {
-        Self::parse(&format!("git::https://{text}")).is_some_and(|marker| marker.version.is_none())
+        !text.is_empty() && text.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
     }
 
     pub fn is_network(&self) -> bool {

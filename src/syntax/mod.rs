@@ -11,8 +11,6 @@ pub mod yaml;
 
 pub use locator::Locator;
 
-use regex::bytes::{Regex, RegexBuilder};
-
 use crate::{
     limits,
     report::{Diagnostic, Place},
@@ -31,12 +29,6 @@ pub fn switch(text: &str) -> Option<bool> {
         "0" => Some(false),
         _ => boolean(text),
     }
-}
-
-/// Unicode classes take twenty times as long to compile, which would be most of a hook's run.
-#[expect(clippy::expect_used, reason = "the patterns are constants, and the tests compile them")]
-pub fn ascii_regex(pattern: &str) -> Regex {
-    RegexBuilder::new(pattern).unicode(false).build().expect("a valid pattern")
 }
 
 fn too_deep(place: &Place) -> Diagnostic {

@@ -48,6 +48,15 @@ fn literals_in_all_their_spellings() {
 }
 
 #[test]
+fn a_source_that_is_not_exactly_a_marker_is_none() {
+    for near in
+        ["NETWORK_MODULE/", "NETWORK_MODULE?ref=", "NETWORK_MODULE?depth=1", "network_module", "NETWORK_MODULE "]
+    {
+        unit(&orders_with("NETWORK_MODULE", near)).run("unit", &[]).exits(1).says("not its marker");
+    }
+}
+
+#[test]
 fn json_files_count() {
     let body = json!({ "//": "a note", "source": "git::https://NETWORK_MODULE", "generate_peerings": true,
         "bootstrap": "${module.bs_uks}", "providers": { "azurerm": "azurerm.own" } });

@@ -1,9 +1,11 @@
 //! HCL tokens. A string or heredoc is one token, whatever its `${}` hold.
 
-use regex::bytes::Regex;
+use std::mem::ManuallyDrop;
+
+use regex::bytes::{Regex, RegexBuilder};
 
 use super::fault::Fault;
-use crate::{limits, syntax};
+use crate::limits;
 
 // Each pattern says how it ends. One that could end at any byte makes the regex engine note a match at every byte,
 // which takes five times as long as passing over it.
@@ -14,11 +16,18 @@ const INERT: &str = r"0-9A-Za-z_ \t\n=.,:?!&|+*%>~\-";
 const WORD: &str = r"[A-Za-z_\x80-\xFF][0-9A-Za-z_\x80-\xFF-]*";
 
 thread_local! {
-    // One set a thread, because threads that share a regex queue for its cache.
-    static TOKEN: Regex =
-        syntax::ascii_regex(&format!(r"^(?:{COMMENT}|{PLAIN_STRING}|{WORD}\b{{end-half}}|[0-9]+|<<-?{WORD}\r?\n)"));
+    // One set a thread, because threads that share a regex queue for its cache. They last until exit, where
+    // freeing them would only take time.
+    static TOKEN: ManuallyDrop<Regex> =
+        ascii_regex(&format!(r"^(?:{COMMENT}|{PLAIN_STRING}|{WORD}\b{{end-half}}|[0-9]+|<<-?{WORD}\r?\n)"));
     /// Everything up to and including the next byte that could change the nesting, or be a fault.
-    static FILLER: Regex = syntax::ascii_regex(&format!(r"^(?:[{INERT}]|\r\n|{COMMENT}|{PLAIN_STRING})*[^{INERT}]"));
+    static FILLER: ManuallyDrop<Regex> = ascii_regex(&format!(r"^(?:[{INERT}]|\r\n|{COMMENT}|{PLAIN_STRING})*[^{INERT}]"));
+}
+
+/// Unicode classes take twenty times as long to compile, which would be most of a hook's run.
+#[expect(clippy::expect_used, reason = "the patterns are constants, and the tests compile them")]
+fn ascii_regex(pattern: &str) -> ManuallyDrop<Regex> {
+    ManuallyDrop::new(RegexBuilder::new(pattern).unicode(false).build().expect("a valid pattern"))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
