@@ -6,6 +6,8 @@ import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 TYPO = "vnets:\n  example:\n    tarnsit-uks: {}\n"
+# The SARIF and Azure Pipelines schemas hold patterns that the default dialect refuses.
+CHECK_SCHEMA = ("check-jsonschema", "--regex-variant=nonunicode")
 
 
 def run(*command, cwd, code=0, stdin=None, **variables):

@@ -1,7 +1,8 @@
 import json
 from pathlib import Path
+from xml.etree import ElementTree
 
-from conftest import REPOSITORY, TYPO, run
+from conftest import CHECK_SCHEMA, REPOSITORY, TYPO, run
 
 
 def test_sarif_is_valid_against_its_schema(genpeer, estate, tmp_path):
@@ -12,7 +13,7 @@ def test_sarif_is_valid_against_its_schema(genpeer, estate, tmp_path):
 
     def validate(report, code):
         (tmp_path / "report.json").write_text(report)
-        run("check-jsonschema", "--schemafile", schema, tmp_path / "report.json", cwd=estate, code=code)
+        run(*CHECK_SCHEMA, "--schemafile", schema, tmp_path / "report.json", cwd=estate, code=code)
 
     validate(run(genpeer, "lint", "--format", "sarif", cwd=estate), 0)
     (estate / "example/.peering_overrides.yml").write_text(TYPO)
@@ -25,8 +26,8 @@ def test_sarif_is_valid_against_its_schema(genpeer, estate, tmp_path):
 def test_graphviz_draws_every_link_and_shows_odd_names_as_they_are(genpeer, estate):
     folder = 'a "b" \\N &amp; <c>'
     (estate / "example").rename(estate / folder)
-    drawing = run("dot", "-Tjson", cwd=estate, stdin=run(genpeer, "graph", "--format", "dot", cwd=estate))
-    graph = json.loads(drawing)
-    texts = {step.get("text") for shape in graph["objects"] for step in shape["_ldraw_"]}
+    drawing = run("dot", "-Tsvg", cwd=estate, stdin=run(genpeer, "graph", "--format", "dot", cwd=estate))
+    picture = ElementTree.fromstring(drawing)
+    texts = {text.text for text in picture.findall(".//{*}text")}
     assert {"uks", "example", folder, "transit-uks", "directory-uks"} <= texts
-    assert len(graph["edges"]) == 2
+    assert len(picture.findall(".//{*}g[@class='edge']")) == 2

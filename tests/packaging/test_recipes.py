@@ -4,7 +4,7 @@ import re
 import pytest
 import yaml
 
-from conftest import REPOSITORY, TYPO, run
+from conftest import CHECK_SCHEMA, REPOSITORY, TYPO, run
 
 RECIPES = REPOSITORY / "docs/recipes"
 
@@ -21,7 +21,7 @@ def test_actionlint_accepts_the_workflow():
     ],
 )
 def test_a_recipe_is_valid_and_its_lint_step_fails_on_a_typo(genpeer, estate, name, schema, finding):
-    run("check-jsonschema", "--builtin-schema", f"vendor.{schema}", RECIPES / name, cwd=estate)
+    run(*CHECK_SCHEMA, "--builtin-schema", f"vendor.{schema}", RECIPES / name, cwd=estate)
     recipe = yaml.safe_load((RECIPES / name).read_text())
     step = recipe.get("jobs", {}).get("lint", recipe)["steps"][-1]
     script = step.get("run") or step["bash"]
