@@ -6,13 +6,18 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
+use rayon::{
+    ThreadPoolBuilder,
+    iter::{IntoParallelRefIterator, ParallelIterator},
+};
 use tempfile::TempPath;
 
 use crate::report::{Error, Result};
 
 /// Up to this many changes, starting threads costs more than waiting for the disk in turn.
 const FEW: usize = 8;
+/// More than there are cores: writers mostly wait for the disk, which serves many syncs in one go.
+const WRITERS: usize = 16;
 
 pub struct Change {
     pub path: PathBuf,
@@ -30,10 +35,10 @@ pub enum Action {
 /// Writes all new content beside its place before any file is touched, so that a full or read-only disk changes
 /// nothing. Then makes the changes, in order.
 pub fn apply(changes: &[Change]) -> Result<()> {
-    let staged: Vec<Result<Option<TempPath>>> = if changes.len() <= FEW {
-        changes.iter().map(stage).collect()
-    } else {
-        changes.par_iter().map(stage).collect()
+    let writers = (changes.len() > FEW).then(|| ThreadPoolBuilder::new().num_threads(WRITERS).build());
+    let staged: Vec<Result<Option<TempPath>>> = match writers {
+        Some(Ok(writers)) => writers.install(|| changes.par_iter().map(stage).collect()),
+        _ => changes.iter().map(stage).collect(),
     };
     let staged = staged.into_iter().collect::<Result<Vec<_>>>()?;
     for (Change { path, shown, action }, staged) in changes.iter().zip(staged) {

@@ -86,13 +86,15 @@ def overlaps(genpeer: Path, work: Path) -> Iterator[Row]:
 
 
 def adoption(genpeer: Path, work: Path) -> Iterator[Row]:
-    commands = []
+    commands, preparations = [], []
     for units in (5_000, 500):
-        root = synthetic.estate(work / "adopt" / str(units), units, overrides=False)
-        commands.append([genpeer, "-C", root, "adopt", synthetic.dump(work / f"{units}.json", units)])
+        shutil.copytree(synthetic.estate(work / f"new-{units}", units, overrides=False), work / str(units))
+        commands.append([genpeer, "-C", work / str(units), "adopt", synthetic.dump(work / f"{units}.json", units)])
+        # The last run's estate is moved aside, since a file system is slow to make files right after many deletions.
+        renew = f"mv {units} $(mktemp -d old.XXXXXX) && cp -R new-{units} {units} && sync"
+        preparations.append(f"--prepare=sh -c '{renew}'")
     yield "`adopt` of 20,000 peerings in 5,000 units, peak MiB", "", peak_mib(commands[0]), "at most", 500
-    undo = "sh -c 'find adopt -name .peering_overrides.yml -delete -o -name peering-imports.tf -delete; sync'"
-    times = seconds(commands, 1, work, f"--prepare={undo}")
+    times = seconds(commands, 1, work, *preparations)
     yield ratio("`adopt` of 20,000 peerings, against 2,000", *times, "at most", 12)
 
 
