@@ -1,4 +1,7 @@
-use std::{cell::OnceCell, sync::Arc};
+use std::{
+    cell::{Cell, OnceCell},
+    sync::Arc,
+};
 
 use crate::report::Place;
 
@@ -8,16 +11,17 @@ const STRIDE: usize = 512;
 /// A line and a column.
 type Position = (usize, usize);
 
-/// Turns byte offsets in one file into places. Its index is built on first use.
+/// Turns byte offsets in one file into places. Its index is built only once an offset is asked for out of order.
 pub struct Locator<'a> {
     file: Arc<str>,
     bytes: &'a [u8],
+    furthest: Cell<(usize, Position)>,
     index: OnceCell<Vec<Position>>,
 }
 
 impl<'a> Locator<'a> {
     pub fn new(file: impl Into<Arc<str>>, bytes: &'a [u8]) -> Self {
-        Self { file: file.into(), bytes, index: OnceCell::new() }
+        Self { file: file.into(), bytes, furthest: Cell::new((0, (1, 1))), index: OnceCell::new() }
     }
 
     pub fn bytes(&self) -> &'a [u8] {
@@ -26,7 +30,14 @@ impl<'a> Locator<'a> {
 
     pub fn place(&self, offset: usize) -> Place {
         let offset = offset.min(self.bytes.len());
-        let (line, column) = advance(self.index()[offset / STRIDE], &self.bytes[offset - offset % STRIDE..offset]);
+        let (reached, position) = self.furthest.get();
+        let (line, column) = if offset >= reached {
+            let position = advance(position, &self.bytes[reached..offset]);
+            self.furthest.set((offset, position));
+            position
+        } else {
+            advance(self.index()[offset / STRIDE], &self.bytes[offset - offset % STRIDE..offset])
+        };
         self.at(line, column)
     }
 

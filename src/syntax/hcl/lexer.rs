@@ -11,18 +11,27 @@ use crate::limits;
 // which takes five times as long as passing over it.
 const COMMENT: &str = r"(?:#|//)[^\n]*(?m:$)|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/";
 const PLAIN_STRING: &str = r#""(?:[^"\\$%\r\n]|\\[nrt"\\])*""#;
-/// The bytes that Terraform takes outside strings and comments, less brackets and those that may start a longer token.
-const INERT: &str = r"0-9A-Za-z_ \t\n=.,:?!&|+*%>~\-";
 const WORD: &str = r"[A-Za-z_\x80-\xFF][0-9A-Za-z_\x80-\xFF-]*";
 
 thread_local! {
-    // One set a thread, because threads that share a regex queue for its cache. They last until exit, where
-    // freeing them would only take time.
+    // One a thread, because threads that share a regex queue for its cache. It lasts until exit, where freeing it
+    // would only take time.
     static TOKEN: ManuallyDrop<Regex> =
         ascii_regex(&format!(r"^(?:{COMMENT}|{PLAIN_STRING}|{WORD}\b{{end-half}}|[0-9]+|<<-?{WORD}\r?\n)"));
-    /// Everything up to and including the next byte that could change the nesting, or be a fault.
-    static FILLER: ManuallyDrop<Regex> = ascii_regex(&format!(r"^(?:[{INERT}]|\r\n|{COMMENT}|{PLAIN_STRING})*[^{INERT}]"));
 }
+
+/// The bytes that can neither change the nesting nor be a fault. A table passes over them faster than a regex does.
+static INERT: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0_u8;
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric()
+            || matches!(byte, b'_' | b' ' | b'\t' | b'\n' | b'=' | b'.' | b',' | b':' | b'?')
+            || matches!(byte, b'!' | b'&' | b'|' | b'+' | b'-' | b'*' | b'%' | b'>' | b'~');
+        byte += 1;
+    }
+    table
+};
 
 /// Unicode classes take twenty times as long to compile, which would be most of a hook's run.
 #[expect(clippy::expect_used, reason = "the patterns are constants, and the tests compile them")]
@@ -55,7 +64,7 @@ pub struct Lexer<'a> {
     text: &'a [u8],
     at: usize,
     depth: usize,
-    /// If not, comments must be told from the rest one token at a time.
+    /// If not, each token is checked, since Terraform lets only comments hold other bytes.
     all_utf8: bool,
 }
 
@@ -151,10 +160,7 @@ impl<'a> Lexer<'a> {
         };
         self.depth += 1;
         loop {
-            if self.all_utf8 {
-                let found = FILLER.with(|filler| filler.find(self.rest()));
-                self.at += found.map_or(self.rest().len(), |found| found.end() - 1);
-            }
+            self.at += self.rest().iter().position(|&byte| !INERT[usize::from(byte)]).unwrap_or(self.rest().len());
             let token = self.token()?;
             match token.kind {
                 Kind::Close(byte) if byte == closer => {
