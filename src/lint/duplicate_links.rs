@@ -1,6 +1,6 @@
 //! `duplicate-link`.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use ipnet::IpNet;
 
 use super::{certain_links, described};
@@ -14,8 +14,9 @@ use crate::{
 enum Likeness<'a> {
     /// The keys of the two VNets, sorted.
     Pair(&'a str, &'a str),
-    /// For a network without a known subscription: a hub, and a group and name that the other network has too.
-    Namesake { hub: &'a str, vnet: (String, String), subscription_known: bool, space: Space<'a> },
+    /// For a network without a known subscription: a hub, and a group and name that the other network has too. Those
+    /// two are numbered, which keeps the table small.
+    Namesake { hub: &'a str, vnet: usize, subscription_known: bool, space: Space<'a> },
 }
 
 /// Namesakes with different address spaces are two VNets in two subscriptions.
@@ -26,11 +27,13 @@ enum Space<'a> {
 }
 
 pub fn check(estate: &Estate) -> Vec<Finding> {
-    let mut seen: HashMap<Likeness<'_>, LinkRef<'_>> = HashMap::default();
+    let links: Vec<LinkRef<'_>> = certain_links(estate).collect();
+    let mut seen: HashMap<Likeness<'_>, &LinkRef<'_>> = HashMap::with_capacity(3 * links.len());
+    let mut numbers = HashMap::default();
     let mut findings = Vec::new();
-    for link in certain_links(estate) {
-        let (sought, own) = likenesses(link);
-        if let Some(&first) = sought.iter().find_map(|likeness| seen.get(likeness)) {
+    for stored @ &link in &links {
+        let (sought, own) = likenesses(link, &mut numbers);
+        if let Some(&&first) = sought.iter().find_map(|likeness| seen.get(likeness)) {
             let mutual = first.hub().key != link.hub().key;
             findings.push(
                 Rule::DuplicateLink.error(
@@ -48,22 +51,25 @@ pub fn check(estate: &Estate) -> Vec<Finding> {
             );
         }
         for likeness in own {
-            seen.entry(likeness).or_insert(link);
+            seen.entry(likeness).or_insert(stored);
         }
     }
     findings
 }
 
 /// What an earlier duplicate of `link` would be filed under, and what to file `link` under.
-fn likenesses(link: LinkRef<'_>) -> (Vec<Likeness<'_>>, Vec<Likeness<'_>>) {
+fn likenesses<'a>(
+    link: LinkRef<'a>,
+    numbers: &mut HashMap<(String, String), usize>,
+) -> (Vec<Likeness<'a>>, Vec<Likeness<'a>>) {
     let (hub, spoke) = (link.vnet_key(Role::Hub), link.vnet_key(Role::Spoke));
     let pair = || Likeness::Pair(hub.min(spoke), hub.max(spoke));
     let (mut sought, mut own) = (vec![pair()], vec![pair()]);
     let network = link.network;
     if let (Some(group), Some(name)) = (network.group.text(), network.name.text()) {
-        let vnet = (group.to_lowercase(), name.to_lowercase());
-        let namesake =
-            |subscription_known: bool, space| Likeness::Namesake { hub, vnet: vnet.clone(), subscription_known, space };
+        let next = numbers.len();
+        let vnet = *numbers.entry((group.to_lowercase(), name.to_lowercase())).or_insert(next);
+        let namesake = |subscription_known: bool, space| Likeness::Namesake { hub, vnet, subscription_known, space };
         let known = network.subscription.known().is_some();
         let space = network.address_space.known().map(|space| space.as_slice());
         own.extend([Space::Any, Space::Is(space)].map(|space| namesake(known, space)));

@@ -2,13 +2,13 @@
 
 use std::collections::hash_map::Entry;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::{certain_links, described, sides};
 use crate::{
     azure::Name,
     model::{Estate, LinkRef, Repeat, Role, Unit},
-    report::{Diagnostic, Finding, Located, Rule},
+    report::{Diagnostic, Finding, Place, Rule},
     settings::side,
 };
 
@@ -44,21 +44,21 @@ fn duplicates<'a>(
     reported: impl Fn(LinkRef<'a>, LinkRef<'a>) -> bool,
     describe: impl Fn(LinkRef<'a>) -> String,
 ) -> Vec<Finding> {
-    let mut taken: HashMap<(&str, String), (LinkRef<'a>, Located<String>)> = HashMap::default();
+    let sides: Vec<_> = sides(links).filter_map(|(link, role)| Some((link, role, link.name(role)?))).collect();
+    let mut taken: HashMap<(&str, String), (&LinkRef<'a>, &Place)> = HashMap::with_capacity(sides.len());
     let mut findings = Vec::new();
-    for (link, role) in sides(links) {
-        let Some(name) = link.name(role) else { continue };
-        match taken.entry((link.vnet_key(role), name.to_lowercase())) {
-            Entry::Vacant(free) => drop(free.insert((link, name))),
-            Entry::Occupied(first) if reported(first.get().0, link) => {
-                let (first, first_name) = first.get();
-                let cause = format!("`{}` would have two peerings named `{}`", link.vnet_label(role), *name);
+    for (link, role, name) in &sides {
+        match taken.entry((link.vnet_key(*role), name.to_lowercase())) {
+            Entry::Vacant(free) => drop(free.insert((link, &name.place))),
+            Entry::Occupied(first) if reported(*first.get().0, *link) => {
+                let (&first, first_place) = *first.get();
+                let cause = format!("`{}` would have two peerings named `{}`", link.vnet_label(*role), name.value);
                 findings.push(
                     Rule::DuplicateName.error(
                         Diagnostic::new(&name.place, cause)
-                            .note(format!("this one is for {}", describe(link)))
-                            .note(format!("the other is for {}, at {}", describe(*first), first_name.place))
-                            .help(remedy(link, role)),
+                            .note(format!("this one is for {}", describe(*link)))
+                            .note(format!("the other is for {}, at {first_place}", describe(first)))
+                            .help(remedy(*link, *role)),
                     ),
                 );
             }

@@ -1,4 +1,5 @@
 use std::{
+    ffi::OsString,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
 };
@@ -21,14 +22,14 @@ type Found = Result<Option<Arc<Config>>>;
 pub struct Configs<'a> {
     context: &'a Context,
     base: &'a Path,
-    /// By the folder where the search started.
-    paths: Mutex<HashMap<PathBuf, Result<Option<PathBuf>>>>,
+    /// By the folder where the search started, as text, which is quicker to hash than a path's parts.
+    found: Mutex<HashMap<OsString, Found>>,
     loaded: Mutex<HashMap<PathBuf, Found>>,
 }
 
 impl<'a> Configs<'a> {
     pub fn new(context: &'a Context, base: &'a Path) -> Self {
-        Self { context, base, paths: Mutex::default(), loaded: Mutex::default() }
+        Self { context, base, found: Mutex::default(), loaded: Mutex::default() }
     }
 
     pub fn of(&self, unit: &Folder) -> Result<Arc<Config>> {
@@ -50,14 +51,9 @@ impl<'a> Configs<'a> {
     }
 
     fn nearest(&self, start: &Path) -> Found {
-        let path = self
-            .paths
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(start.to_owned())
-            .or_insert_with(|| read::config::nearest(start))
-            .clone();
-        path?.map_or(Ok(None), |path| self.remembered(&path, || self.load(&path)))
+        let search =
+            || read::config::nearest(start)?.map_or(Ok(None), |path| self.remembered(&path, || self.load(&path)));
+        self.found.lock().unwrap_or_else(PoisonError::into_inner).entry(start.into()).or_insert_with(search).clone()
     }
 
     fn remembered(&self, path: &Path, load: impl FnOnce() -> Found) -> Found {

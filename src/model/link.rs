@@ -106,7 +106,7 @@ impl<'a> LinkRef<'a> {
             _ => {
                 let (hub, spoke) = (self.hub().name(), self.network.name.known()?);
                 let [own, other] = role.pick([hub, spoke], [spoke, hub]);
-                Some(Located::new(format!("{own}-{other}"), &spoke.place))
+                Some(Located::new([own, "-", other].concat(), &spoke.place))
             }
         }
     }

@@ -117,7 +117,8 @@ impl Dotfile {
     }
 
     fn near_misses<'a>(&self, folder: &'a Folder) -> impl Iterator<Item = &'a str> {
-        folder.files().filter(|name| !self.names.contains(name) && self.resembles(name))
+        let is_proper = |name: &&str| PEERING_OVERRIDES.names.contains(name) || MODULE_OVERRIDES.names.contains(name);
+        folder.files().filter(move |name| !is_proper(name) && self.resembles(name))
     }
 
     /// Compares the letters alone, so that dots, dashes, spaces and case make no difference.

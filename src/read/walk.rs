@@ -1,11 +1,6 @@
 //! Every folder under some roots, each once.
 
-use std::{
-    cmp::Ordering,
-    collections::VecDeque,
-    io,
-    path::{Path, PathBuf},
-};
+use std::{cmp::Ordering, collections::VecDeque, ffi::OsString, io, path::Path};
 
 use foldhash::HashSet;
 use walkdir::{DirEntry, WalkDir};
@@ -24,7 +19,8 @@ pub struct Walk<'a> {
     waiting: VecDeque<Dir>,
     tree: Option<(Dir, walkdir::IntoIter)>,
     folder: Option<Folder>,
-    seen: HashSet<PathBuf>,
+    /// Real paths have one spelling, and text is quicker to hash than a path's parts.
+    seen: HashSet<OsString>,
 }
 
 impl<'a> Walk<'a> {
@@ -38,7 +34,7 @@ impl<'a> Walk<'a> {
         if entry.depth() == 0 || is_subfolder(entry) {
             let inside = entry.path().strip_prefix(&root.path).ok()?;
             let real = if entry.depth() == 0 { root.real.clone() } else { root.real.join(inside) };
-            if !self.seen.insert(real.clone()) {
+            if !self.seen.insert(real.clone().into()) {
                 entries.skip_current_dir();
                 return self.folder.take();
             }
