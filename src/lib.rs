@@ -19,6 +19,7 @@ pub mod compare;
 pub mod limits;
 pub mod lint;
 pub mod load;
+mod memo;
 pub mod model;
 pub mod paths;
 pub mod read;

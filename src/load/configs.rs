@@ -1,13 +1,8 @@
-use std::{
-    ffi::OsString,
-    path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
-};
-
-use foldhash::HashMap;
+use std::{path::Path, sync::Arc};
 
 use super::Context;
 use crate::{
+    memo::Memo,
     model::{Config, Dir},
     paths,
     read::{self, Folder},
@@ -22,14 +17,15 @@ type Found = Result<Option<Arc<Config>>>;
 pub struct Configs<'a> {
     context: &'a Context,
     base: &'a Path,
-    /// By the folder where the search started, as text, which is quicker to hash than a path's parts.
-    found: Mutex<HashMap<OsString, Found>>,
-    loaded: Mutex<HashMap<PathBuf, Found>>,
+    /// By the folder where the search started.
+    found: Memo<Found>,
+    /// By the config's path.
+    loaded: Memo<Found>,
 }
 
 impl<'a> Configs<'a> {
     pub fn new(context: &'a Context, base: &'a Path) -> Self {
-        Self { context, base, found: Mutex::default(), loaded: Mutex::default() }
+        Self { context, base, found: Memo::default(), loaded: Memo::default() }
     }
 
     pub fn of(&self, unit: &Folder) -> Result<Arc<Config>> {
@@ -42,7 +38,7 @@ impl<'a> Configs<'a> {
         if let Some((path, given_as)) = &self.context.config {
             let load =
                 || read::file::argument(path, given_as).and_then(|()| self.load(&self.context.here.path.join(path)));
-            return self.remembered(Path::new(""), load);
+            return self.loaded.get(path, load);
         }
         match self.nearest(start)? {
             None if dir.real != dir.path => self.nearest(&dir.real),
@@ -52,12 +48,8 @@ impl<'a> Configs<'a> {
 
     fn nearest(&self, start: &Path) -> Found {
         let search =
-            || read::config::nearest(start)?.map_or(Ok(None), |path| self.remembered(&path, || self.load(&path)));
-        self.found.lock().unwrap_or_else(PoisonError::into_inner).entry(start.into()).or_insert_with(search).clone()
-    }
-
-    fn remembered(&self, path: &Path, load: impl FnOnce() -> Found) -> Found {
-        self.loaded.lock().unwrap_or_else(PoisonError::into_inner).entry(path.to_owned()).or_insert_with(load).clone()
+            || read::config::nearest(start)?.map_or(Ok(None), |path| self.loaded.get(&path, || self.load(&path)));
+        self.found.get(start, search)
     }
 
     fn load(&self, path: &Path) -> Found {

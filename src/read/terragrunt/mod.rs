@@ -3,17 +3,14 @@
 mod path;
 pub mod stack;
 
-use std::{
-    path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
-};
+use std::path::Path;
 
-use foldhash::HashMap;
 use path::Scope;
 
 use super::{Folder, file};
 use crate::{
     limits,
+    memo::Memo,
     model::Dir,
     report::{Place, Result},
     syntax::hcl::{self, Block, Expr, Wanted},
@@ -51,7 +48,7 @@ pub fn config_name(folder: &Folder) -> Option<&'static str> {
 #[derive(Default)]
 pub struct Reader {
     /// Each included file's `source`.
-    included: Mutex<HashMap<PathBuf, Option<Expr>>>,
+    included: Memo<Option<Expr>>,
 }
 
 impl Reader {
@@ -99,6 +96,6 @@ impl Reader {
             let blocks = hcl::blocks(&name, &bytes, &[TERRAFORM_BLOCK]).ok()?;
             blocks.iter().find_map(|block| Some(block.get("source")?.value.clone()))
         };
-        self.included.lock().unwrap_or_else(PoisonError::into_inner).entry(path.to_owned()).or_insert_with(read).clone()
+        self.included.get(path, read)
     }
 }

@@ -16,8 +16,7 @@ const WORD: &str = r"[A-Za-z_\x80-\xFF][0-9A-Za-z_\x80-\xFF-]*";
 thread_local! {
     // One a thread, because threads that share a regex queue for its cache. It lasts until exit, where freeing it
     // would only take time.
-    static TOKEN: ManuallyDrop<Regex> =
-        ascii_regex(&format!(r"^(?:{COMMENT}|{PLAIN_STRING}|{WORD}\b{{end-half}}|[0-9]+|<<-?{WORD}\r?\n)"));
+    static TOKEN: ManuallyDrop<Regex> = ManuallyDrop::new(token_regex());
 }
 
 /// The bytes that can neither change the nesting nor be a fault. A table passes over them faster than a regex does.
@@ -35,8 +34,9 @@ static INERT: [bool; 256] = {
 
 /// Unicode classes take twenty times as long to compile, which would be most of a hook's run.
 #[expect(clippy::expect_used, reason = "the patterns are constants, and the tests compile them")]
-fn ascii_regex(pattern: &str) -> ManuallyDrop<Regex> {
-    ManuallyDrop::new(RegexBuilder::new(pattern).unicode(false).build().expect("a valid pattern"))
+fn token_regex() -> Regex {
+    let pattern = format!(r"^(?:{COMMENT}|{PLAIN_STRING}|{WORD}\b{{end-half}}|[0-9]+|<<-?{WORD}\r?\n)");
+    RegexBuilder::new(&pattern).unicode(false).build().expect("a valid pattern")
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
