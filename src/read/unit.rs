@@ -52,8 +52,8 @@ pub fn dotfiles(site: &Site, code: &Code, pins: bool) -> Result<Dotfiles> {
     let env = EnvFile::read(&site.unit, &mut notices)?;
     let overrides = PEERING_OVERRIDES.read(&site.unit, &others, &mut problems)?;
     let modules = if pins { MODULE_OVERRIDES.read(&site.unit, &others, &mut problems)? } else { Parsed::default() };
-    if let Some(copy) = &site.copy {
-        problems.extend(imports_without_overrides(copy, &site.unit)?);
+    problems.extend(imports_without_overrides(site)?);
+    if site.copy.is_some() {
         for name in Target::ALL.map(Target::file_name) {
             if site.unit.read_output(name)?.is_some_and(|bytes| model::is_generated(&bytes)) {
                 notices.push(terraform::stray_output(&site.unit.shown(name)));
@@ -63,14 +63,24 @@ pub fn dotfiles(site: &Site, code: &Code, pins: bool) -> Result<Dotfiles> {
     Ok(Dotfiles { env, overrides, modules: modules.content, problems, notices })
 }
 
-/// Imports that came with the source show that `adopt` took the source for a unit, and left the overrides there.
-fn imports_without_overrides(copy: &Folder, unit: &Folder) -> Result<Option<Diagnostic>> {
-    if unit.has(IMPORTS_FILE) || PEERING_OVERRIDES.is_in(unit) {
-        return Ok(None);
-    }
-    Ok(copy.read_output(IMPORTS_FILE)?.filter(|bytes| model::is_generated(bytes)).map(|_| {
-        let place = Place::start_of(copy.shown(IMPORTS_FILE));
-        Diagnostic::new(&place, "these imports came with the unit's source, but their overrides did not")
-            .help("move this file and `.peering_overrides.yml` from the source's folder to the unit's")
-    }))
+/// `adopt` writes no imports without overrides. With default names, a plan would import each peering to replace it.
+fn imports_without_overrides(site: &Site) -> Result<Option<Diagnostic>> {
+    let (folder, cause, remedy) = if site.unit.has(IMPORTS_FILE) {
+        (
+            &site.unit,
+            "`adopt` wrote these imports, but their overrides are missing",
+            "restore `.peering_overrides.yml`, which `git add *` and `cp *` leave out; or remove this file and adopt again",
+        )
+    } else {
+        // `adopt` took the source for a unit, and left the overrides there.
+        (
+            site.work(),
+            "these imports came with the unit's source, but their overrides did not",
+            "move this file and `.peering_overrides.yml` from the source's folder to the unit's",
+        )
+    };
+    let orphaned = folder.has(IMPORTS_FILE)
+        && !PEERING_OVERRIDES.is_in(&site.unit)
+        && folder.read_output(IMPORTS_FILE)?.is_some_and(|bytes| model::is_generated(&bytes));
+    Ok(orphaned.then(|| Diagnostic::new(&Place::start_of(folder.shown(IMPORTS_FILE)), cause).help(remedy)))
 }
