@@ -17,7 +17,9 @@ impl Name {
             (shortest..=longest).contains(&length)
                 && name.starts_with(|c: char| c.is_ascii_alphanumeric())
                 && !name.ends_with(['.', '-'])
-                && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+                && name
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
         };
         match self {
             Self::Peering => network(1, 80),
@@ -25,14 +27,15 @@ impl Name {
             Self::ResourceGroup => {
                 (1..=90).contains(&length)
                     && !name.ends_with('.')
-                    && name.chars().all(|c| c.is_alphanumeric() || "_-.()".contains(c))
+                    && name
+                        .chars()
+                        .all(|c| c.is_alphanumeric() || "_-.()".contains(c))
             }
         }
     }
 
     pub fn rule(self) -> String {
-        const NETWORK: &str =
-            "letters, digits, `_`, `.` and `-`, starts with a letter or digit, and ends with one or `_`";
+        const NETWORK: &str = "letters, digits, `_`, `.` and `-`, starts with a letter or digit, and ends with one or `_`";
         match self {
             Self::Peering => format!("a peering's name has 1 to 80 {NETWORK}"),
             Self::Vnet => format!("a VNet's name has 2 to 64 {NETWORK}"),
@@ -58,7 +61,10 @@ pub fn same(a: &str, b: &str) -> bool {
 
 /// The addresses that `prefixes` cover, as the fewest sorted ranges. `None` if one is no CIDR prefix.
 pub fn address_ranges<'a>(prefixes: impl IntoIterator<Item = &'a str>) -> Option<Vec<IpNet>> {
-    let ranges: Option<Vec<IpNet>> = prefixes.into_iter().map(|prefix| prefix.parse().ok()).collect();
+    let ranges: Option<Vec<IpNet>> = prefixes
+        .into_iter()
+        .map(|prefix| prefix.parse().ok())
+        .collect();
     ranges.map(|ranges| IpNet::aggregate(&ranges))
 }
 
@@ -75,16 +81,24 @@ impl VnetId {
     pub fn parse(id: &str) -> Option<(Self, Option<&str>)> {
         let mut parts = id.strip_prefix('/')?.split('/');
         let mut after = |word: &str| {
-            parts.next().filter(|part| part.eq_ignore_ascii_case(word))?;
+            parts
+                .next()
+                .filter(|part| part.eq_ignore_ascii_case(word))?;
             parts.next().filter(|value| !value.is_empty())
         };
         let (subscription, group) = (after("subscriptions")?, after("resourceGroups")?);
         after("providers").filter(|provider| provider.eq_ignore_ascii_case("Microsoft.Network"))?;
         let name = after("virtualNetworks")?;
-        let vnet = Self { subscription: subscription.into(), group: group.into(), name: name.into() };
+        let vnet = Self {
+            subscription: subscription.into(),
+            group: group.into(),
+            name: name.into(),
+        };
         match (parts.next(), parts.next(), parts.next()) {
             (None, ..) => Some((vnet, None)),
-            (Some(kind), Some(peering), None) if same(kind, "virtualNetworkPeerings") && !peering.is_empty() => {
+            (Some(kind), Some(peering), None)
+                if same(kind, "virtualNetworkPeerings") && !peering.is_empty() =>
+            {
                 Some((vnet, Some(peering)))
             }
             _ => None,
@@ -93,7 +107,11 @@ impl VnetId {
 
     /// The ID with its fixed words spelled as the azurerm provider demands.
     pub fn id(&self) -> String {
-        let Self { subscription, group, name } = self;
+        let Self {
+            subscription,
+            group,
+            name,
+        } = self;
         format!(
             "/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.Network/virtualNetworks/{name}"
         )
@@ -101,6 +119,8 @@ impl VnetId {
 
     /// Equal for every spelling of one VNet.
     pub fn key(&self) -> String {
-        [&*self.subscription, &self.group, &self.name].join("/").to_lowercase()
+        [&*self.subscription, &self.group, &self.name]
+            .join("/")
+            .to_lowercase()
     }
 }

@@ -9,7 +9,10 @@ use genpeer::{
 
 fn main() -> ExitCode {
     let cli = Cli::from_environment();
-    log::start(cli.as_ref().is_ok_and(|cli| cli.verbose > 0), cli.as_ref().is_ok_and(|cli| cli.quiet));
+    log::start(
+        cli.as_ref().is_ok_and(|cli| cli.verbose > 0),
+        cli.as_ref().is_ok_and(|cli| cli.quiet),
+    );
     let outcome = match cli {
         Ok(cli) => commands::run(cli),
         Err(usage) if usage.use_stderr() => {
@@ -19,5 +22,8 @@ fn main() -> ExitCode {
         }
         Err(help) => write::stdout(&help.to_string()).map(|()| Exit::Done),
     };
-    outcome.inspect_err(log::error).unwrap_or(Exit::Failed).into()
+    outcome
+        .inspect_err(log::error)
+        .unwrap_or(Exit::Failed)
+        .into()
 }

@@ -20,6 +20,11 @@ impl<T> Default for Memo<T> {
 impl<T: Clone> Memo<T> {
     /// Runs `find` once for a path, while other threads wait. It must not use this memo.
     pub fn get(&self, path: &Path, find: impl FnOnce() -> T) -> T {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(path.into()).or_insert_with(find).clone()
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(path.into())
+            .or_insert_with(find)
+            .clone()
     }
 }

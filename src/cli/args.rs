@@ -33,11 +33,23 @@ pub struct Cli {
     pub generate: GenerateArgs,
 
     /// Run as if started in DIR
-    #[arg(short = 'C', value_name = "DIR", global = true, help_heading = "Global options")]
+    #[arg(
+        short = 'C',
+        value_name = "DIR",
+        global = true,
+        help_heading = "Global options"
+    )]
     pub directory: Option<PathBuf>,
 
-    #[arg(long, value_name = "FILE", global = true, help_heading = "Global options")]
-    #[arg(help = "The hub table [default: $GENPEER_CONFIG, else the nearest peering_config.json above]")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        global = true,
+        help_heading = "Global options"
+    )]
+    #[arg(
+        help = "The hub table [default: $GENPEER_CONFIG, else the nearest peering_config.json above]"
+    )]
     pub config: Option<PathBuf>,
 
     /// Say which inputs are used
@@ -59,7 +71,11 @@ pub struct GenerateArgs {
     #[arg(long, value_name = "DIR")]
     pub unit: Option<PathBuf>,
 
-    #[arg(long, value_name = "REF", help = "The version of the peering module; beats GENPEER_VERSION in .env")]
+    #[arg(
+        long,
+        value_name = "REF",
+        help = "The version of the peering module; beats GENPEER_VERSION in .env"
+    )]
     pub module_version: Option<String>,
 
     /// Rebuild mode: skip a link whose hub is not there, instead of failing
@@ -187,7 +203,8 @@ impl Cli {
         let cli = Self::try_parse()?;
         // Ignoring them would let `genpeer --dry-run adopt` write. clap's own switch for this refuses `-C` too.
         if cli.command.is_some() && cli.generate != GenerateArgs::default() {
-            let message = "only -C, --config, -v and -q may come before a command; its own flags go after it";
+            let message =
+                "only -C, --config, -v and -q may come before a command; its own flags go after it";
             return Err(Self::command().error(ErrorKind::ArgumentConflict, message));
         }
         Ok(cli)

@@ -27,13 +27,19 @@ pub fn start(verbose: bool, quiet: bool) {
         .log_internal_errors(false)
         .event_format(Lines { colour })
         .with_writer(io::stderr);
-    let filter = Targets::new().with_default(level).with_target(ALWAYS, LevelFilter::WARN);
+    let filter = Targets::new()
+        .with_default(level)
+        .with_target(ALWAYS, LevelFilter::WARN);
     // It fails only if there is a subscriber already, which then does the job.
-    let _ = tracing::subscriber::set_global_default(tracing_subscriber::registry().with(lines).with(filter));
+    let _ = tracing::subscriber::set_global_default(
+        tracing_subscriber::registry().with(lines).with(filter),
+    );
 }
 
 pub fn error(error: &Error) {
-    let Error::Input(problems) = error else { return tracing::error!("{error}") };
+    let Error::Input(problems) = error else {
+        return tracing::error!("{error}");
+    };
     for problem in problems {
         tracing::error!("{problem}");
     }
@@ -66,12 +72,19 @@ where
     S: Subscriber + for<'a> LookupSpan<'a>,
     N: for<'a> FormatFields<'a> + 'static,
 {
-    fn format_event(&self, _: &FmtContext<'_, S, N>, mut writer: Writer<'_>, event: &Event<'_>) -> fmt::Result {
+    fn format_event(
+        &self,
+        _: &FmtContext<'_, S, N>,
+        mut writer: Writer<'_>,
+        event: &Event<'_>,
+    ) -> fmt::Result {
         let (mut message, mut rule) = (String::new(), String::new());
-        event.record(&mut |field: &Field, value: &dyn fmt::Debug| match field.name() {
-            "rule" => rule = format!("[{}]", format!("{value:?}").trim_matches('"')),
-            _ => message = format!("{value:?}"),
-        });
+        event.record(
+            &mut |field: &Field, value: &dyn fmt::Debug| match field.name() {
+                "rule" => rule = format!("[{}]", format!("{value:?}").trim_matches('"')),
+                _ => message = format!("{value:?}"),
+            },
+        );
         let (label, colour) = match *event.metadata().level() {
             Level::ERROR => ("error", "1;31"),
             Level::WARN => ("warning", "1;33"),

@@ -4,5 +4,6 @@ mod args;
 pub mod log;
 
 pub use args::{
-    AdoptArgs, CheckPlanArgs, Cli, Command, DriftFormat, GenerateArgs, GraphFormat, LintArgs, LintFormat, SchemaKind,
+    AdoptArgs, CheckPlanArgs, Cli, Command, DriftFormat, GenerateArgs, GraphFormat, LintArgs,
+    LintFormat, SchemaKind,
 };

@@ -14,11 +14,16 @@ pub fn run(args: &CheckPlanArgs) -> Result<Exit> {
     for caution in plan::cautions(&plan.changes) {
         tracing::warn!("{}", printable(&caution));
     }
-    let judged: Vec<Judged> =
-        plan.changes.iter().filter_map(|change| plan::judge(change, args.empty, &args.allow)).collect();
-    for allowed in
-        args.allow.iter().filter(|allowed| !judged.iter().any(|change| plan::covers(allowed, &change.address)))
-    {
+    let judged: Vec<Judged> = plan
+        .changes
+        .iter()
+        .filter_map(|change| plan::judge(change, args.empty, &args.allow))
+        .collect();
+    for allowed in args.allow.iter().filter(|allowed| {
+        !judged
+            .iter()
+            .any(|change| plan::covers(allowed, &change.address))
+    }) {
         tracing::warn!("`--allow {}` matches no change", printable(allowed));
     }
     write::stdout(&render::plan::report(&judged))?;

@@ -16,12 +16,16 @@ pub fn run(context: &Context) -> Result<Exit> {
     let in_doubt = !unit.unseen_labels().is_empty();
     let findings = lint::sorted(unit.findings.clone());
     if log::findings(
-        findings.iter().filter(|finding| finding.is_error() || (in_doubt && finding.rule == Rule::NotChecked)),
+        findings
+            .iter()
+            .filter(|finding| finding.is_error() || (in_doubt && finding.rule == Rule::NotChecked)),
     ) {
         return Ok(Exit::Findings);
     }
-    let folders: BTreeSet<String> =
-        unit.waits_for().map(|(_, dir)| paths::relative(&unit.dir.path, &dir.path)).collect();
+    let folders: BTreeSet<String> = unit
+        .waits_for()
+        .map(|(_, dir)| paths::relative(&unit.dir.path, &dir.path))
+        .collect();
     write::stdout(&format!("{}\n", serde_json::json!(folders)))?;
     Ok(Exit::Done)
 }

@@ -18,16 +18,22 @@ pub fn run(context: &Context, dumps: &[PathBuf], format: DriftFormat) -> Result<
     }
     let mut drift = Drift::default();
     // Any failure that is left is outside the current folder.
-    let understood =
-        loaded.failures.is_empty() && !loaded.units().flat_map(|unit| &unit.findings).any(Finding::is_error);
+    let understood = loaded.failures.is_empty()
+        && !loaded
+            .units()
+            .flat_map(|unit| &unit.findings)
+            .any(Finding::is_error);
     if !understood {
         tracing::warn!(
             "peerings that no unit accounts for were not sought: `genpeer lint` fails elsewhere in the estate"
         );
     }
-    for estate in
-        loaded.estates.iter().filter(|estate| estate.units.iter().any(|unit| loaded.is_selected(&unit.dir.path)))
-    {
+    for estate in loaded.estates.iter().filter(|estate| {
+        estate
+            .units
+            .iter()
+            .any(|unit| loaded.is_selected(&unit.dir.path))
+    }) {
         let matching = Matching::new(estate, &deployed);
         drift.add_links(&matching, |unit| loaded.is_selected(&unit.dir.path));
         if understood {

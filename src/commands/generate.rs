@@ -23,10 +23,18 @@ pub fn run(context: &Context, args: &GenerateArgs) -> Result<Exit> {
              = help: once the hubs are built, drop `--no-fail-on-missing` and `GENPEER_FAIL_ON_HUB_NOT_EXIST`"
         );
     }
-    let request = Request { module_version: args.module_version.clone().filter(|v| !v.is_empty()), force: args.force };
+    let request = Request {
+        module_version: args.module_version.clone().filter(|v| !v.is_empty()),
+        force: args.force,
+    };
     let loaded = load::unit_here(context, args.unit.as_deref(), &request)?;
     let LoadedUnit { unit, config, .. } = &loaded;
-    let files = Target::ALL.map(|target| (target, render::target(target, unit, config, &context.here.real, rebuild)));
+    let files = Target::ALL.map(|target| {
+        (
+            target,
+            render::target(target, unit, config, &context.here.real, rebuild),
+        )
+    });
     let obstacles = obstacles(&loaded, &files, args.force);
 
     log::warnings(&unit.notices);
@@ -40,15 +48,18 @@ pub fn run(context: &Context, args: &GenerateArgs) -> Result<Exit> {
         return Ok(exit);
     }
     if args.dry_run {
-        let previews =
-            files.iter().filter_map(|(target, content)| Some(render::preview(target.file_name(), content.as_ref()?)));
+        let previews = files.iter().filter_map(|(target, content)| {
+            Some(render::preview(target.file_name(), content.as_ref()?))
+        });
         write::stdout(&previews.collect::<String>())?;
     } else if unit.in_sight {
         save(&loaded, &files)?;
     } else if read::hook_command().is_some() {
         return Err(Error::HookOutsideCopy);
     } else {
-        tracing::warn!("nothing was written, since links could be missing; run this unit through Terragrunt");
+        tracing::warn!(
+            "nothing was written, since links could be missing; run this unit through Terragrunt"
+        );
     }
     Ok(Exit::Done)
 }
@@ -90,18 +101,30 @@ fn save(loaded: &LoadedUnit, files: &Files) -> Result<()> {
         let old = loaded.targets.get(target).map(Vec::as_slice);
         let action = match content {
             Some(new) if old != Some(new.as_bytes()) => {
-                needs_init |= render::needs_init(&String::from_utf8_lossy(old.unwrap_or_default()), new);
+                needs_init |=
+                    render::needs_init(&String::from_utf8_lossy(old.unwrap_or_default()), new);
                 Action::Replace(new.clone().into_bytes())
             }
             None if old.is_some_and(model::is_generated) => Action::Remove,
             _ => continue,
         };
         let name = target.file_name();
-        changes.push(Change { path: loaded.site.work().dir.path.join(name), shown: name.to_owned(), action });
+        changes.push(Change {
+            path: loaded.site.work().dir.path.join(name),
+            shown: name.to_owned(),
+            action,
+        });
     }
     write::apply(&changes)?;
     for Change { shown, action, .. } in &changes {
-        tracing::info!("{} {shown}", if matches!(action, Action::Remove) { "removed" } else { "wrote" });
+        tracing::info!(
+            "{} {shown}",
+            if matches!(action, Action::Remove) {
+                "removed"
+            } else {
+                "wrote"
+            }
+        );
     }
     match read::hook_command() {
         Some(command) if needs_init && !["init", "get"].contains(&&*command) => {
@@ -109,9 +132,15 @@ fn save(loaded: &LoadedUnit, files: &Files) -> Result<()> {
                 "a module was added or pinned anew, so Terraform may stop and ask for `init`\n  = help: run `terragrunt init`"
             );
         }
-        None if loaded.site.copy.is_none() && terragrunt::config_name(&loaded.site.unit).is_some() => {
+        None if loaded.site.copy.is_none()
+            && terragrunt::config_name(&loaded.site.unit).is_some() =>
+        {
             let written = files.iter().filter(|(_, content)| content.is_some());
-            log::warnings(written.take(1).map(|(target, _)| terraform::stray_output(target.file_name())));
+            log::warnings(
+                written
+                    .take(1)
+                    .map(|(target, _)| terraform::stray_output(target.file_name())),
+            );
         }
         _ => {}
     }

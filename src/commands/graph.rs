@@ -15,8 +15,14 @@ pub fn run(context: &Context, format: GraphFormat) -> Result<Exit> {
         return Ok(exit);
     }
     let [estate] = &loaded.estates[..] else {
-        let configs: Vec<String> = loaded.estates.iter().map(|estate| format!("`{}`", estate.config.file)).collect();
-        return Err(Error::SeveralEstates { configs: configs.join(", ") });
+        let configs: Vec<String> = loaded
+            .estates
+            .iter()
+            .map(|estate| format!("`{}`", estate.config.file))
+            .collect();
+        return Err(Error::SeveralEstates {
+            configs: configs.join(", "),
+        });
     };
     let order = Order::of(estate);
     if log::findings(&lint::sorted(lint::cycles(estate, &order))) {

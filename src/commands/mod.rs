@@ -50,7 +50,8 @@ pub fn run(cli: Cli) -> Result<Exit> {
 /// The folder to run in. A symlink in `-C` is kept in its path, as Terragrunt keeps it in a unit's.
 fn enter(directory: Option<&Path>) -> Result<Dir> {
     let Some(directory) = directory else {
-        return read::file::current_dir().map_err(|cause| Error::argument(Path::new("."), "the current folder", cause));
+        return read::file::current_dir()
+            .map_err(|cause| Error::argument(Path::new("."), "the current folder", cause));
     };
     let dir = std::path::absolute(directory).and_then(|path| read::file::dir(&path));
     dir.and_then(|dir| env::set_current_dir(directory).map(|()| dir))
@@ -65,9 +66,18 @@ fn check_model(loaded: &Loaded) -> Exit {
         log::error(error);
         exit = Exit::Failed;
     }
-    let selected = || loaded.units().filter(|unit| loaded.is_selected(&unit.dir.path));
+    let selected = || {
+        loaded
+            .units()
+            .filter(|unit| loaded.is_selected(&unit.dir.path))
+    };
     log::warnings(selected().flat_map(|unit| &unit.notices));
-    let findings =
-        crate::lint::sorted(selected().flat_map(|unit| &unit.findings).chain(&loaded.ungenerated).cloned().collect());
+    let findings = crate::lint::sorted(
+        selected()
+            .flat_map(|unit| &unit.findings)
+            .chain(&loaded.ungenerated)
+            .cloned()
+            .collect(),
+    );
     exit.and(Exit::Findings.when(log::findings(&findings)))
 }

@@ -25,16 +25,28 @@ pub fn overlaps(estate: &Estate) -> Vec<Finding> {
     for unit in &estate.units {
         for network in unit.networks.iter().filter(|network| network.is_certain()) {
             if let Some(space) = network.address_space.known() {
-                holders.entry(&network.key).or_insert(Holder { unit, network, space, place: &space.place });
+                holders.entry(&network.key).or_insert(Holder {
+                    unit,
+                    network,
+                    space,
+                    place: &space.place,
+                });
             }
         }
     }
     // Each hub comes first among its own peers.
     let mut peers: BTreeMap<&str, (&Hub, Vec<&str>)> = BTreeMap::new();
     for link in certain_links(estate) {
-        for (hub, peer) in [(Some(link.hub()), Role::Spoke), (link.network.hub.as_deref(), Role::Hub)] {
+        for (hub, peer) in [
+            (Some(link.hub()), Role::Spoke),
+            (link.network.hub.as_deref(), Role::Hub),
+        ] {
             if let Some(hub) = hub {
-                peers.entry(&hub.key).or_insert_with(|| (hub, vec![&hub.key])).1.push(link.vnet_key(peer));
+                peers
+                    .entry(&hub.key)
+                    .or_insert_with(|| (hub, vec![&hub.key]))
+                    .1
+                    .push(link.vnet_key(peer));
             }
         }
     }
@@ -55,7 +67,11 @@ pub fn overlaps(estate: &Estate) -> Vec<Finding> {
             };
             let (a, b) = (&inner.1.network.key, &outer.1.network.key);
             if a != b && reported.insert((a.min(b), a.max(b))) {
-                let (own, other) = if *a == hub.key { (outer, inner) } else { (inner, outer) };
+                let (own, other) = if *a == hub.key {
+                    (outer, inner)
+                } else {
+                    (inner, outer)
+                };
                 findings.push(overlap(estate, hub, own, other));
             }
         }
@@ -63,14 +79,34 @@ pub fn overlaps(estate: &Estate) -> Vec<Finding> {
     findings
 }
 
-fn overlap(estate: &Estate, hub: &Hub, own: (IpNet, Holder<'_>), other: (IpNet, Holder<'_>)) -> Finding {
+fn overlap(
+    estate: &Estate,
+    hub: &Hub,
+    own: (IpNet, Holder<'_>),
+    other: (IpNet, Holder<'_>),
+) -> Finding {
     let describe = |(range, holder): (IpNet, Holder<'_>)| {
-        format!("{range} of `{}` in `{}`", holder.network.label, estate.folder(holder.unit))
+        format!(
+            "{range} of `{}` in `{}`",
+            holder.network.label,
+            estate.folder(holder.unit)
+        )
     };
-    let relation = if other.1.network.key == hub.key { "its hub" } else { "another peer of" };
+    let relation = if other.1.network.key == hub.key {
+        "its hub"
+    } else {
+        "another peer of"
+    };
     Rule::AddressOverlap.error(
-        Diagnostic::new(own.1.place, format!("{} overlaps {relation} `{}`", describe(own), hub.name()))
-            .note(format!("the other is {}, at {}", describe(other), other.1.place))
-            .help("give one of them other addresses, or exclude its link to this hub"),
+        Diagnostic::new(
+            own.1.place,
+            format!("{} overlaps {relation} `{}`", describe(own), hub.name()),
+        )
+        .note(format!(
+            "the other is {}, at {}",
+            describe(other),
+            other.1.place
+        ))
+        .help("give one of them other addresses, or exclude its link to this hub"),
     )
 }

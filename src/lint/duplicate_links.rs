@@ -16,7 +16,12 @@ enum Likeness<'a> {
     Pair(&'a str, &'a str),
     /// For a network without a known subscription: a hub, and a group and name that the other network has too. Those
     /// two are numbered, which keeps the table small.
-    Namesake { hub: &'a str, vnet: usize, subscription_known: bool, space: Space<'a> },
+    Namesake {
+        hub: &'a str,
+        vnet: usize,
+        subscription_known: bool,
+        space: Space<'a>,
+    },
 }
 
 /// Namesakes with different address spaces are two VNets in two subscriptions.
@@ -68,12 +73,23 @@ fn likenesses<'a>(
     let network = link.network;
     if let (Some(group), Some(name)) = (network.group.text(), network.name.text()) {
         let next = numbers.len();
-        let vnet = *numbers.entry((group.to_lowercase(), name.to_lowercase())).or_insert(next);
-        let namesake = |subscription_known: bool, space| Likeness::Namesake { hub, vnet, subscription_known, space };
+        let vnet = *numbers
+            .entry((group.to_lowercase(), name.to_lowercase()))
+            .or_insert(next);
+        let namesake = |subscription_known: bool, space| Likeness::Namesake {
+            hub,
+            vnet,
+            subscription_known,
+            space,
+        };
         let known = network.subscription.known().is_some();
         let space = network.address_space.known().map(|space| space.as_slice());
         own.extend([Space::Any, Space::Is(space)].map(|space| namesake(known, space)));
-        let spaces: &[Space<'_>] = if space.is_some() { &[Space::Is(space), Space::Is(None)] } else { &[Space::Any] };
+        let spaces: &[Space<'_>] = if space.is_some() {
+            &[Space::Is(space), Space::Is(None)]
+        } else {
+            &[Space::Any]
+        };
         for &space in spaces {
             sought.push(namesake(false, space));
             sought.extend((!known).then(|| namesake(true, space)));

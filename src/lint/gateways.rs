@@ -13,16 +13,23 @@ pub fn in_unit(unit: &Unit) -> Vec<Finding> {
     let mut findings = used_twice(unit.links(), |_, _| true, |link| link.to_string());
     for link in unit.links() {
         for role in Role::BOTH {
-            let transit = link.link.written(role.other(), side::TRANSIT).filter(|transit| !transit.is_true());
+            let transit = link
+                .link
+                .written(role.other(), side::TRANSIT)
+                .filter(|transit| !transit.is_true());
             if let (Some(used), Some(transit)) = (link.link.remote_gateways(role), transit) {
                 let (user, owner) = (link.vnet_label(role), link.vnet_label(role.other()));
                 findings.push(
                     Rule::GatewayConflict.error(
                         Diagnostic::new(
                             &transit.place,
-                            format!("`{owner}` forbids gateway transit, but `{user}` uses its gateway"),
+                            format!(
+                                "`{owner}` forbids gateway transit, but `{user}` uses its gateway"
+                            ),
                         )
-                        .help(format_args!("remove this, or turn off `use_remote_gateways`, which is set at {used}")),
+                        .help(format_args!(
+                            "remove this, or turn off `use_remote_gateways`, which is set at {used}"
+                        )),
                     ),
                 );
             }
@@ -32,7 +39,11 @@ pub fn in_unit(unit: &Unit) -> Vec<Finding> {
 }
 
 pub fn across_units(estate: &Estate) -> Vec<Finding> {
-    used_twice(certain_links(estate), |a, b| !std::ptr::eq(a.unit, b.unit), |link| described(estate, link))
+    used_twice(
+        certain_links(estate),
+        |a, b| !std::ptr::eq(a.unit, b.unit),
+        |link| described(estate, link),
+    )
 }
 
 fn used_twice<'a>(
@@ -48,10 +59,16 @@ fn used_twice<'a>(
             Rule::GatewayConflict.error(
                 Diagnostic::new(
                     place,
-                    format!("`{}` would use remote gateways on two peerings", link.vnet_label(role)),
+                    format!(
+                        "`{}` would use remote gateways on two peerings",
+                        link.vnet_label(role)
+                    ),
                 )
                 .note(format!("this one is for {}", describe(link)))
-                .note(format!("the other is for {}, at {first_place}", describe(first)))
+                .note(format!(
+                    "the other is for {}, at {first_place}",
+                    describe(first)
+                ))
                 .help("Azure allows one: set `use_remote_gateways: false` on the other"),
             )
         })

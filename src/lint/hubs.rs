@@ -16,14 +16,19 @@ pub fn limits(estate: &Estate) -> Vec<Finding> {
     let mut counts: BTreeMap<&str, (&Hub, usize, LinkRef<'_>)> = BTreeMap::new();
     for link in estate.links() {
         let instances = link.network.instances().unwrap_or(0);
-        for hub in [Some(link.hub()), link.network.hub.as_deref()].into_iter().flatten().filter(|_| instances > 0) {
+        for hub in [Some(link.hub()), link.network.hub.as_deref()]
+            .into_iter()
+            .flatten()
+            .filter(|_| instances > 0)
+        {
             let (_, count, last) = counts.entry(&hub.key).or_insert((hub, 0, link));
             (*count, *last) = (count.saturating_add(instances), link);
         }
     }
     let limit = estate.config.max_peerings;
-    let near =
-        counts.into_values().filter(|(_, count, _)| count.saturating_mul(100) >= limit.saturating_mul(WARNING_PERCENT));
+    let near = counts
+        .into_values()
+        .filter(|(_, count, _)| count.saturating_mul(100) >= limit.saturating_mul(WARNING_PERCENT));
     near.map(|(hub, count, last)| {
         let problem =
             Diagnostic::new(&hub.place, format!("`{}` has {count} links, and its limit is {limit}", hub.name()))
@@ -36,27 +41,43 @@ pub fn limits(estate: &Estate) -> Vec<Finding> {
 
 pub fn units(estate: &Estate) -> Vec<Finding> {
     let managed = || {
-        let all = estate.units.iter().flat_map(|unit| unit.networks.iter().map(move |network| (unit, network)));
+        let all = estate
+            .units
+            .iter()
+            .flat_map(|unit| unit.networks.iter().map(move |network| (unit, network)));
         all.filter(|(_, network)| network.kind == NetworkKind::Managed)
     };
-    let built: HashSet<&str> = managed().filter_map(|(_, network)| Some(&*network.hub.as_ref()?.key)).collect();
+    let built: HashSet<&str> = managed()
+        .filter_map(|(_, network)| Some(&*network.hub.as_ref()?.key))
+        .collect();
     // A namesake whose group is not known is the likely builder of a hub that has no other.
-    let likely =
-        |network: &Network| estate.config.hubs().find(|hub| network.may_be(&hub.id) && !built.contains(&*hub.key));
+    let likely = |network: &Network| {
+        estate
+            .config
+            .hubs()
+            .find(|hub| network.may_be(&hub.id) && !built.contains(&*hub.key))
+    };
     let findings = managed().filter_map(|(unit, network)| {
         let hub = network.hub.as_ref().or_else(|| likely(network))?;
         let mut entries = estate.config.hubs().filter(|entry| entry.key == hub.key);
         let hub = entries.find(|entry| !entry.is_built_by(&unit.dir))?;
-        let named = hub
-            .unit
-            .as_ref()
-            .map_or("no `unit`".to_owned(), |dir| format!("`{}` as its `unit`", estate.config.folder(dir)));
+        let named = hub.unit.as_ref().map_or("no `unit`".to_owned(), |dir| {
+            format!("`{}` as its `unit`", estate.config.folder(dir))
+        });
         let folder = estate.folder(unit);
         Some(
             Rule::HubUnit.warning(
-                Diagnostic::new(&hub.place, format!("`{folder}` builds the hub `{}`, which has {named}", hub.name()))
-                    .note(format!("it is `{}`, at {}", network.label, network.place))
-                    .help(format_args!("set `\"unit\": \"{folder}\"`, so that its spokes wait for it")),
+                Diagnostic::new(
+                    &hub.place,
+                    format!(
+                        "`{folder}` builds the hub `{}`, which has {named}",
+                        hub.name()
+                    ),
+                )
+                .note(format!("it is `{}`, at {}", network.label, network.place))
+                .help(format_args!(
+                    "set `\"unit\": \"{folder}\"`, so that its spokes wait for it"
+                )),
             ),
         )
     });

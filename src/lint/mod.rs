@@ -17,7 +17,8 @@ use crate::{
     resolve::order::Order,
 };
 
-const UNIT_RULES: &[fn(&Unit) -> Vec<Finding>] = &[names::in_unit, gateways::in_unit, overrides::dead];
+const UNIT_RULES: &[fn(&Unit) -> Vec<Finding>] =
+    &[names::in_unit, gateways::in_unit, overrides::dead];
 
 const ESTATE_RULES: &[fn(&Estate) -> Vec<Finding>] = &[
     names::across_units,
@@ -31,7 +32,13 @@ const ESTATE_RULES: &[fn(&Estate) -> Vec<Finding>] = &[
 
 /// Every finding of the unit rules, sorted.
 pub fn unit(unit: &Unit) -> Vec<Finding> {
-    sorted(unit.findings.iter().cloned().chain(UNIT_RULES.iter().flat_map(|rule| rule(unit))).collect())
+    sorted(
+        unit.findings
+            .iter()
+            .cloned()
+            .chain(UNIT_RULES.iter().flat_map(|rule| rule(unit)))
+            .collect(),
+    )
 }
 
 /// Every finding of the unit rules and the estate rules.
@@ -63,9 +70,16 @@ pub struct Escapes {
 impl Escapes {
     pub fn count<'a>(units: impl Iterator<Item = &'a Unit>) -> Self {
         let mut escapes = Self::default();
-        let linked = |network: &&Network| network.kind != NetworkKind::Unseen && network.live_links().next().is_some();
+        let linked = |network: &&Network| {
+            network.kind != NetworkKind::Unseen && network.live_links().next().is_some()
+        };
         for network in units.flat_map(|unit| &unit.networks).filter(linked) {
-            let names = [&network.name, &network.group, &network.subscription, &network.name_override];
+            let names = [
+                &network.name,
+                &network.group,
+                &network.subscription,
+                &network.name_override,
+            ];
             if names.into_iter().any(Fact::is_computed)
                 || network.address_space.is_computed()
                 || network.instances().is_none()
@@ -80,7 +94,9 @@ impl Escapes {
 }
 
 /// The peerings that can clash with another on their VNet. A network that may not exist clashes only with itself.
-fn sides<'a>(links: impl Iterator<Item = LinkRef<'a>>) -> impl Iterator<Item = (LinkRef<'a>, Role)> {
+fn sides<'a>(
+    links: impl Iterator<Item = LinkRef<'a>>,
+) -> impl Iterator<Item = (LinkRef<'a>, Role)> {
     let all = links.flat_map(|link| Role::BOTH.map(|role| (link, role)));
     all.filter(|(link, role)| *role == Role::Spoke || link.network.is_certain())
 }

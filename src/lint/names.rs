@@ -17,25 +17,47 @@ pub fn in_unit(unit: &Unit) -> Vec<Finding> {
     for link in unit.links() {
         for role in Role::BOTH {
             if let Some(name) = link.name(role).filter(|name| !Name::Peering.allows(name)) {
-                let cause = format!("Azure would refuse `{}` as the name of the {} side of {link}", *name, role.name());
+                let cause = format!(
+                    "Azure would refuse `{}` as the name of the {} side of {link}",
+                    *name,
+                    role.name()
+                );
                 let problem = Diagnostic::new(&name.place, cause).note(Name::Peering.rule());
                 findings.push(Rule::InvalidName.error(problem.help(remedy(link, role))));
             }
         }
-        let several = matches!(link.network.repeat, Repeat::ForEach | Repeat::Count(Some(2..)));
-        if let Some(name) = link.link.side(Role::Hub).get(side::NAME).filter(|_| several) {
-            let cause =
-                format!("every instance of `{}` would get this name on `{}`", link.network.label, link.hub().name());
-            findings.push(Rule::DuplicateName.error(
-                Diagnostic::new(&name.place, cause).help("remove `hub.name`, or give each VNet a block of its own"),
-            ));
+        let several = matches!(
+            link.network.repeat,
+            Repeat::ForEach | Repeat::Count(Some(2..))
+        );
+        if let Some(name) = link
+            .link
+            .side(Role::Hub)
+            .get(side::NAME)
+            .filter(|_| several)
+        {
+            let cause = format!(
+                "every instance of `{}` would get this name on `{}`",
+                link.network.label,
+                link.hub().name()
+            );
+            findings.push(
+                Rule::DuplicateName.error(
+                    Diagnostic::new(&name.place, cause)
+                        .help("remove `hub.name`, or give each VNet a block of its own"),
+                ),
+            );
         }
     }
     findings
 }
 
 pub fn across_units(estate: &Estate) -> Vec<Finding> {
-    duplicates(certain_links(estate), |a, b| !std::ptr::eq(a.unit, b.unit), |link| described(estate, link))
+    duplicates(
+        certain_links(estate),
+        |a, b| !std::ptr::eq(a.unit, b.unit),
+        |link| described(estate, link),
+    )
 }
 
 /// Reports each name against the first that its VNet has, so that the output grows only as the input does.
@@ -44,20 +66,30 @@ fn duplicates<'a>(
     reported: impl Fn(LinkRef<'a>, LinkRef<'a>) -> bool,
     describe: impl Fn(LinkRef<'a>) -> String,
 ) -> Vec<Finding> {
-    let sides: Vec<_> = sides(links).filter_map(|(link, role)| Some((link, role, link.name(role)?))).collect();
-    let mut taken: HashMap<(&str, String), (&LinkRef<'a>, &Place)> = HashMap::with_capacity(sides.len());
+    let sides: Vec<_> = sides(links)
+        .filter_map(|(link, role)| Some((link, role, link.name(role)?)))
+        .collect();
+    let mut taken: HashMap<(&str, String), (&LinkRef<'a>, &Place)> =
+        HashMap::with_capacity(sides.len());
     let mut findings = Vec::new();
     for (link, role, name) in &sides {
         match taken.entry((link.vnet_key(*role), name.to_lowercase())) {
             Entry::Vacant(free) => drop(free.insert((link, &name.place))),
             Entry::Occupied(first) if reported(*first.get().0, *link) => {
                 let (&first, first_place) = *first.get();
-                let cause = format!("`{}` would have two peerings named `{}`", link.vnet_label(*role), name.value);
+                let cause = format!(
+                    "`{}` would have two peerings named `{}`",
+                    link.vnet_label(*role),
+                    name.value
+                );
                 findings.push(
                     Rule::DuplicateName.error(
                         Diagnostic::new(&name.place, cause)
                             .note(format!("this one is for {}", describe(*link)))
-                            .note(format!("the other is for {}, at {first_place}", describe(first)))
+                            .note(format!(
+                                "the other is for {}, at {first_place}",
+                                describe(first)
+                            ))
                             .help(remedy(*link, *role)),
                     ),
                 );
@@ -69,5 +101,10 @@ fn duplicates<'a>(
 }
 
 fn remedy(link: LinkRef<'_>, role: Role) -> String {
-    format!("set `vnets.{}.{}.{}.name` in `.peering_overrides.yml`", link.network.label, link.hub().name(), role.name())
+    format!(
+        "set `vnets.{}.{}.{}.name` in `.peering_overrides.yml`",
+        link.network.label,
+        link.hub().name(),
+        role.name()
+    )
 }

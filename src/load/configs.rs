@@ -25,19 +25,32 @@ pub struct Configs<'a> {
 
 impl<'a> Configs<'a> {
     pub fn new(context: &'a Context, base: &'a Path) -> Self {
-        Self { context, base, found: Memo::default(), loaded: Memo::default() }
+        Self {
+            context,
+            base,
+            found: Memo::default(),
+            loaded: Memo::default(),
+        }
     }
 
     pub fn of(&self, unit: &Folder) -> Result<Arc<Config>> {
-        let start = if unit.has(FILE_NAME) { &unit.dir.path } else { unit.dir.path.parent().unwrap_or(&unit.dir.path) };
-        self.at(start, &unit.dir)?.ok_or_else(|| Error::NoConfig { folder: paths::relative(self.base, &unit.dir.path) })
+        let start = if unit.has(FILE_NAME) {
+            &unit.dir.path
+        } else {
+            unit.dir.path.parent().unwrap_or(&unit.dir.path)
+        };
+        self.at(start, &unit.dir)?.ok_or_else(|| Error::NoConfig {
+            folder: paths::relative(self.base, &unit.dir.path),
+        })
     }
 
     /// The config that holds for `dir`. The search begins at `start`, and then where a symlinked `dir` really is.
     pub fn at(&self, start: &Path, dir: &Dir) -> Found {
         if let Some((path, given_as)) = &self.context.config {
-            let load =
-                || read::file::argument(path, given_as).and_then(|()| self.load(&self.context.here.path.join(path)));
+            let load = || {
+                read::file::argument(path, given_as)
+                    .and_then(|()| self.load(&self.context.here.path.join(path)))
+            };
             return self.loaded.get(path, load);
         }
         match self.nearest(start)? {
@@ -47,8 +60,10 @@ impl<'a> Configs<'a> {
     }
 
     fn nearest(&self, start: &Path) -> Found {
-        let search =
-            || read::config::nearest(start)?.map_or(Ok(None), |path| self.loaded.get(&path, || self.load(&path)));
+        let search = || {
+            read::config::nearest(start)?
+                .map_or(Ok(None), |path| self.loaded.get(&path, || self.load(&path)))
+        };
         self.found.get(start, search)
     }
 
@@ -56,6 +71,11 @@ impl<'a> Configs<'a> {
         let shown = paths::relative(self.base, &path_clean::clean(path));
         tracing::debug!("reading the config {}", printable(&shown));
         let (dir, content) = read::config::read(path, &shown)?;
-        Ok(Some(Arc::new(resolve::config::config(content, dir, shown.into(), read::file::named_dir)?)))
+        Ok(Some(Arc::new(resolve::config::config(
+            content,
+            dir,
+            shown.into(),
+            read::file::named_dir,
+        )?)))
     }
 }

@@ -27,14 +27,23 @@ pub struct LoadedUnit {
 /// Loads the unit of the current folder; `named` is `--unit`.
 pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> Result<LoadedUnit> {
     let site = Site::locate(&context.here, named)?;
-    tracing::debug!("the unit is {}", printable(&site.unit.dir.path.to_string_lossy()));
+    tracing::debug!(
+        "the unit is {}",
+        printable(&site.unit.dir.path.to_string_lossy())
+    );
     let config = Configs::new(context, &site.base).of(&site.unit)?;
     let terragrunt = terragrunt::Reader::default().read(&site.unit)?;
     let mut scanned = Scanned::read(&site, terragrunt.as_ref())?;
     let targets = std::mem::take(&mut scanned.code.terraform.targets);
     let shadows = std::mem::take(&mut scanned.code.terraform.shadows);
     let unit = scanned.resolve(&config, request, read::hook_command().is_some())?;
-    Ok(LoadedUnit { unit, config, site, targets, shadows })
+    Ok(LoadedUnit {
+        unit,
+        config,
+        site,
+        targets,
+        shadows,
+    })
 }
 
 /// A folder whose code has been read, which is enough to tell whether it is a unit.
@@ -49,7 +58,12 @@ impl<'a> Scanned<'a> {
     pub fn read(site: &'a Site, terragrunt: Option<&'a Terragrunt>) -> Result<Self> {
         let mut code = read::unit::code(site, terragrunt)?;
         let blocks = Blocks::merge(std::mem::take(&mut code.terraform.files));
-        Ok(Self { site, terragrunt, code, blocks })
+        Ok(Self {
+            site,
+            terragrunt,
+            code,
+            blocks,
+        })
     }
 
     pub fn is_unit(&self) -> bool {
@@ -60,7 +74,12 @@ impl<'a> Scanned<'a> {
         let dotfiles = read::unit::dotfiles(self.site, &self.code, config.modules.is_some())?;
         let sight = self.sight(in_hook);
         resolve::unit(
-            UnitInput { dir: self.site.unit.dir.clone(), blocks: self.blocks, dotfiles, sight },
+            UnitInput {
+                dir: self.site.unit.dir.clone(),
+                blocks: self.blocks,
+                dotfiles,
+                sight,
+            },
             config,
             request,
         )
@@ -72,12 +91,20 @@ impl<'a> Scanned<'a> {
 
     /// A copy holds all that Terraform will see. In the unit's own folder, Terragrunt may yet bring in more.
     fn sight(&self, in_hook: bool) -> Sight {
-        let Some(terragrunt) = self.terragrunt.filter(|_| self.site.copy.is_none()) else { return Sight::Whole };
+        let Some(terragrunt) = self.terragrunt.filter(|_| self.site.copy.is_none()) else {
+            return Sight::Whole;
+        };
         // Before 1.0, Terragrunt runs the hooks of a unit without a source in place, after it has generated files.
-        let awaits_network =
-            terragrunt.may_add_code && !self.blocks.has_networks() && PEERING_OVERRIDES.is_in(&self.site.unit);
-        let unfinished = !in_hook && (terragrunt.generates_network || awaits_network || !self.blocks.has_markers());
+        let awaits_network = terragrunt.may_add_code
+            && !self.blocks.has_networks()
+            && PEERING_OVERRIDES.is_in(&self.site.unit);
+        let unfinished = !in_hook
+            && (terragrunt.generates_network || awaits_network || !self.blocks.has_markers());
         let partial = (terragrunt.has_other_source || unfinished) && (self.is_unit() || in_hook);
-        if partial { Sight::Partial(terragrunt.place.clone()) } else { Sight::Whole }
+        if partial {
+            Sight::Partial(terragrunt.place.clone())
+        } else {
+            Sight::Whole
+        }
     }
 }

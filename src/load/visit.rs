@@ -32,25 +32,47 @@ pub enum Outcome {
 
 impl Visit {
     pub fn new(dir: &Dir, outcome: Outcome) -> Self {
-        Self { dir: dir.clone(), sources: Vec::new(), ungenerated: Vec::new(), outcome }
+        Self {
+            dir: dir.clone(),
+            sources: Vec::new(),
+            ungenerated: Vec::new(),
+            outcome,
+        }
     }
 
     pub fn to(site: &Site, configs: &Configs<'_>, terragrunt: &terragrunt::Reader) -> Self {
         let mut visit = Self::new(&site.unit.dir, Outcome::NoUnit);
-        visit.outcome = visit.look(site, configs, terragrunt).unwrap_or_else(Outcome::Unreadable);
+        visit.outcome = visit
+            .look(site, configs, terragrunt)
+            .unwrap_or_else(Outcome::Unreadable);
         visit
     }
 
-    fn look(&mut self, site: &Site, configs: &Configs<'_>, terragrunt: &terragrunt::Reader) -> Result<Outcome> {
+    fn look(
+        &mut self,
+        site: &Site,
+        configs: &Configs<'_>,
+        terragrunt: &terragrunt::Reader,
+    ) -> Result<Outcome> {
         let stack = stack::read(&site.unit)?;
         self.sources = stack.sources;
-        self.ungenerated.extend(stack.ungenerated.iter().map(|label| {
-            let cause = format!("`{}` has not been generated, so it was not checked", label.value);
-            Rule::NotChecked.warning(Diagnostic::new(&label.place, cause).help("run `terragrunt stack generate` first"))
-        }));
+        self.ungenerated
+            .extend(stack.ungenerated.iter().map(|label| {
+                let cause = format!(
+                    "`{}` has not been generated, so it was not checked",
+                    label.value
+                );
+                Rule::NotChecked.warning(
+                    Diagnostic::new(&label.place, cause)
+                        .help("run `terragrunt stack generate` first"),
+                )
+            }));
         let terragrunt = terragrunt.read(&site.unit)?;
-        let source = terragrunt.as_ref().and_then(|terragrunt| terragrunt.local_source.clone());
-        self.sources.extend(source.filter(|source| source.real != self.dir.real));
+        let source = terragrunt
+            .as_ref()
+            .and_then(|terragrunt| terragrunt.local_source.clone());
+        self.sources
+            .extend(source.filter(|source| source.real != self.dir.real));
 
         let scanned = Scanned::read(site, terragrunt.as_ref())?;
         if !scanned.is_unit() {

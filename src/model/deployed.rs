@@ -45,7 +45,10 @@ impl DeployedVnet {
 
 impl DeployedPeering {
     pub fn get(&self, key: &SideKey) -> Option<&Setting> {
-        self.settings.iter().find(|(known, _)| *known == key).map(|(_, setting)| setting)
+        self.settings
+            .iter()
+            .find(|(known, _)| *known == key)
+            .map(|(_, setting)| setting)
     }
 
     pub fn is(&self, flag: &SideKey) -> bool {
@@ -53,11 +56,15 @@ impl DeployedPeering {
     }
 
     pub fn name(&self) -> &str {
-        self.get(side::NAME).and_then(Setting::text).unwrap_or_default()
+        self.get(side::NAME)
+            .and_then(Setting::text)
+            .unwrap_or_default()
     }
 
     pub fn is_connected(&self) -> bool {
-        self.state.as_deref().is_some_and(|state| azure::same(state, "Connected"))
+        self.state
+            .as_deref()
+            .is_some_and(|state| azure::same(state, "Connected"))
     }
 
     pub fn state(&self) -> &str {

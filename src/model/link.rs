@@ -43,7 +43,10 @@ pub struct Link {
 /// The label of a link's block. Labels are state addresses, so this rule never changes.
 pub fn link_label(network: &str, hub: &str) -> String {
     // The network's label is a valid one already, and a VNet's name is ASCII.
-    format!("{network}-{}", hub.replace(|c: char| !(c.is_ascii_alphanumeric() || c == '-'), "_"))
+    format!(
+        "{network}-{}",
+        hub.replace(|c: char| !(c.is_ascii_alphanumeric() || c == '-'), "_")
+    )
 }
 
 impl Link {
@@ -53,18 +56,26 @@ impl Link {
 
     /// The link's own option, else the hub table's.
     pub fn option(&self, key: &SideKey) -> Option<&Located<Setting>> {
-        self.entry.options.get(key).or_else(|| self.hub.options.get(key))
+        self.entry
+            .options
+            .get(key)
+            .or_else(|| self.hub.options.get(key))
     }
 
     /// What the user set for a side, by the side's own key or by an option that reaches it.
     pub fn written(&self, role: Role, key: &SideKey) -> Option<&Located<Setting>> {
-        let reaches = key.option == Reach::BothSides || (key.option == Reach::SpokeOnly && role == Role::Spoke);
-        self.side(role).get(key).or_else(|| self.option(key).filter(|_| reaches))
+        let reaches = key.option == Reach::BothSides
+            || (key.option == Reach::SpokeOnly && role == Role::Spoke);
+        self.side(role)
+            .get(key)
+            .or_else(|| self.option(key).filter(|_| reaches))
     }
 
     /// Where a side is told to use remote gateways, if it is.
     pub fn remote_gateways(&self, role: Role) -> Option<&Place> {
-        self.written(role, side::REMOTE_GATEWAYS).filter(|setting| setting.is_true()).map(|setting| &setting.place)
+        self.written(role, side::REMOTE_GATEWAYS)
+            .filter(|setting| setting.is_true())
+            .map(|setting| &setting.place)
     }
 }
 
@@ -116,7 +127,10 @@ impl<'a> LinkRef<'a> {
         if key == side::NAME {
             return self.name(role).map(|name| Setting::Text(name.value));
         }
-        let written = self.link.written(role, key).map(|setting| setting.value.clone());
+        let written = self
+            .link
+            .written(role, key)
+            .map(|setting| setting.value.clone());
         written.or_else(|| key.default(self.link.remote_gateways(role.other()).is_some()))
     }
 }

@@ -19,7 +19,11 @@ pub enum Fact<T> {
 
 impl<T> Fact<T> {
     pub fn known(&self) -> Option<&Located<T>> {
-        if let Self::Known(value) = self { Some(value) } else { None }
+        if let Self::Known(value) = self {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn is_computed(&self) -> bool {
@@ -99,7 +103,9 @@ impl Network {
     /// The VNet's ID, if all of it is known.
     pub fn id(&self) -> Option<VnetId> {
         let part = |fact: &Fact<String>, of_hub: fn(&VnetId) -> &String| {
-            fact.text().map(str::to_owned).or_else(|| Some(of_hub(&self.hub.as_ref()?.id).clone()))
+            fact.text()
+                .map(str::to_owned)
+                .or_else(|| Some(of_hub(&self.hub.as_ref()?.id).clone()))
         };
         Some(VnetId {
             subscription: part(&self.subscription, |id| &id.subscription)?,

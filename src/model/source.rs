@@ -20,13 +20,21 @@ impl Marker {
     /// The scanner's regexes find the block and its `source`. One more for this would add a tenth to a hook's run.
     pub fn parse(source: &str) -> Option<Self> {
         let rest = source.strip_prefix("git::https://")?;
-        let (name, version) = rest.split_once("?ref=").map_or((rest, None), |(name, version)| (name, Some(version)));
+        let (name, version) = rest
+            .split_once("?ref=")
+            .map_or((rest, None), |(name, version)| (name, Some(version)));
         let is_marker = Self::is_name(name) && version != Some("");
-        is_marker.then(|| Self { name: name.to_owned(), version: version.map(str::to_owned) })
+        is_marker.then(|| Self {
+            name: name.to_owned(),
+            version: version.map(str::to_owned),
+        })
     }
 
     pub fn is_name(text: &str) -> bool {
-        !text.is_empty() && text.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+        !text.is_empty()
+            && text
+                .bytes()
+                .all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
     }
 
     pub fn is_network(&self) -> bool {
@@ -37,7 +45,9 @@ impl Marker {
 impl fmt::Display for Marker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "git::https://{}", self.name)?;
-        self.version.iter().try_for_each(|version| write!(f, "?ref={version}"))
+        self.version
+            .iter()
+            .try_for_each(|version| write!(f, "?ref={version}"))
     }
 }
 
@@ -46,7 +56,10 @@ pub enum ModuleSource {
     /// Relative to the config.
     Local(PathBuf),
     /// A git source has its version in `source`; only a registry source has one beside it.
-    Remote { source: String, version: Option<String> },
+    Remote {
+        source: String,
+        version: Option<String>,
+    },
 }
 
 /// One block of `override.tf`.

@@ -23,7 +23,9 @@ impl Target {
     }
 
     pub fn named(file_name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|target| target.file_name() == file_name)
+        Self::ALL
+            .into_iter()
+            .find(|target| target.file_name() == file_name)
     }
 }
 

@@ -40,9 +40,13 @@ pub struct Move {
 impl Unit {
     /// Every pair of a peering network and a hub of its region, the excluded ones too.
     pub fn pairs(&self) -> impl Iterator<Item = LinkRef<'_>> {
-        self.networks
-            .iter()
-            .flat_map(move |network| network.links.iter().map(move |link| LinkRef { unit: self, network, link }))
+        self.networks.iter().flat_map(move |network| {
+            network.links.iter().map(move |link| LinkRef {
+                unit: self,
+                network,
+                link,
+            })
+        })
     }
 
     pub fn links(&self) -> impl Iterator<Item = LinkRef<'_>> {
@@ -53,16 +57,39 @@ impl Unit {
     pub fn unseen_labels(&self) -> Vec<&str> {
         let stated = |label: &str| {
             let network = self.networks.iter().find(|network| network.label == label);
-            let off = self.overrides.networks.get(label).is_some_and(|stated| stated.peer.as_deref() == Some(&false));
-            off || network.is_some_and(|network| network.region.is_some() || network.kind != NetworkKind::Unseen)
+            let off = self
+                .overrides
+                .networks
+                .get(label)
+                .is_some_and(|stated| stated.peer.as_deref() == Some(&false));
+            off || network.is_some_and(|network| {
+                network.region.is_some() || network.kind != NetworkKind::Unseen
+            })
         };
-        let labels = self.overrides.vnets.keys().chain(self.overrides.networks.keys()).map(String::as_str);
-        labels.filter(|label| !self.in_sight && !stated(label)).collect::<BTreeSet<_>>().into_iter().collect()
+        let labels = self
+            .overrides
+            .vnets
+            .keys()
+            .chain(self.overrides.networks.keys())
+            .map(String::as_str);
+        labels
+            .filter(|label| !self.in_sight && !stated(label))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
     }
 
     /// Each link to a hub that another unit builds, with that unit.
     pub fn waits_for(&self) -> impl Iterator<Item = (LinkRef<'_>, &Dir)> {
-        self.links().filter_map(|link| Some((link, link.hub().unit.as_ref().filter(|dir| dir.real != self.dir.real)?)))
+        self.links().filter_map(|link| {
+            Some((
+                link,
+                link.hub()
+                    .unit
+                    .as_ref()
+                    .filter(|dir| dir.real != self.dir.real)?,
+            ))
+        })
     }
 }
 

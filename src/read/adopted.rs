@@ -14,7 +14,11 @@ use crate::{
 };
 
 pub const IMPORTS_FILE: &str = "peering-imports.tf";
-const IMPORT_BLOCKS: &[Wanted] = &[Wanted { kind: "import", labelled: false, attributes: &["to", "id"] }];
+const IMPORT_BLOCKS: &[Wanted] = &[Wanted {
+    kind: "import",
+    labelled: false,
+    attributes: &["to", "id"],
+}];
 
 pub struct Existing {
     pub folder: Folder,
@@ -27,19 +31,32 @@ impl Existing {
     pub fn read(dir: &Dir, base: &Path) -> Result<Self> {
         let folder = Folder::list(dir.clone(), base)?;
         let overrides_name = PEERING_OVERRIDES.name_in(&folder);
-        let overrides =
-            folder.has(overrides_name).then(|| folder.read(overrides_name, limits::SETTINGS_BYTES)).transpose()?;
-        Ok(Self { imports_file: folder.read_output(IMPORTS_FILE)?, folder, overrides_name, overrides })
+        let overrides = folder
+            .has(overrides_name)
+            .then(|| folder.read(overrides_name, limits::SETTINGS_BYTES))
+            .transpose()?;
+        Ok(Self {
+            imports_file: folder.read_output(IMPORTS_FILE)?,
+            folder,
+            overrides_name,
+            overrides,
+        })
     }
 
     /// From address to ID, in the imports file. Fails if genpeer did not write that.
     pub fn imports(&self) -> Result<BTreeMap<String, String>> {
-        let Some(bytes) = &self.imports_file else { return Ok(BTreeMap::new()) };
+        let Some(bytes) = &self.imports_file else {
+            return Ok(BTreeMap::new());
+        };
         let shown = self.folder.shown(IMPORTS_FILE);
         if !model::is_generated(bytes) {
-            let problem =
-                Diagnostic::new(&Place::start_of(shown), "genpeer did not write this file, and will not replace it");
-            return Err(problem.help("rename it, and remove any import of a peering that genpeer is to adopt").into());
+            let problem = Diagnostic::new(
+                &Place::start_of(shown),
+                "genpeer did not write this file, and will not replace it",
+            );
+            return Err(problem
+                .help("rename it, and remove any import of a peering that genpeer is to adopt")
+                .into());
         }
         let blocks = hcl::blocks(&shown, &text::to_utf8(bytes.clone()), IMPORT_BLOCKS)?;
         Ok(blocks
@@ -49,7 +66,9 @@ impl Existing {
     }
 
     pub fn has_generated_imports(&self) -> bool {
-        self.imports_file.as_ref().is_some_and(|bytes| model::is_generated(bytes))
+        self.imports_file
+            .as_ref()
+            .is_some_and(|bytes| model::is_generated(bytes))
     }
 
     pub fn overrides_are_linked(&self) -> bool {

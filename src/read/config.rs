@@ -28,13 +28,20 @@ pub fn nearest(folder: &Path) -> Result<Option<PathBuf>> {
 /// The config's folder and content.
 pub fn read(path: &Path, shown: &str) -> Result<(Dir, ConfigFile)> {
     let bytes = text::to_utf8(file::regular(path, shown, limits::SETTINGS_BYTES)?);
-    let dir = file::dir(path.parent().unwrap_or(path)).map_err(|cause| Error::read(shown, cause))?;
+    let dir =
+        file::dir(path.parent().unwrap_or(path)).map_err(|cause| Error::read(shown, cause))?;
     let locator = Locator::new(shown, &bytes);
     let mut root = json::parse(&locator)?;
     let mut problems = Vec::new();
     root.drop_repeated_keys(&locator, &mut problems);
-    let content =
-        ConfigFile::decode(&root, &mut Decoder { locator: &locator, dialect: Dialect::Json, problems: &mut problems });
+    let content = ConfigFile::decode(
+        &root,
+        &mut Decoder {
+            locator: &locator,
+            dialect: Dialect::Json,
+            problems: &mut problems,
+        },
+    );
     match content {
         Some(content) => Error::unless_empty(problems).map(|()| (dir, content)),
         None => Err(Error::Input(problems)),

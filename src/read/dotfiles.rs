@@ -40,7 +40,10 @@ pub struct Parsed<T> {
 impl Dotfile {
     /// The name that the file has in `folder`, or would get.
     pub fn name_in(&self, folder: &Folder) -> &'static str {
-        self.names.into_iter().find(|name| folder.has(name)).unwrap_or(self.names[0])
+        self.names
+            .into_iter()
+            .find(|name| folder.has(name))
+            .unwrap_or(self.names[0])
     }
 
     /// Whether `folder` has the file, or something meant as it.
@@ -57,15 +60,32 @@ impl Dotfile {
     ) -> Result<Parsed<T>> {
         let known = problems.len();
         let name = self.name_in(unit);
-        let bytes = if unit.has(name) { contents(unit, name, problems)? } else { None };
+        let bytes = if unit.has(name) {
+            contents(unit, name, problems)?
+        } else {
+            None
+        };
         self.report_misplaced(unit, others, bytes.as_deref(), problems)?;
-        let mut parsed = Parsed { content: T::default(), incomplete: problems.len() > known };
-        let Some(bytes) = bytes else { return Ok(parsed) };
+        let mut parsed = Parsed {
+            content: T::default(),
+            incomplete: problems.len() > known,
+        };
+        let Some(bytes) = bytes else {
+            return Ok(parsed);
+        };
         let locator = Locator::new(unit.shown(name), &bytes);
         match yaml::parse(&locator, problems) {
             Ok(root) => {
-                let content = T::decode(&root, &mut Decoder { locator: &locator, dialect: Dialect::Yaml, problems });
-                let only_vnets = content.is_some() && root.entries().iter().all(|entry| entry.key == "vnets");
+                let content = T::decode(
+                    &root,
+                    &mut Decoder {
+                        locator: &locator,
+                        dialect: Dialect::Yaml,
+                        problems,
+                    },
+                );
+                let only_vnets =
+                    content.is_some() && root.entries().iter().all(|entry| entry.key == "vnets");
                 parsed.incomplete |= problems.len() > known && !only_vnets;
                 parsed.content = content.unwrap_or_default();
             }
@@ -84,31 +104,61 @@ impl Dotfile {
         own: Option<&[u8]>,
         problems: &mut Vec<Diagnostic>,
     ) -> Result<()> {
-        let at =
-            |folder: &Folder, name: &str, cause: &str| Diagnostic::new(&Place::start_of(folder.shown(name)), cause);
+        let at = |folder: &Folder, name: &str, cause: &str| {
+            Diagnostic::new(&Place::start_of(folder.shown(name)), cause)
+        };
         let proper = || unit.shown(self.name_in(unit));
         if self.names.iter().all(|name| unit.has(name)) {
             let remedy = format!("merge it into `{}`", proper());
-            problems.push(at(unit, self.names[1], "the unit has this file with both endings").help(remedy));
+            problems.push(
+                at(
+                    unit,
+                    self.names[1],
+                    "the unit has this file with both endings",
+                )
+                .help(remedy),
+            );
         }
         for (index, folder) in [unit].iter().chain(others).enumerate() {
             // A copy repeats the unit's own mistakes.
-            for name in self.near_misses(folder).filter(|name| index == 0 || !unit.has(name)) {
+            for name in self
+                .near_misses(folder)
+                .filter(|name| index == 0 || !unit.has(name))
+            {
                 let remedy = format!("rename it to `{}`, or remove it", proper());
                 problems.push(
-                    at(folder, name, "this looks like an overrides file, but genpeer would not read it").help(remedy),
+                    at(
+                        folder,
+                        name,
+                        "this looks like an overrides file, but genpeer would not read it",
+                    )
+                    .help(remedy),
                 );
             }
         }
-        let without_returns = |bytes: &[u8]| bytes.iter().copied().filter(|&byte| byte != b'\r').collect::<Vec<u8>>();
+        let without_returns = |bytes: &[u8]| {
+            bytes
+                .iter()
+                .copied()
+                .filter(|&byte| byte != b'\r')
+                .collect::<Vec<u8>>()
+        };
         for folder in others {
             for name in self.names.into_iter().filter(|name| folder.has(name)) {
                 if contents(folder, name, problems)?
                     .is_some_and(|b| Some(without_returns(&b)) != own.map(without_returns))
                 {
-                    let remedy = format!("only `{}` counts: move what you need there, and remove this one", proper());
+                    let remedy = format!(
+                        "only `{}` counts: move what you need there, and remove this one",
+                        proper()
+                    );
                     problems.push(
-                        at(folder, name, "this overrides file is not the unit's, and differs from it").help(remedy),
+                        at(
+                            folder,
+                            name,
+                            "this overrides file is not the unit's, and differs from it",
+                        )
+                        .help(remedy),
                     );
                 }
             }
@@ -117,8 +167,12 @@ impl Dotfile {
     }
 
     fn near_misses<'a>(&self, folder: &'a Folder) -> impl Iterator<Item = &'a str> {
-        let is_proper = |name: &&str| PEERING_OVERRIDES.names.contains(name) || MODULE_OVERRIDES.names.contains(name);
-        folder.files().filter(move |name| !is_proper(name) && self.resembles(name))
+        let is_proper = |name: &&str| {
+            PEERING_OVERRIDES.names.contains(name) || MODULE_OVERRIDES.names.contains(name)
+        };
+        folder
+            .files()
+            .filter(move |name| !is_proper(name) && self.resembles(name))
     }
 
     /// Compares the letters alone, so that dots, dashes, spaces and case make no difference.
@@ -127,22 +181,29 @@ impl Dotfile {
         if name.len() < "moduleoverride".len() || name.contains(['~', '#']) {
             return false;
         }
-        let letters: String =
-            name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+        let letters: String = name
+            .chars()
+            .filter(char::is_ascii_alphanumeric)
+            .map(|c| c.to_ascii_lowercase())
+            .collect();
         let mut stem = letters.as_str();
         while let Some(shorter) = ENDINGS.iter().find_map(|ending| stem.strip_suffix(ending)) {
             stem = shorter;
         }
         // With any other ending, one slip would take in the likes of `peering_override.sh`.
         let slips = usize::from(letters[stem.len()..].starts_with('y'));
-        self.stems
-            .iter()
-            .any(|meant| stem.len().abs_diff(meant.len()) <= slips && strsim::osa_distance(stem, meant) <= slips)
+        self.stems.iter().any(|meant| {
+            stem.len().abs_diff(meant.len()) <= slips && strsim::osa_distance(stem, meant) <= slips
+        })
     }
 }
 
 /// A file that is past the size limit is a wrong overrides file, not an I/O failure.
-fn contents(folder: &Folder, name: &str, problems: &mut Vec<Diagnostic>) -> Result<Option<Vec<u8>>> {
+fn contents(
+    folder: &Folder,
+    name: &str,
+    problems: &mut Vec<Diagnostic>,
+) -> Result<Option<Vec<u8>>> {
     match folder.read(name, limits::SETTINGS_BYTES) {
         Ok(bytes) => Ok(Some(text::to_utf8(bytes))),
         Err(Error::Input(found)) => {

@@ -34,13 +34,20 @@ pub fn regular(path: &Path, shown: &str, limit: u64) -> Result<Vec<u8>> {
 }
 
 pub(super) fn any(path: &Path, shown: &str, limit: u64) -> Result<Vec<u8>> {
-    whole(File::open(path).map_err(|cause| Error::read(shown, cause))?, shown, limit)
+    whole(
+        File::open(path).map_err(|cause| Error::read(shown, cause))?,
+        shown,
+        limit,
+    )
 }
 
 fn whole(file: File, shown: &str, limit: u64) -> Result<Vec<u8>> {
     let failed = |cause: io::Error| Error::read(shown, cause);
     let mut bytes = Vec::with_capacity(USUAL_BYTES);
-    (&file).take(USUAL_BYTES as u64).read_to_end(&mut bytes).map_err(failed)?;
+    (&file)
+        .take(USUAL_BYTES as u64)
+        .read_to_end(&mut bytes)
+        .map_err(failed)?;
     if bytes.len() < USUAL_BYTES {
         return Ok(bytes);
     }
@@ -67,7 +74,13 @@ pub fn export(path: &Path) -> Result<(String, Vec<u8>)> {
 #[cfg(unix)]
 fn stdin() -> Result<Vec<u8>> {
     let descriptor = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned();
-    whole(descriptor.map_err(|cause| Error::read(STDIN, cause))?.into(), STDIN, limits::EXPORT_BYTES)
+    whole(
+        descriptor
+            .map_err(|cause| Error::read(STDIN, cause))?
+            .into(),
+        STDIN,
+        limits::EXPORT_BYTES,
+    )
 }
 
 #[cfg(not(unix))]
@@ -76,26 +89,45 @@ fn stdin() -> Result<Vec<u8>> {
 }
 
 fn rest(reader: impl Read, mut bytes: Vec<u8>, shown: &str, limit: u64) -> Result<Vec<u8>> {
-    reader.take(limit + 1 - bytes.len() as u64).read_to_end(&mut bytes).map_err(|cause| Error::read(shown, cause))?;
-    if bytes.len() as u64 > limit { Err(too_large(shown, limit)) } else { Ok(bytes) }
+    reader
+        .take(limit + 1 - bytes.len() as u64)
+        .read_to_end(&mut bytes)
+        .map_err(|cause| Error::read(shown, cause))?;
+    if bytes.len() as u64 > limit {
+        Err(too_large(shown, limit))
+    } else {
+        Ok(bytes)
+    }
 }
 
 fn too_large(shown: &str, limit: u64) -> Error {
-    Diagnostic::new(&Place::start_of(shown), format!("the file is larger than the limit of {} MiB", limit >> 20))
-        .help("check that it is the right file, or split it")
-        .into()
+    Diagnostic::new(
+        &Place::start_of(shown),
+        format!("the file is larger than the limit of {} MiB", limit >> 20),
+    )
+    .help("check that it is the right file, or split it")
+    .into()
 }
 
 /// Fails if a path from the command line names nothing.
 pub fn argument(path: &Path, given_as: &'static str) -> Result<()> {
-    fs::symlink_metadata(path).map(drop).map_err(|cause| Error::argument(path, given_as, cause))
+    fs::symlink_metadata(path)
+        .map(drop)
+        .map_err(|cause| Error::argument(path, given_as, cause))
 }
 
 /// Whether anything has this name, a dangling symlink too.
 pub fn exists(path: &Path) -> io::Result<bool> {
     match fs::symlink_metadata(path) {
         Ok(_) => Ok(true),
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(false),
+        Err(error)
+            if matches!(
+                error.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+            ) =>
+        {
+            Ok(false)
+        }
         Err(error) => Err(error),
     }
 }
@@ -105,17 +137,30 @@ pub fn dir(path: &Path) -> io::Result<Dir> {
     let real = dunce::canonicalize(path)?;
     // After a symlink, `..` leads elsewhere than its text says.
     let climbs = path.components().any(|part| part == Component::ParentDir);
-    Ok(Dir { path: if climbs { real.clone() } else { path.clean() }, real })
+    Ok(Dir {
+        path: if climbs { real.clone() } else { path.clean() },
+        real,
+    })
 }
 
 /// The folder that Terragrunt would take an absolute path for, whether or not it exists.
 pub fn named_dir(path: &Path) -> Dir {
     let path: PathBuf = path.clean();
-    Dir { real: dunce::canonicalize(&path).unwrap_or_else(|_| path.clone()), path }
+    Dir {
+        real: dunce::canonicalize(&path).unwrap_or_else(|_| path.clone()),
+        path,
+    }
 }
 
 pub fn current_dir() -> io::Result<Dir> {
     let path = std::env::current_dir()?;
     // Unix gives it with symlinks followed already, which spares every hook a call for each folder on the way.
-    if cfg!(unix) { Ok(Dir { real: path.clone(), path }) } else { dir(&path) }
+    if cfg!(unix) {
+        Ok(Dir {
+            real: path.clone(),
+            path,
+        })
+    } else {
+        dir(&path)
+    }
 }

@@ -28,11 +28,16 @@ impl Folder {
             here if here == "." => String::new(),
             way => way + "/",
         };
-        Self { dir, prefix, entries: Vec::new() }
+        Self {
+            dir,
+            prefix,
+            entries: Vec::new(),
+        }
     }
 
     pub(super) fn push(&mut self, name: &OsStr, kind: FileType) {
-        self.entries.push((name.to_string_lossy().into_owned(), kind));
+        self.entries
+            .push((name.to_string_lossy().into_owned(), kind));
     }
 
     pub fn list(dir: Dir, base: &Path) -> Result<Self> {
@@ -55,7 +60,10 @@ impl Folder {
 
     /// The names of everything but folders.
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.entries.iter().filter(|(_, kind)| !kind.is_dir()).map(|(name, _)| name.as_str())
+        self.entries
+            .iter()
+            .filter(|(_, kind)| !kind.is_dir())
+            .map(|(name, _)| name.as_str())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -71,19 +79,30 @@ impl Folder {
     }
 
     pub fn read(&self, name: &str, limit: u64) -> Result<Vec<u8>> {
-        let read = if self.kind(name).is_some_and(|kind| kind.is_file()) { file::any } else { file::regular };
+        let read = if self.kind(name).is_some_and(|kind| kind.is_file()) {
+            file::any
+        } else {
+            file::regular
+        };
         read(&self.dir.path.join(name), &self.shown(name), limit)
     }
 
     /// Reads a file that genpeer writes, and that a racing run may therefore have removed.
     pub fn read_output(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        match self.has(name).then(|| self.read(name, crate::limits::TERRAFORM_BYTES)).transpose() {
+        match self
+            .has(name)
+            .then(|| self.read(name, crate::limits::TERRAFORM_BYTES))
+            .transpose()
+        {
             Err(Error::Read { cause, .. }) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
             other => other,
         }
     }
 
     fn kind(&self, name: &str) -> Option<FileType> {
-        self.entries.binary_search_by(|(known, _)| known.as_str().cmp(name)).ok().map(|index| self.entries[index].1)
+        self.entries
+            .binary_search_by(|(known, _)| known.as_str().cmp(name))
+            .ok()
+            .map(|index| self.entries[index].1)
     }
 }

@@ -11,7 +11,8 @@ use crate::{
 };
 
 /// The files by which Terragrunt marks its copies.
-pub(super) const MANIFESTS: [&str; 2] = [".terragrunt-module-manifest", ".terragrunt-source-manifest"];
+pub(super) const MANIFESTS: [&str; 2] =
+    [".terragrunt-module-manifest", ".terragrunt-source-manifest"];
 const CACHE: &str = ".terragrunt-cache";
 const DOWNLOAD_VARIABLES: [&str; 2] = ["TG_DOWNLOAD_DIR", "TERRAGRUNT_DOWNLOAD"];
 
@@ -27,18 +28,29 @@ pub struct Site {
 
 impl Site {
     pub fn own(unit: Folder, base: &Path) -> Self {
-        Self { unit, copy: None, base: base.to_owned() }
+        Self {
+            unit,
+            copy: None,
+            base: base.to_owned(),
+        }
     }
 
     /// The site of a run in `here`, with `--unit` as `named`.
     pub fn locate(here: &Dir, named: Option<&Path>) -> Result<Self> {
         let unit = match named {
-            Some(path) => file::dir(&here.path.join(path)).map_err(|cause| Error::argument(path, "`--unit`", cause))?,
+            Some(path) => file::dir(&here.path.join(path))
+                .map_err(|cause| Error::argument(path, "`--unit`", cause))?,
             None => cache_owner(here).unwrap_or_else(|| here.clone()),
         };
         let base = unit.path.clone();
-        let copy = (unit.real != here.real).then(|| Folder::list(here.clone(), &unit.real)).transpose()?;
-        let site = Self { unit: Folder::list(unit, &base)?, copy, base };
+        let copy = (unit.real != here.real)
+            .then(|| Folder::list(here.clone(), &unit.real))
+            .transpose()?;
+        let site = Self {
+            unit: Folder::list(unit, &base)?,
+            copy,
+            base,
+        };
         match site.doubt(named.is_some())? {
             Some(reason) => Err(Error::UnknownUnit { reason }),
             None => Ok(site),
@@ -50,16 +62,28 @@ impl Site {
     }
 
     fn doubt(&self, named: bool) -> Result<Option<&'static str>> {
-        if MANIFESTS.iter().any(|manifest| self.unit.has(manifest)) || cache_owner(&self.unit.dir).is_some() {
-            return Ok(Some(if named { "`--unit` names a copy too" } else { "it is outside `.terragrunt-cache`" }));
+        if MANIFESTS.iter().any(|manifest| self.unit.has(manifest))
+            || cache_owner(&self.unit.dir).is_some()
+        {
+            return Ok(Some(if named {
+                "`--unit` names a copy too"
+            } else {
+                "it is outside `.terragrunt-cache`"
+            }));
         }
-        let Some(copy) = &self.copy else { return Ok(None) };
-        let downloads = DOWNLOAD_VARIABLES.iter().any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()));
+        let Some(copy) = &self.copy else {
+            return Ok(None);
+        };
+        let downloads = DOWNLOAD_VARIABLES
+            .iter()
+            .any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()));
         if named {
             return self.doubt_named(copy, downloads);
         }
         if downloads {
-            return Ok(Some("a download folder is set, so the cache may be another unit's"));
+            return Ok(Some(
+                "a download folder is set, so the cache may be another unit's",
+            ));
         }
         Ok((!is_copy_of(copy, &self.unit)?)
             .then_some("its `terragrunt.hcl` is not that of the folder that holds the cache"))
@@ -73,20 +97,37 @@ impl Site {
         if terragrunt::config_name(&self.unit).is_none() {
             return Ok(Some("the folder given as `--unit` has no `terragrunt.hcl`"));
         }
-        let owner = cache_owner(&copy.dir).filter(|owner| !downloads && owner.real != self.unit.dir.real);
-        let Some(owner) = owner.map(|owner| Folder::list(owner, &self.base)).transpose()? else { return Ok(None) };
-        Ok((PEERING_OVERRIDES.is_in(&owner) && is_copy_of(copy, &owner)?)
-            .then_some("the folder that holds the cache has them, but `--unit` names another"))
+        let owner =
+            cache_owner(&copy.dir).filter(|owner| !downloads && owner.real != self.unit.dir.real);
+        let Some(owner) = owner
+            .map(|owner| Folder::list(owner, &self.base))
+            .transpose()?
+        else {
+            return Ok(None);
+        };
+        Ok(
+            (PEERING_OVERRIDES.is_in(&owner) && is_copy_of(copy, &owner)?)
+                .then_some("the folder that holds the cache has them, but `--unit` names another"),
+        )
     }
 }
 
 fn is_copy_of(copy: &Folder, unit: &Folder) -> Result<bool> {
-    let Some(name) = terragrunt::config_name(copy).filter(|name| unit.has(name)) else { return Ok(false) };
+    let Some(name) = terragrunt::config_name(copy).filter(|name| unit.has(name)) else {
+        return Ok(false);
+    };
     Ok(unit.read(name, limits::TERRAFORM_BYTES)? == copy.read(name, limits::TERRAFORM_BYTES)?)
 }
 
 /// The folder that holds the cache that `dir` is in.
 fn cache_owner(dir: &Dir) -> Option<Dir> {
-    let owner = dir.real.ancestors().find(|folder| folder.ends_with(CACHE))?.parent()?;
-    Some(Dir { path: owner.to_owned(), real: owner.to_owned() })
+    let owner = dir
+        .real
+        .ancestors()
+        .find(|folder| folder.ends_with(CACHE))?
+        .parent()?;
+    Some(Dir {
+        path: owner.to_owned(),
+        real: owner.to_owned(),
+    })
 }

@@ -34,9 +34,21 @@ const MODULE_ATTRIBUTES: &[&str] = &[
 ];
 
 pub const BLOCKS: &[Wanted] = &[
-    Wanted { kind: "module", labelled: true, attributes: MODULE_ATTRIBUTES },
-    Wanted { kind: "provider", labelled: true, attributes: &["alias", "subscription_id"] },
-    Wanted { kind: "moved", labelled: false, attributes: &["from", "to"] },
+    Wanted {
+        kind: "module",
+        labelled: true,
+        attributes: MODULE_ATTRIBUTES,
+    },
+    Wanted {
+        kind: "provider",
+        labelled: true,
+        attributes: &["alias", "subscription_id"],
+    },
+    Wanted {
+        kind: "moved",
+        labelled: false,
+        attributes: &["from", "to"],
+    },
 ];
 
 pub struct TerraformFile {
@@ -61,27 +73,48 @@ pub fn read(site: &Site, source: Option<&Folder>) -> Result<Terraform> {
     let mut terraform = Terraform::default();
     let work = site.work();
     for target in Target::ALL {
-        terraform.targets.extend(work.read_output(target.file_name())?.map(|bytes| (target, bytes)));
+        terraform.targets.extend(
+            work.read_output(target.file_name())?
+                .map(|bytes| (target, bytes)),
+        );
     }
-    let folders = source.filter(|_| site.copy.is_none()).into_iter().chain([work]);
-    let names: BTreeMap<&str, &Folder> =
-        folders.flat_map(|folder| folder.files().map(move |name| (name, folder))).collect();
+    let folders = source
+        .filter(|_| site.copy.is_none())
+        .into_iter()
+        .chain([work]);
+    let names: BTreeMap<&str, &Folder> = folders
+        .flat_map(|folder| folder.files().map(move |name| (name, folder)))
+        .collect();
     let mut problems = Vec::new();
     for (&name, &folder) in &names {
-        let Some((stem, ending)) = split(name) else { continue };
-        let shadowed = |tofu: &str| env::reads_tofu_files() && names.contains_key(&*[stem, tofu].concat());
-        if (ending == ".tf" && shadowed(".tofu")) || (ending == ".tf.json" && shadowed(".tofu.json")) {
+        let Some((stem, ending)) = split(name) else {
+            continue;
+        };
+        let shadowed =
+            |tofu: &str| env::reads_tofu_files() && names.contains_key(&*[stem, tofu].concat());
+        if (ending == ".tf" && shadowed(".tofu"))
+            || (ending == ".tf.json" && shadowed(".tofu.json"))
+        {
             continue;
         }
         // A file in a copy is shown as the original, which is the one to edit.
-        let shown =
-            [Some(&site.unit), source].into_iter().flatten().find(|f| f.has(name)).unwrap_or(folder).shown(name);
+        let shown = [Some(&site.unit), source]
+            .into_iter()
+            .flatten()
+            .find(|f| f.has(name))
+            .unwrap_or(folder)
+            .shown(name);
         if ending == ".tofu" {
-            terraform.shadows.extend(Target::named(&format!("{stem}.tf")).map(|t| (t, Place::start_of(&*shown))));
+            terraform.shadows.extend(
+                Target::named(&format!("{stem}.tf")).map(|t| (t, Place::start_of(&*shown))),
+            );
         }
         let target = Target::named(name);
         let read;
-        let bytes = match target.filter(|_| std::ptr::eq(folder, work)).map(|target| terraform.targets.get(&target)) {
+        let bytes = match target
+            .filter(|_| std::ptr::eq(folder, work))
+            .map(|target| terraform.targets.get(&target))
+        {
             Some(Some(bytes)) => bytes,
             Some(None) => continue,
             None => {
@@ -94,7 +127,11 @@ pub fn read(site: &Site, source: Option<&Folder>) -> Result<Terraform> {
         }
         let is_override = stem == "override" || stem.ends_with("_override");
         match hcl::blocks(&shown, bytes, BLOCKS) {
-            Ok(blocks) => terraform.files.push(TerraformFile { is_override, target, blocks }),
+            Ok(blocks) => terraform.files.push(TerraformFile {
+                is_override,
+                target,
+                blocks,
+            }),
             Err(problem) => problems.push(problem),
         }
     }
@@ -110,6 +147,9 @@ pub fn stray_output(shown: &str) -> Diagnostic {
 /// A name's stem and ending, if it is that of a configuration file.
 fn split(name: &str) -> Option<(&str, &'static str)> {
     let endings = [".tf", ".tf.json", ".tofu", ".tofu.json"];
-    let (stem, ending) = endings.into_iter().find_map(|ending| Some((name.strip_suffix(ending)?, ending)))?;
-    (!name.starts_with('.') && (!ending.starts_with(".tofu") || env::reads_tofu_files())).then_some((stem, ending))
+    let (stem, ending) = endings
+        .into_iter()
+        .find_map(|ending| Some((name.strip_suffix(ending)?, ending)))?;
+    (!name.starts_with('.') && (!ending.starts_with(".tofu") || env::reads_tofu_files()))
+        .then_some((stem, ending))
 }

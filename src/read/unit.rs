@@ -31,18 +31,24 @@ pub struct Dotfiles {
 }
 
 pub fn code(site: &Site, terragrunt: Option<&Terragrunt>) -> Result<Code> {
-    let named = terragrunt.and_then(|terragrunt| Some((terragrunt.local_source.as_ref()?, &terragrunt.place)));
+    let named = terragrunt
+        .and_then(|terragrunt| Some((terragrunt.local_source.as_ref()?, &terragrunt.place)));
     let source = match named {
         Some((dir, _)) if dir.real == site.unit.dir.real => None,
         Some((dir, _)) if dir.path.is_dir() => Some(Folder::list(dir.clone(), &site.base)?),
         // Terragrunt has made its copy, so it was told another source on its command line.
         Some(_) if site.copy.is_some() => None,
         Some((_, place)) => {
-            return Err(Diagnostic::new(place, "this `source` is not a folder").help("correct the path").into());
+            return Err(Diagnostic::new(place, "this `source` is not a folder")
+                .help("correct the path")
+                .into());
         }
         None => None,
     };
-    Ok(Code { terraform: terraform::read(site, source.as_ref())?, source })
+    Ok(Code {
+        terraform: terraform::read(site, source.as_ref())?,
+        source,
+    })
 }
 
 /// Reads the dotfiles; `.module_overrides.yml` only if genpeer is the tool that `pins` modules.
@@ -51,16 +57,30 @@ pub fn dotfiles(site: &Site, code: &Code, pins: bool) -> Result<Dotfiles> {
     let others: Vec<&Folder> = site.copy.iter().chain(&code.source).collect();
     let env = EnvFile::read(&site.unit, &mut notices)?;
     let overrides = PEERING_OVERRIDES.read(&site.unit, &others, &mut problems)?;
-    let modules = if pins { MODULE_OVERRIDES.read(&site.unit, &others, &mut problems)? } else { Parsed::default() };
+    let modules = if pins {
+        MODULE_OVERRIDES.read(&site.unit, &others, &mut problems)?
+    } else {
+        Parsed::default()
+    };
     problems.extend(imports_without_overrides(site)?);
     if site.copy.is_some() {
         for name in Target::ALL.map(Target::file_name) {
-            if site.unit.read_output(name)?.is_some_and(|bytes| model::is_generated(&bytes)) {
+            if site
+                .unit
+                .read_output(name)?
+                .is_some_and(|bytes| model::is_generated(&bytes))
+            {
                 notices.push(terraform::stray_output(&site.unit.shown(name)));
             }
         }
     }
-    Ok(Dotfiles { env, overrides, modules: modules.content, problems, notices })
+    Ok(Dotfiles {
+        env,
+        overrides,
+        modules: modules.content,
+        problems,
+        notices,
+    })
 }
 
 /// `adopt` writes no imports without overrides. With default names, a plan would import each peering to replace it.
@@ -81,6 +101,9 @@ fn imports_without_overrides(site: &Site) -> Result<Option<Diagnostic>> {
     };
     let orphaned = folder.has(IMPORTS_FILE)
         && !PEERING_OVERRIDES.is_in(&site.unit)
-        && folder.read_output(IMPORTS_FILE)?.is_some_and(|bytes| model::is_generated(&bytes));
-    Ok(orphaned.then(|| Diagnostic::new(&Place::start_of(folder.shown(IMPORTS_FILE)), cause).help(remedy)))
+        && folder
+            .read_output(IMPORTS_FILE)?
+            .is_some_and(|bytes| model::is_generated(&bytes));
+    Ok(orphaned
+        .then(|| Diagnostic::new(&Place::start_of(folder.shown(IMPORTS_FILE)), cause).help(remedy)))
 }

@@ -25,7 +25,13 @@ pub struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub fn new(roots: Vec<Dir>, base: &'a Path) -> Self {
-        Self { base, waiting: roots.into(), tree: None, folder: None, seen: HashSet::default() }
+        Self {
+            base,
+            waiting: roots.into(),
+            tree: None,
+            folder: None,
+            seen: HashSet::default(),
+        }
     }
 
     /// Takes in one entry, and returns the listing that it completes.
@@ -33,24 +39,41 @@ impl<'a> Walk<'a> {
         let (root, entries) = self.tree.as_mut()?;
         if entry.depth() == 0 || is_subfolder(entry) {
             let inside = entry.path().strip_prefix(&root.path).ok()?;
-            let real = if entry.depth() == 0 { root.real.clone() } else { root.real.join(inside) };
+            let real = if entry.depth() == 0 {
+                root.real.clone()
+            } else {
+                root.real.join(inside)
+            };
             if !self.seen.insert(real.clone().into()) {
                 entries.skip_current_dir();
                 return self.folder.take();
             }
-            return self.folder.replace(Folder::new(Dir { path: entry.path().to_owned(), real }, self.base));
+            return self.folder.replace(Folder::new(
+                Dir {
+                    path: entry.path().to_owned(),
+                    real,
+                },
+                self.base,
+            ));
         }
         if entry.file_type().is_dir() {
             entries.skip_current_dir();
-        } else if MANIFESTS.iter().any(|manifest| entry.file_name() == *manifest) {
+        } else if MANIFESTS
+            .iter()
+            .any(|manifest| entry.file_name() == *manifest)
+        {
             entries.skip_current_dir();
             self.folder = None;
         } else if entry.path_is_symlink() && is_walked(entry) && entry.path().is_dir() {
             // A link to a folder above would loop, or take in far more than was asked for.
-            let linked = file::dir(entry.path()).ok().filter(|linked| !root.real.starts_with(&linked.real));
+            let linked = file::dir(entry.path())
+                .ok()
+                .filter(|linked| !root.real.starts_with(&linked.real));
             self.waiting.extend(linked);
         }
-        self.folder.as_mut()?.push(entry.file_name(), entry.file_type());
+        self.folder
+            .as_mut()?
+            .push(entry.file_name(), entry.file_type());
         None
     }
 }
@@ -68,7 +91,9 @@ impl Iterator for Walk<'_> {
                 }
                 Some(Err(error)) => {
                     let path = paths::relative(self.base, error.path().unwrap_or(self.base));
-                    let cause = error.into_io_error().unwrap_or_else(|| io::Error::other("a symlink loop"));
+                    let cause = error
+                        .into_io_error()
+                        .unwrap_or_else(|| io::Error::other("a symlink loop"));
                     return Some(Err(Error::read(path, cause)));
                 }
                 None if self.folder.is_some() => return self.folder.take().map(Ok),
@@ -93,5 +118,7 @@ fn is_subfolder(entry: &DirEntry) -> bool {
 /// Puts a folder's own files straight after it, so that its listing is whole when the next folder starts.
 fn files_first(a: &DirEntry, b: &DirEntry) -> Ordering {
     // Siblings' paths differ only in their names, and comparing them whole spares parsing them.
-    is_subfolder(a).cmp(&is_subfolder(b)).then_with(|| a.path().as_os_str().cmp(b.path().as_os_str()))
+    is_subfolder(a)
+        .cmp(&is_subfolder(b))
+        .then_with(|| a.path().as_os_str().cmp(b.path().as_os_str()))
 }

@@ -27,14 +27,23 @@ impl Outcome<'_> {
 
 /// A file that someone wrote, made safe to print.
 pub fn printable_file(content: &str) -> String {
-    content.lines().flat_map(|line| [printable(line), "\n".into()]).collect()
+    content
+        .lines()
+        .flat_map(|line| [printable(line), "\n".into()])
+        .collect()
 }
 
 pub fn diff(name: &str, old: &str, new: &str) -> String {
     let name = printable(name);
     let mut diff = similar::TextDiff::configure();
-    let diff = diff.timeout(std::time::Duration::from_secs(1)).diff_lines(old, new);
-    format!("{}\n", diff.unified_diff().header(&name, &format!("{name} (as deployed)")))
+    let diff = diff
+        .timeout(std::time::Duration::from_secs(1))
+        .diff_lines(old, new);
+    format!(
+        "{}\n",
+        diff.unified_diff()
+            .header(&name, &format!("{name} (as deployed)"))
+    )
 }
 
 pub fn report(outcomes: &[Outcome<'_>], dry_run: bool) -> String {
@@ -43,30 +52,50 @@ pub fn report(outcomes: &[Outcome<'_>], dry_run: bool) -> String {
     let (adopted, excluded, left) = (tally("adopted"), tally("excluded"), tally("left"));
     let mut sections = Vec::new();
     if !rows.is_empty() {
-        sections.push(table(["UNIT", "NETWORK", "HUB", "RESULT", "DETAIL"], rows.into_iter()));
+        sections.push(table(
+            ["UNIT", "NETWORK", "HUB", "RESULT", "DETAIL"],
+            rows.into_iter(),
+        ));
     }
 
     let mut others = outcomes
         .iter()
         .flat_map(|outcome| {
             outcome.adoption.others.iter().map(|(network, peering)| {
-                [outcome.folder.clone(), network.label.clone(), peering.name().to_owned(), peering.remote.id()]
+                [
+                    outcome.folder.clone(),
+                    network.label.clone(),
+                    peering.name().to_owned(),
+                    peering.remote.id(),
+                ]
             })
         })
         .peekable();
     if others.peek().is_some() {
         let list = table(["UNIT", "NETWORK", "PEERING", "REMOTE VNET"], others);
-        sections.push(format!("No link stands for these peerings, so they are left alone:\n{list}"));
+        sections.push(format!(
+            "No link stands for these peerings, so they are left alone:\n{list}"
+        ));
     }
     let written = if dry_run { " Nothing was written." } else { "" };
-    sections.push(format!("{} adopted, {excluded} excluded, {left} left.{written}\n", count(adopted, "link")));
+    sections.push(format!(
+        "{} adopted, {excluded} excluded, {left} left.{written}\n",
+        count(adopted, "link")
+    ));
 
     if left > 0 {
-        sections.push("Apply no unit that has a link left: its plan would create or change that link.\n".to_owned());
+        sections.push(
+            "Apply no unit that has a link left: its plan would create or change that link.\n"
+                .to_owned(),
+        );
     }
 
-    let decisions = outcomes.iter().flat_map(|outcome| &outcome.adoption.decisions);
-    let missing: BTreeSet<&String> = decisions.flat_map(|decision| decision.verdict.missing_subscriptions()).collect();
+    let decisions = outcomes
+        .iter()
+        .flat_map(|outcome| &outcome.adoption.decisions);
+    let missing: BTreeSet<&String> = decisions
+        .flat_map(|decision| decision.verdict.missing_subscriptions())
+        .collect();
     if !missing.is_empty() {
         let commands = missing.iter().map(|id| format!("  {}\n", dump_command(id)));
         sections.push(format!(
@@ -86,40 +115,72 @@ pub fn report(outcomes: &[Outcome<'_>], dry_run: bool) -> String {
 
 pub(super) fn dump_command(subscription: &str) -> String {
     let file = shell_word(&format!("vnets-{subscription}.json"));
-    printable(&format!("az network vnet list --subscription {} --output json > {file}", shell_word(subscription)))
-        .into_owned()
+    printable(&format!(
+        "az network vnet list --subscription {} --output json > {file}",
+        shell_word(subscription)
+    ))
+    .into_owned()
 }
 
 fn rows(outcome: &Outcome<'_>) -> Vec<[String; 5]> {
     let row = |network: &str, hub: &str, (result, detail): (&str, String)| {
-        [outcome.folder.clone(), network.to_owned(), hub.to_owned(), result.to_owned(), detail]
+        [
+            outcome.folder.clone(),
+            network.to_owned(),
+            hub.to_owned(),
+            result.to_owned(),
+            detail,
+        ]
     };
     let decided = outcome.adoption.decisions.iter().map(|decision| {
         let result = match &decision.verdict {
-            Verdict::Leave(obstacle) => ("left", format!("{}; {}", obstacle.cause, obstacle.remedy)),
+            Verdict::Leave(obstacle) => {
+                ("left", format!("{}; {}", obstacle.cause, obstacle.remedy))
+            }
             Verdict::StaysExcluded(why) => ("excluded", why.clone()),
-            _ if outcome.held_back => {
-                ("left", "the unit's overrides differ; read the diff, then pass `--overwrite`".to_owned())
-            }
+            _ if outcome.held_back => (
+                "left",
+                "the unit's overrides differ; read the diff, then pass `--overwrite`".to_owned(),
+            ),
             Verdict::Exclude(_, why) => ("excluded", why.clone()),
-            Verdict::Adopt { names, .. } => {
-                ("adopted", Role::BOTH.map(|r| format!("{} {}", r.name(), r.pick(&names[0], &names[1]))).join(", "))
-            }
+            Verdict::Adopt { names, .. } => (
+                "adopted",
+                Role::BOTH
+                    .map(|r| format!("{} {}", r.name(), r.pick(&names[0], &names[1])))
+                    .join(", "),
+            ),
         };
-        row(&decision.pair.network.label, decision.pair.hub().name(), result)
+        row(
+            &decision.pair.network.label,
+            decision.pair.hub().name(),
+            result,
+        )
     });
     let unseen = outcome.adoption.unseen.iter().map(|label| {
-        let detail = "its block is out of sight; state its `region` and `vnet_name` under `networks`";
+        let detail =
+            "its block is out of sight; state its `region` and `vnet_name` under `networks`";
         row(label, "-", ("left", detail.to_owned()))
     });
     decided.chain(unseen).collect()
 }
 
 fn next_steps(folder: &str, more: usize) -> String {
-    let others = if more == 0 { String::new() } else { format!("; then likewise in {}", count(more, "more unit")) };
+    let others = if more == 0 {
+        String::new()
+    } else {
+        format!("; then likewise in {}", count(more, "more unit"))
+    };
     // Without the `./`, a folder that starts with `-` would be taken for a flag.
-    let folder = shell_word(&if folder.starts_with('-') { format!("./{folder}") } else { folder.to_owned() });
-    let cd = if folder == "." { String::new() } else { format!("  cd {}\n", printable(&folder)) };
+    let folder = shell_word(&if folder.starts_with('-') {
+        format!("./{folder}")
+    } else {
+        folder.to_owned()
+    });
+    let cd = if folder == "." {
+        String::new()
+    } else {
+        format!("  cd {}\n", printable(&folder))
+    };
     format!(
         "Next, confirm that the plan only imports, and apply it{others}:\n  \
          genpeer lint\n{cd}  \

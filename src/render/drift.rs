@@ -9,15 +9,33 @@ use crate::{
 };
 
 pub fn text(drift: &Drift) -> String {
-    let summary =
-        format!("{} in {} compared.\n", count(drift.differences.len(), "difference"), count(drift.compared, "link"));
+    let summary = format!(
+        "{} in {} compared.\n",
+        count(drift.differences.len(), "difference"),
+        count(drift.compared, "link")
+    );
     if drift.differences.is_empty() {
         return summary;
     }
-    let rows = drift.differences.iter().map(|Difference { kind, unit, network, hub, message }| {
-        let [unit, network] = [unit, network].map(|cell| cell.clone().unwrap_or_else(|| "-".to_owned()));
-        [(*kind).to_owned(), unit, network, hub.clone(), message.clone()]
-    });
+    let rows = drift.differences.iter().map(
+        |Difference {
+             kind,
+             unit,
+             network,
+             hub,
+             message,
+         }| {
+            let [unit, network] =
+                [unit, network].map(|cell| cell.clone().unwrap_or_else(|| "-".to_owned()));
+            [
+                (*kind).to_owned(),
+                unit,
+                network,
+                hub.clone(),
+                message.clone(),
+            ]
+        },
+    );
     table(["KIND", "UNIT", "NETWORK", "HUB", "DETAIL"], rows) + "\n" + &summary
 }
 
@@ -27,6 +45,13 @@ pub fn json(drift: &Drift) -> String {
 
 /// What was not compared, and how to have it compared.
 pub fn warnings(drift: &Drift) -> impl Iterator<Item = String> {
-    let commands = drift.missing_subscriptions.iter().map(|id| format!("a dump is missing: {}", dump_command(id)));
-    drift.doubts.iter().map(|doubt| crate::report::printable(doubt).into_owned()).chain(commands)
+    let commands = drift
+        .missing_subscriptions
+        .iter()
+        .map(|id| format!("a dump is missing: {}", dump_command(id)));
+    drift
+        .doubts
+        .iter()
+        .map(|doubt| crate::report::printable(doubt).into_owned())
+        .chain(commands)
 }

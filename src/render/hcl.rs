@@ -20,7 +20,11 @@ pub struct Block {
 
 impl Block {
     pub fn new(kind: &str) -> Self {
-        Self { header: kind.to_owned(), arguments: Vec::new(), blocks: Vec::new() }
+        Self {
+            header: kind.to_owned(),
+            arguments: Vec::new(),
+            blocks: Vec::new(),
+        }
     }
 
     pub fn labelled(kind: &str, label: &str) -> Self {
@@ -42,21 +46,31 @@ impl Block {
 
     fn render(&self, depth: usize) -> String {
         let indent = INDENT.repeat(depth);
-        let arguments = self.arguments.iter().map(|(name, argument)| (name.clone(), value(argument, depth + 1)));
+        let arguments = self
+            .arguments
+            .iter()
+            .map(|(name, argument)| (name.clone(), value(argument, depth + 1)));
         let mut parts = vec![assignments(arguments, depth + 1)];
         parts.extend(self.blocks.iter().map(|block| block.render(depth + 1)));
         parts.retain(|part| !part.is_empty());
         if parts.is_empty() {
             return format!("{indent}{} {{}}\n", self.header);
         }
-        format!("{indent}{} {{\n{}{indent}}}\n", self.header, parts.join("\n"))
+        format!(
+            "{indent}{} {{\n{}{indent}}}\n",
+            self.header,
+            parts.join("\n")
+        )
     }
 }
 
 /// A generated file, if there is a block to put in it.
 pub fn file(blocks: &[Block]) -> Option<String> {
-    (!blocks.is_empty())
-        .then(|| blocks.iter().fold(format!("{HEADER}\n"), |text, block| text + "\n" + &block.render(0)))
+    (!blocks.is_empty()).then(|| {
+        blocks.iter().fold(format!("{HEADER}\n"), |text, block| {
+            text + "\n" + &block.render(0)
+        })
+    })
 }
 
 /// The one string escaper: Terraform reads the result back as `text`, whatever that holds.
@@ -84,13 +98,19 @@ pub fn value(value: &Value, depth: usize) -> String {
         Value::Raw(hcl) => hcl.clone(),
         Value::Text(text) => string(text),
         Value::List(items) => list(items, depth),
-        Value::Object(entries) => object(entries.iter().map(|(name, value)| (key(name), value)), depth),
+        Value::Object(entries) => object(
+            entries.iter().map(|(name, value)| (key(name), value)),
+            depth,
+        ),
     }
 }
 
 /// An object whose keys are written as they are.
 pub fn object<'a>(entries: impl Iterator<Item = (String, &'a Value)>, depth: usize) -> String {
-    match assignments(entries.map(|(key, entry)| (key, value(entry, depth + 1))), depth + 1) {
+    match assignments(
+        entries.map(|(key, entry)| (key, value(entry, depth + 1))),
+        depth + 1,
+    ) {
         none if none.is_empty() => "{}".to_owned(),
         lines => format!("{{\n{lines}{}}}", INDENT.repeat(depth)),
     }
@@ -108,21 +128,25 @@ impl From<&Setting> for Value {
 
 fn key(name: &str) -> String {
     // Terraform's table of letters is older than ours, so only ASCII is sure to pass unquoted.
-    let bare = name.is_ascii() && is_identifier(name) && !["for", "true", "false", "null"].contains(&name);
+    let bare =
+        name.is_ascii() && is_identifier(name) && !["for", "true", "false", "null"].contains(&name);
     if bare { name.to_owned() } else { string(name) }
 }
 
 fn list(items: &[Value], depth: usize) -> String {
     // A comment or a heredoc would swallow a comma on its line.
-    let needs_line_end =
-        |item: &Value| matches!(item, Value::Raw(hcl) if hcl.contains(['#', '\n']) || hcl.contains("//"));
+    let needs_line_end = |item: &Value| matches!(item, Value::Raw(hcl) if hcl.contains(['#', '\n']) || hcl.contains("//"));
     let texts: Vec<String> = items.iter().map(|item| value(item, depth + 1)).collect();
     if !items.iter().any(needs_line_end) && !texts.iter().any(|text| text.contains('\n')) {
         return format!("[{}]", texts.join(", "));
     }
     let inner = INDENT.repeat(depth + 1);
     let lines = items.iter().zip(texts).map(|(item, text)| {
-        if needs_line_end(item) { format!("{inner}{text}\n{inner},\n") } else { format!("{inner}{text},\n") }
+        if needs_line_end(item) {
+            format!("{inner}{text}\n{inner},\n")
+        } else {
+            format!("{inner}{text},\n")
+        }
     });
     format!("[\n{}{}]", lines.collect::<String>(), INDENT.repeat(depth))
 }
@@ -130,12 +154,25 @@ fn list(items: &[Value], depth: usize) -> String {
 /// `name = value` lines. The `=` of neighbouring one-line values are aligned; a longer value stands alone.
 fn assignments(pairs: impl Iterator<Item = (String, String)>, depth: usize) -> String {
     let pairs: Vec<(String, String)> = pairs.collect();
-    let width = |name: &str| if name.is_ascii() { name.len() } else { name.graphemes(true).count() };
+    let width = |name: &str| {
+        if name.is_ascii() {
+            name.len()
+        } else {
+            name.graphemes(true).count()
+        }
+    };
     let mut lines = String::new();
     for run in pairs.chunk_by(|a, b| !a.1.contains('\n') && !b.1.contains('\n')) {
         let column = run.iter().map(|(name, _)| width(name)).max().unwrap_or(0);
         for (name, value) in run {
-            lines.extend([&*INDENT.repeat(depth), name, &" ".repeat(column - width(name)), " = ", value, "\n"]);
+            lines.extend([
+                &*INDENT.repeat(depth),
+                name,
+                &" ".repeat(column - width(name)),
+                " = ",
+                value,
+                "\n",
+            ]);
         }
     }
     lines

@@ -15,7 +15,9 @@ fn modules(text: &str) -> HashSet<(&str, &str)> {
             header = line;
         }
         let (name, value) = line.split_once(" = ")?;
-        ["  source", "  version"].contains(&name.trim_end()).then_some((header, value))
+        ["  source", "  version"]
+            .contains(&name.trim_end())
+            .then_some((header, value))
     });
     pinned.collect()
 }

@@ -23,7 +23,13 @@ use serde::Serialize;
 use crate::model::{Config, Target, Unit};
 
 /// What a generated file is to hold, or `None` if it has nothing to hold. `folder` is where it goes.
-pub fn target(target: Target, unit: &Unit, config: &Config, folder: &Path, rebuild: bool) -> Option<String> {
+pub fn target(
+    target: Target,
+    unit: &Unit,
+    config: &Config,
+    folder: &Path,
+    rebuild: bool,
+) -> Option<String> {
     hcl::file(&match target {
         Target::Peerings => peerings::blocks(unit, rebuild),
         Target::Providers => providers::blocks(unit),
@@ -43,5 +49,7 @@ pub fn json(value: &impl Serialize) -> String {
 
 /// A word as a POSIX shell needs it.
 pub fn shell_word(word: &str) -> String {
-    shlex::try_quote(&word.replace('\0', "")).unwrap_or_default().into_owned()
+    shlex::try_quote(&word.replace('\0', ""))
+        .unwrap_or_default()
+        .into_owned()
 }

@@ -25,7 +25,9 @@ pub fn blocks(unit: &Unit, config: &Config, folder: &Path) -> Vec<Block> {
             }
             None => {}
         }
-        pin.inputs.iter().fold(block, |block, (name, value)| block.with(name, value.clone()))
+        pin.inputs.iter().fold(block, |block, (name, value)| {
+            block.with(name, value.clone())
+        })
     });
     blocks.collect()
 }

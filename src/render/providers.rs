@@ -10,7 +10,11 @@ pub fn blocks(unit: &Unit) -> Vec<Block> {
         let mut block = Block::labelled("provider", "azurerm")
             .with("alias", Value::text(&provider.alias))
             .with("subscription_id", Value::text(&provider.subscription));
-        for (name, value) in provider.arguments.iter().filter(|(name, _)| *name != FEATURES) {
+        for (name, value) in provider
+            .arguments
+            .iter()
+            .filter(|(name, _)| *name != FEATURES)
+        {
             block.set(name, value.clone());
         }
         block.nest(match provider.arguments.get(FEATURES) {

@@ -6,10 +6,15 @@ use crate::{settings::side::Setting, syntax};
 
 /// Text that any YAML parser, of version 1.1 or 1.2, reads back as the same text, in a block or in brackets.
 pub fn text(text: &str) -> String {
-    let is_keyword =
-        syntax::boolean(text).is_some() || ["y", "n", "null"].iter().any(|word| text.eq_ignore_ascii_case(word));
+    let is_keyword = syntax::boolean(text).is_some()
+        || ["y", "n", "null"]
+            .iter()
+            .any(|word| text.eq_ignore_ascii_case(word));
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./".contains(c);
-    if text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/') && text.chars().all(is_plain) && !is_keyword {
+    if text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/')
+        && text.chars().all(is_plain)
+        && !is_keyword
+    {
         return text.to_owned();
     }
     let mut quoted = String::from('"');
@@ -25,7 +30,10 @@ pub fn text(text: &str) -> String {
 }
 
 pub fn list<'a>(items: impl Iterator<Item = &'a String>) -> String {
-    format!("[{}]", items.map(|item| text(item)).collect::<Vec<_>>().join(", "))
+    format!(
+        "[{}]",
+        items.map(|item| text(item)).collect::<Vec<_>>().join(", ")
+    )
 }
 
 pub fn setting(setting: &Setting) -> String {

@@ -15,7 +15,11 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn new(place: &Place, message: impl AsRef<str>) -> Self {
-        Self { place: place.clone(), message: printable(message.as_ref()).into_owned(), notes: Vec::new() }
+        Self {
+            place: place.clone(),
+            message: printable(message.as_ref()).into_owned(),
+            notes: Vec::new(),
+        }
     }
 
     pub fn note(mut self, note: impl Into<String>) -> Self {
@@ -28,12 +32,24 @@ impl Diagnostic {
     }
 
     /// Suggests one of `known` if `word` is close to it, then lists them all as `Known <plural>: ...`.
-    pub fn known<'a>(self, plural: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        self.listing(plural, word, known, |distance, name| distance <= name.len().max(word.len()).div_ceil(3))
+    pub fn known<'a>(
+        self,
+        plural: &str,
+        word: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        self.listing(plural, word, known, |distance, name| {
+            distance <= name.len().max(word.len()).div_ceil(3)
+        })
     }
 
     /// As [`Self::known`], but suggests the nearest however far it is.
-    pub fn nearest<'a>(self, plural: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    pub fn nearest<'a>(
+        self,
+        plural: &str,
+        word: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
         self.listing(plural, word, known, |_, _| true)
     }
 
@@ -47,25 +63,43 @@ impl Diagnostic {
         let mut known: Vec<&str> = known.into_iter().collect();
         known.sort_unstable();
         known.dedup();
-        if let Some((_, name)) = nearest(word, &known).filter(|(distance, name)| is_close(*distance, name)) {
+        if let Some((_, name)) =
+            nearest(word, &known).filter(|(distance, name)| is_close(*distance, name))
+        {
             self = self.help(format_args!("did you mean `{name}`?"));
         }
-        let list = if known.is_empty() { "(none)".to_owned() } else { known.join(", ") };
+        let list = if known.is_empty() {
+            "(none)".to_owned()
+        } else {
+            known.join(", ")
+        };
         self.note(format!("Known {plural}: {list}"))
     }
 
     /// The message and its notes, for formats that carry the place apart.
     pub fn full_message(&self) -> String {
-        self.notes.iter().fold(self.message.clone(), |text, note| text + "\n" + note)
+        self.notes
+            .iter()
+            .fold(self.message.clone(), |text, note| text + "\n" + note)
     }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\n --> {}", self.message, printable(&self.place.to_string()))?;
+        write!(
+            f,
+            "{}\n --> {}",
+            self.message,
+            printable(&self.place.to_string())
+        )?;
         for note in &self.notes {
             for (index, line) in note.lines().enumerate() {
-                write!(f, "\n  {} {}", if index == 0 { '=' } else { ' ' }, printable(line))?;
+                write!(
+                    f,
+                    "\n  {} {}",
+                    if index == 0 { '=' } else { ' ' },
+                    printable(line)
+                )?;
             }
         }
         Ok(())
@@ -77,7 +111,15 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(char::is_control) {
         return Cow::Borrowed(text);
     }
-    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if c.is_control() {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<(usize, &'a str)> {
@@ -85,5 +127,8 @@ fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<(usize, &'a str)> {
         return None;
     }
     let word = word.to_lowercase();
-    known.iter().map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), *name)).min()
+    known
+        .iter()
+        .map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), *name))
+        .min()
 }

@@ -18,7 +18,11 @@ pub enum Error {
     Write { path: String, cause: Arc<io::Error> },
 
     #[error("cannot open `{}`: {cause}\n  = help: check the path given as {given_as}", printable(.path))]
-    Argument { path: String, given_as: &'static str, cause: Arc<io::Error> },
+    Argument {
+        path: String,
+        given_as: &'static str,
+        cause: Arc<io::Error>,
+    },
 
     #[error(
         "no `peering_config.json` at or above `{}`\n  \
@@ -53,28 +57,44 @@ pub enum Error {
     )]
     HookOutsideCopy,
 
-    #[error("`{name}` in the environment is not a boolean\n  = help: use true/false, yes/no, on/off or 1/0")]
+    #[error(
+        "`{name}` in the environment is not a boolean\n  = help: use true/false, yes/no, on/off or 1/0"
+    )]
     Switch { name: &'static str },
 }
 
 impl Error {
     pub fn read(path: impl Into<String>, cause: io::Error) -> Self {
-        Self::Read { path: path.into(), cause: Arc::new(cause) }
+        Self::Read {
+            path: path.into(),
+            cause: Arc::new(cause),
+        }
     }
 
     pub fn write(path: impl Into<String>, cause: io::Error) -> Self {
-        Self::Write { path: path.into(), cause: Arc::new(cause) }
+        Self::Write {
+            path: path.into(),
+            cause: Arc::new(cause),
+        }
     }
 
     pub fn argument(path: &std::path::Path, given_as: &'static str, cause: io::Error) -> Self {
-        Self::Argument { path: path.display().to_string(), given_as, cause: Arc::new(cause) }
+        Self::Argument {
+            path: path.display().to_string(),
+            given_as,
+            cause: Arc::new(cause),
+        }
     }
 
     /// Fails with all of `problems`, if there are any.
     pub fn unless_empty(mut problems: Vec<Diagnostic>) -> Result<()> {
         problems.sort();
         problems.dedup();
-        if problems.is_empty() { Ok(()) } else { Err(Self::Input(problems)) }
+        if problems.is_empty() {
+            Ok(())
+        } else {
+            Err(Self::Input(problems))
+        }
     }
 }
 

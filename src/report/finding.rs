@@ -31,10 +31,18 @@ impl Finding {
 
 impl Rule {
     pub fn error(self, diagnostic: Diagnostic) -> Finding {
-        Finding { diagnostic, rule: self, severity: Severity::Error }
+        Finding {
+            diagnostic,
+            rule: self,
+            severity: Severity::Error,
+        }
     }
 
     pub fn warning(self, diagnostic: Diagnostic) -> Finding {
-        Finding { diagnostic, rule: self, severity: Severity::Warning }
+        Finding {
+            diagnostic,
+            rule: self,
+            severity: Severity::Warning,
+        }
     }
 }

@@ -12,7 +12,11 @@ pub struct Place {
 impl Place {
     /// Stands for the file as a whole.
     pub fn start_of(file: impl Into<Arc<str>>) -> Self {
-        Self { file: file.into(), line: 1, column: 1 }
+        Self {
+            file: file.into(),
+            line: 1,
+            column: 1,
+        }
     }
 }
 
@@ -31,7 +35,10 @@ pub struct Located<T> {
 
 impl<T> Located<T> {
     pub fn new(value: T, place: &Place) -> Self {
-        Self { value, place: place.clone() }
+        Self {
+            value,
+            place: place.clone(),
+        }
     }
 }
 

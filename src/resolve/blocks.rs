@@ -42,7 +42,11 @@ impl Module {
     /// Whether the block has a network's arguments without its marker, so that its links would vanish.
     fn lost_marker(&self) -> bool {
         let has = |name: &str| self.block.get(name).is_some();
-        let peers = self.block.get("generate_peerings").and_then(|value| value.boolean()) == Some(true);
+        let peers = self
+            .block
+            .get("generate_peerings")
+            .and_then(|value| value.boolean())
+            == Some(true);
         !self.is_network() && (peers || (has("peer_region") && has("vnet_name")))
     }
 }
@@ -50,14 +54,24 @@ impl Module {
 impl Blocks {
     pub fn merge(files: Vec<TerraformFile>) -> Self {
         let mut blocks = Self::default();
-        let (overrides, bases): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| file.is_override);
-        for TerraformFile { is_override, target, blocks: found } in bases.into_iter().chain(overrides) {
+        let (overrides, bases): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|file| file.is_override);
+        for TerraformFile {
+            is_override,
+            target,
+            blocks: found,
+        } in bases.into_iter().chain(overrides)
+        {
             for block in found {
                 match block.kind {
                     "module" if is_override => blocks.apply(block, target),
                     "module" => blocks.declare(block, target),
                     "provider" if block.label == "azurerm" => {
-                        blocks.providers.push(ProviderBlock { block, is_override, target });
+                        blocks.providers.push(ProviderBlock {
+                            block,
+                            is_override,
+                            target,
+                        });
                     }
                     "moved" => blocks.moves.push((block, target)),
                     _ => {}
@@ -70,7 +84,9 @@ impl Blocks {
 
     /// Whether any block has a marker, or has lost one.
     pub fn has_markers(&self) -> bool {
-        self.modules.values().any(|module| module.marker.is_some() || module.lost_marker())
+        self.modules
+            .values()
+            .any(|module| module.marker.is_some() || module.lost_marker())
     }
 
     pub fn has_networks(&self) -> bool {
@@ -79,13 +95,25 @@ impl Blocks {
 
     fn declare(&mut self, block: Block, target: Option<Target>) {
         let marker = block.text("source").and_then(Marker::parse);
-        let module = Module { block, marker, target };
+        let module = Module {
+            block,
+            marker,
+            target,
+        };
         match self.modules.entry(module.block.label.clone()) {
             Entry::Vacant(free) => drop(free.insert(module)),
-            Entry::Occupied(first) if first.get().marker.is_some() || module.marker.is_some() => self.problems.push(
-                Diagnostic::new(&module.block.place, format!("the module `{}` is declared twice", module.block.label))
-                    .help(format_args!("rename or remove this or the one at {}", first.get().block.place)),
-            ),
+            Entry::Occupied(first) if first.get().marker.is_some() || module.marker.is_some() => {
+                self.problems.push(
+                    Diagnostic::new(
+                        &module.block.place,
+                        format!("the module `{}` is declared twice", module.block.label),
+                    )
+                    .help(format_args!(
+                        "rename or remove this or the one at {}",
+                        first.get().block.place
+                    )),
+                )
+            }
             Entry::Occupied(mut first) if module.lost_marker() => drop(first.insert(module)),
             Entry::Occupied(_) => {}
         }
@@ -96,11 +124,18 @@ impl Blocks {
         if block.get("source").is_some() && marker.is_none() {
             *self.sourced.entry(block.label.clone()).or_insert(true) &= target.is_some();
         }
-        let Some(module) = self.modules.get_mut(&block.label) else { return };
+        let Some(module) = self.modules.get_mut(&block.label) else {
+            return;
+        };
         module.marker = marker.or(module.marker.take());
-        for (name, value) in block.attributes.into_iter().filter(|(name, _)| *name != "source") {
+        for (name, value) in block
+            .attributes
+            .into_iter()
+            .filter(|(name, _)| *name != "source")
+        {
             if module.is_network() || name == "region" {
-                self.holding_networks.extend(target.map(|target| Located::new(target, &value.place)));
+                self.holding_networks
+                    .extend(target.map(|target| Located::new(target, &value.place)));
             }
             module.block.set(name, value);
         }
@@ -110,7 +145,8 @@ impl Blocks {
         for (label, module) in &self.modules {
             let place = &module.block.place;
             if module.is_network() {
-                self.holding_networks.extend(module.target.map(|target| Located::new(target, place)));
+                self.holding_networks
+                    .extend(module.target.map(|target| Located::new(target, place)));
             }
             if module.marker.is_some() && !hcl::is_identifier(label) {
                 self.problems.push(
@@ -119,9 +155,14 @@ impl Blocks {
                 );
             }
             if module.lost_marker() {
-                let name = if module.block.get("peer_region").is_some() { Marker::UNMANAGED } else { Marker::NETWORK };
-                let cause =
-                    format!("`{label}` has a network's arguments but not its marker, so its links would vanish");
+                let name = if module.block.get("peer_region").is_some() {
+                    Marker::UNMANAGED
+                } else {
+                    Marker::NETWORK
+                };
+                let cause = format!(
+                    "`{label}` has a network's arguments but not its marker, so its links would vanish"
+                );
                 self.problems.push(
                     Diagnostic::new(module.block.get("source").map_or(place, |source| &source.place), cause).help(
                         format_args!("write `source = \"git::https://{name}\"`; to pin a version, add `?ref=VERSION`"),

@@ -24,9 +24,13 @@ pub struct Facts<'a> {
 
 impl Facts<'_> {
     pub fn literal<T>(&self, name: &str, read: impl FnOnce(&Expr) -> Option<T>) -> Fact<T> {
-        let Some(expr) = self.block.and_then(|block| block.get(name)) else { return Fact::Absent };
-        read(expr)
-            .map_or_else(|| Fact::Computed(expr.place.clone()), |value| Fact::Known(Located::new(value, &expr.place)))
+        let Some(expr) = self.block.and_then(|block| block.get(name)) else {
+            return Fact::Absent;
+        };
+        read(expr).map_or_else(
+            || Fact::Computed(expr.place.clone()),
+            |value| Fact::Known(Located::new(value, &expr.place)),
+        )
     }
 
     pub fn literal_text(&self, name: &str) -> Fact<String> {
@@ -43,11 +47,15 @@ impl Facts<'_> {
     ) -> Fact<T> {
         match (literal, stated) {
             (Fact::Known(literal), Some(stated)) if !same(&literal, &stated) => {
-                let cause = format!("`{key}` contradicts what the block of `{}` says at {}", self.label, literal.place);
+                let cause = format!(
+                    "`{key}` contradicts what the block of `{}` says at {}",
+                    self.label, literal.place
+                );
                 let remedy = "remove it: `networks` is only for values that the block computes";
-                self.faults
-                    .findings
-                    .push(Rule::InvalidOverrides.error(Diagnostic::new(&stated.place, cause).help(remedy)));
+                self.faults.findings.push(
+                    Rule::InvalidOverrides
+                        .error(Diagnostic::new(&stated.place, cause).help(remedy)),
+                );
                 Fact::Known(literal)
             }
             (Fact::Absent | Fact::Computed(_), Some(stated)) => Fact::Known(stated),
@@ -57,17 +65,27 @@ impl Facts<'_> {
 
     /// An Azure name from the first of `names` that the block sets. The first is also its key under `networks`.
     pub fn name(&mut self, names: &[&str], stated: Option<Located<String>>) -> Fact<String> {
-        let literal = names.iter().map(|name| self.literal_text(name)).find(|fact| !matches!(fact, Fact::Absent));
-        self.or_stated(literal.unwrap_or(Fact::Absent), names[0], stated, |a, b| azure::same(a, b))
+        let literal = names
+            .iter()
+            .map(|name| self.literal_text(name))
+            .find(|fact| !matches!(fact, Fact::Absent));
+        self.or_stated(literal.unwrap_or(Fact::Absent), names[0], stated, |a, b| {
+            azure::same(a, b)
+        })
     }
 
     pub fn address_space(&mut self) -> Fact<Vec<IpNet>> {
         let literal = self.literal("address_space", |expr| match expr {
-            Expr::List(items) => azure::address_ranges(items.iter().map(Expr::text).collect::<Option<Vec<_>>>()?),
+            Expr::List(items) => {
+                azure::address_ranges(items.iter().map(Expr::text).collect::<Option<Vec<_>>>()?)
+            }
             _ => None,
         });
         let stated = self.stated.address_space.as_ref().and_then(|stated| {
-            Some(Located::new(azure::address_ranges(stated.iter().map(|prefix| &*prefix.0))?, &stated.place))
+            Some(Located::new(
+                azure::address_ranges(stated.iter().map(|prefix| &*prefix.0))?,
+                &stated.place,
+            ))
         });
         self.or_stated(literal, "address_space", stated, PartialEq::eq)
     }
@@ -75,19 +93,31 @@ impl Facts<'_> {
     /// The region of a managed network, from the block that its `bootstrap` names.
     pub fn bootstrap_region(&mut self, blocks: &Blocks, config: &Config) -> Fact<String> {
         let label = self.literal("bootstrap", |expr| bootstrap_label(expr).map(str::to_owned));
-        let Fact::Known(label) = &label else { return label };
+        let Fact::Known(label) = &label else {
+            return label;
+        };
         let configured = |region: &str| config.regions.contains_key(region);
-        let by_label = label.strip_prefix("bs_").filter(|region| configured(region));
+        let by_label = label
+            .strip_prefix("bs_")
+            .filter(|region| configured(region));
         let block = blocks.modules.get(&label.value).map(|module| &module.block);
-        let by_argument = block.and_then(|block| block.get("region")).and_then(|r| Some((r.text()?, &r.place)));
+        let by_argument = block
+            .and_then(|block| block.get("region"))
+            .and_then(|r| Some((r.text()?, &r.place)));
         match (by_label, by_argument) {
             (Some(named), Some((region, place))) if region != named && configured(region) => {
                 self.faults.failures.push(
                     Diagnostic::new(
                         place,
-                        format!("`{}` is named for region `{named}`, but sets `{region}`", label.value),
+                        format!(
+                            "`{}` is named for region `{named}`, but sets `{region}`",
+                            label.value
+                        ),
                     )
-                    .help(format_args!("`{}` could peer in either: make the label and `region` agree", self.label)),
+                    .help(format_args!(
+                        "`{}` could peer in either: make the label and `region` agree",
+                        self.label
+                    )),
                 );
                 Fact::Known(Located::new(named.to_owned(), &label.place))
             }
@@ -99,7 +129,11 @@ impl Facts<'_> {
 
     /// Fails for a value that generation cannot do without, and shows the YAML that would state it.
     pub fn demand<T>(&mut self, fact: &Fact<T>, what: &str, key: &str, example: impl Display) {
-        let place = if let Fact::Computed(place) = fact { place } else { self.place };
+        let place = if let Fact::Computed(place) = fact {
+            place
+        } else {
+            self.place
+        };
         self.faults
             .unstated
             .push(Diagnostic::new(place, format!("cannot tell {what} before `terraform init`")).help(format_args!(
@@ -111,6 +145,10 @@ impl Facts<'_> {
 
 /// X in `module.X`.
 pub fn bootstrap_label(expr: &Expr) -> Option<&str> {
-    let Expr::Reference(address) = expr else { return None };
-    address.strip_prefix("module.").filter(|label| !label.contains(['.', '[']))
+    let Expr::Reference(address) = expr else {
+        return None;
+    };
+    address
+        .strip_prefix("module.")
+        .filter(|label| !label.contains(['.', '[']))
 }

@@ -21,25 +21,45 @@ pub struct Order<'a> {
 impl<'a> Order<'a> {
     pub fn of(estate: &'a Estate) -> Self {
         let mut graph = DiGraph::new();
-        let mut nodes: HashMap<&Path, NodeIndex> =
-            estate.units.iter().map(|unit| (&*unit.dir.real, graph.add_node(&unit.dir))).collect();
+        let mut nodes: HashMap<&Path, NodeIndex> = estate
+            .units
+            .iter()
+            .map(|unit| (&*unit.dir.real, graph.add_node(&unit.dir)))
+            .collect();
         for (index, unit) in estate.units.iter().enumerate() {
             for (link, dir) in unit.waits_for() {
-                let awaited = *nodes.entry(&dir.real).or_insert_with(|| graph.add_node(dir));
+                let awaited = *nodes
+                    .entry(&dir.real)
+                    .or_insert_with(|| graph.add_node(dir));
                 graph.add_edge(NodeIndex::new(index), awaited, link);
             }
         }
-        Self { groups: kosaraju_scc(&graph), graph }
+        Self {
+            groups: kosaraju_scc(&graph),
+            graph,
+        }
     }
 
     /// For each set of units that wait for each other, the links that make them wait.
     pub fn cycles(&self) -> Vec<Vec<LinkRef<'a>>> {
-        let cycles = self.groups.iter().filter(|group| group.len() > 1).map(|group| {
-            let members: std::collections::BTreeSet<NodeIndex> = group.iter().copied().collect();
-            let mut edges: Vec<_> = members.iter().flat_map(|&node| self.graph.edges(node)).collect();
-            edges.sort_by_key(EdgeRef::id);
-            edges.iter().filter(|edge| members.contains(&edge.target())).map(|edge| *edge.weight()).collect()
-        });
+        let cycles = self
+            .groups
+            .iter()
+            .filter(|group| group.len() > 1)
+            .map(|group| {
+                let members: std::collections::BTreeSet<NodeIndex> =
+                    group.iter().copied().collect();
+                let mut edges: Vec<_> = members
+                    .iter()
+                    .flat_map(|&node| self.graph.edges(node))
+                    .collect();
+                edges.sort_by_key(EdgeRef::id);
+                edges
+                    .iter()
+                    .filter(|edge| members.contains(&edge.target()))
+                    .map(|edge| *edge.weight())
+                    .collect()
+            });
         cycles.collect()
     }
 
@@ -48,7 +68,12 @@ impl<'a> Order<'a> {
         let mut wave_of = vec![0; self.graph.node_count()];
         let mut waves: Vec<Vec<&Dir>> = Vec::new();
         for &node in self.groups.iter().flatten() {
-            let wave = self.graph.neighbors(node).map(|awaited| wave_of[awaited.index()] + 1).max().unwrap_or(0);
+            let wave = self
+                .graph
+                .neighbors(node)
+                .map(|awaited| wave_of[awaited.index()] + 1)
+                .max()
+                .unwrap_or(0);
             wave_of[node.index()] = wave;
             waves.resize_with(waves.len().max(wave + 1), Vec::new);
             waves[wave].push(self.graph[node]);

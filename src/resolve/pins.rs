@@ -14,8 +14,16 @@ use crate::{
     },
 };
 
-const META_ARGUMENTS: &[&str] =
-    &["source", "version", "count", "for_each", "providers", "depends_on", "lifecycle", "locals"];
+const META_ARGUMENTS: &[&str] = &[
+    "source",
+    "version",
+    "count",
+    "for_each",
+    "providers",
+    "depends_on",
+    "lifecycle",
+    "locals",
+];
 
 /// A block, written or generated, whose source is a marker.
 pub struct Marked<'a> {
@@ -36,56 +44,120 @@ pub struct Pinner<'a> {
 impl Pinner<'_> {
     /// `force` says that an `override.tf` that genpeer did not write is to go.
     pub fn pins(&mut self, marked: &BTreeMap<&str, Marked<'_>>, force: bool) -> Vec<Pin> {
-        let inputs: Vec<_> = marked.iter().map(|(label, block)| self.inputs(label, block)).collect();
+        let inputs: Vec<_> = marked
+            .iter()
+            .map(|(label, block)| self.inputs(label, block))
+            .collect();
         // A hand-written `override.tf` can stay only if genpeer has nothing to add to it.
         let stays = !force
             && inputs.iter().all(BTreeMap::is_empty)
-            && marked.keys().all(|label| self.blocks.sourced.contains_key(*label));
+            && marked
+                .keys()
+                .all(|label| self.blocks.sourced.contains_key(*label));
         let pins = marked.iter().zip(inputs).map(|((&label, block), inputs)| {
-            let by_hand = self.blocks.sourced.get(label).is_some_and(|&only_target| stays || !only_target);
-            Pin { label: label.to_owned(), source: if by_hand { None } else { self.source(label, block) }, inputs }
+            let by_hand = self
+                .blocks
+                .sourced
+                .get(label)
+                .is_some_and(|&only_target| stays || !only_target);
+            Pin {
+                label: label.to_owned(),
+                source: if by_hand {
+                    None
+                } else {
+                    self.source(label, block)
+                },
+                inputs,
+            }
         });
-        pins.filter(|pin| pin.source.is_some() || !pin.inputs.is_empty()).collect()
+        pins.filter(|pin| pin.source.is_some() || !pin.inputs.is_empty())
+            .collect()
     }
 
     /// Reports the keys of `.module_overrides.yml` that reach no block, unless `excused`.
-    pub fn check_keys(&mut self, marked: &BTreeMap<&str, Marked<'_>>, excused: impl Fn(&str) -> bool) {
+    pub fn check_keys(
+        &mut self,
+        marked: &BTreeMap<&str, Marked<'_>>,
+        excused: impl Fn(&str) -> bool,
+    ) {
         if self.overrides.modules.is_empty() {
             return;
         }
-        let markers = marked.values().map(|block| &*block.marker.name).chain(self.modules.keys().map(String::as_str));
-        let known: std::collections::BTreeSet<&str> = marked.keys().copied().chain(markers).collect();
-        for (key, entry) in self.overrides.modules.iter().filter(|(key, _)| !known.contains(&***key) && !excused(key)) {
-            let problem =
-                Diagnostic::new(&entry.place, format!("`{key}` is no marker, and no marker block of this unit"));
-            self.faults.findings.push(Rule::UnknownModule.error(problem.known("modules", key, known.iter().copied())));
+        let markers = marked
+            .values()
+            .map(|block| &*block.marker.name)
+            .chain(self.modules.keys().map(String::as_str));
+        let known: std::collections::BTreeSet<&str> =
+            marked.keys().copied().chain(markers).collect();
+        for (key, entry) in self
+            .overrides
+            .modules
+            .iter()
+            .filter(|(key, _)| !known.contains(&***key) && !excused(key))
+        {
+            let problem = Diagnostic::new(
+                &entry.place,
+                format!("`{key}` is no marker, and no marker block of this unit"),
+            );
+            self.faults
+                .findings
+                .push(Rule::UnknownModule.error(problem.known(
+                    "modules",
+                    key,
+                    known.iter().copied(),
+                )));
         }
     }
 
     /// The overrides for a block, weakest first.
-    fn layers<'s>(overrides: &'s ModuleOverrides, label: &str, block: &Marked<'_>) -> [Option<&'s ModuleOverride>; 2] {
+    fn layers<'s>(
+        overrides: &'s ModuleOverrides,
+        label: &str,
+        block: &Marked<'_>,
+    ) -> [Option<&'s ModuleOverride>; 2] {
         [&*block.marker.name, label].map(|key| overrides.modules.get(key).map(|entry| &entry.value))
     }
 
     fn source(&mut self, label: &str, block: &Marked<'_>) -> Option<ModuleSource> {
         let name = &block.marker.name;
         let Some(entry) = self.modules.get(name) else {
-            let problem =
-                Diagnostic::new(block.place, format!("`{label}` needs the marker `{name}`, which is not in `modules`"))
-                    .help(format_args!("add its source to `modules` in `{}`", self.config.file));
-            self.faults.failures.push(problem.known("markers", name, self.modules.keys().map(String::as_str)));
+            let problem = Diagnostic::new(
+                block.place,
+                format!("`{label}` needs the marker `{name}`, which is not in `modules`"),
+            )
+            .help(format_args!(
+                "add its source to `modules` in `{}`",
+                self.config.file
+            ));
+            self.faults.failures.push(problem.known(
+                "markers",
+                name,
+                self.modules.keys().map(String::as_str),
+            ));
             return None;
         };
         let (mut source, mut version) = (&entry.source, entry.version.as_ref());
-        for layer in Self::layers(self.overrides, label, block).into_iter().flatten() {
+        for layer in Self::layers(self.overrides, label, block)
+            .into_iter()
+            .flatten()
+        {
             if let Some(replacement) = &layer.source {
                 // A ref in the stronger layer's source beats the weaker layer's version.
-                (source, version) = (replacement, version.filter(|_| !source::has_ref(replacement)));
+                (source, version) = (
+                    replacement,
+                    version.filter(|_| !source::has_ref(replacement)),
+                );
             }
             version = layer.version.as_ref().or(version);
         }
-        let own = block.marker.version.clone().map(|version| Located::new(version, block.place));
-        source::pinned(source, own.as_ref().or(version)).map_err(|problem| self.faults.failures.push(problem)).ok()
+        let own = block
+            .marker
+            .version
+            .clone()
+            .map(|version| Located::new(version, block.place));
+        source::pinned(source, own.as_ref().or(version))
+            .map_err(|problem| self.faults.failures.push(problem))
+            .ok()
     }
 
     fn inputs(&mut self, label: &str, block: &Marked<'_>) -> BTreeMap<String, Value> {
@@ -95,8 +167,10 @@ impl Pinner<'_> {
             name => input == "region" && (name == Marker::BOOTSTRAP || block.is_bootstrap),
         };
         let mut inputs = BTreeMap::new();
-        for (name, value) in
-            Self::layers(self.overrides, label, block).into_iter().flatten().flat_map(|layer| &layer.inputs.0)
+        for (name, value) in Self::layers(self.overrides, label, block)
+            .into_iter()
+            .flatten()
+            .flat_map(|layer| &layer.inputs.0)
         {
             let why = if META_ARGUMENTS.contains(&&**name) {
                 "it is one of Terraform's meta-arguments"
@@ -106,11 +180,13 @@ impl Pinner<'_> {
                 inputs.insert(name.clone(), value.value.clone());
                 continue;
             };
-            let problem = Diagnostic::new(&value.place, format!("`inputs` may not set `{name}`: {why}"));
-            self.faults.findings.push(
-                Rule::InvalidOverrides
-                    .error(problem.help("set it in the block, or in `.peering_overrides.yml` for a link")),
+            let problem = Diagnostic::new(
+                &value.place,
+                format!("`inputs` may not set `{name}`: {why}"),
             );
+            self.faults.findings.push(Rule::InvalidOverrides.error(
+                problem.help("set it in the block, or in `.peering_overrides.yml` for a link"),
+            ));
         }
         inputs
     }

@@ -39,31 +39,71 @@ pub struct UnitInput {
 }
 
 pub fn unit(mut input: UnitInput, config: &Config, request: &Request) -> Result<Unit> {
-    let mut faults = Faults { failures: std::mem::take(&mut input.blocks.problems), ..Faults::default() };
-    faults.findings.extend(input.dotfiles.problems.drain(..).map(|problem| Rule::InvalidOverrides.error(problem)));
+    let mut faults = Faults {
+        failures: std::mem::take(&mut input.blocks.problems),
+        ..Faults::default()
+    };
+    faults.findings.extend(
+        input
+            .dotfiles
+            .problems
+            .drain(..)
+            .map(|problem| Rule::InvalidOverrides.error(problem)),
+    );
     faults.notices.append(&mut input.dotfiles.notices);
-    let UnitInput { blocks, dotfiles, .. } = &input;
+    let UnitInput {
+        blocks, dotfiles, ..
+    } = &input;
 
     let networks = networks(&input, config, &mut faults);
     check_labels(&input, &networks, &mut faults);
-    let seen = || networks.iter().filter(|network| network.kind != NetworkKind::Unseen);
+    let seen = || {
+        networks
+            .iter()
+            .filter(|network| network.kind != NetworkKind::Unseen)
+    };
     let labels = links::labels(seen(), blocks, &mut faults);
-    let has_providers = dotfiles.env.enabled.as_ref().map_or(seen().next().is_some(), |enabled| enabled.value);
-    let providers = if has_providers { providers::providers(config, blocks, &mut faults) } else { Vec::new() };
-    let version = request.module_version.clone().or_else(|| Some(dotfiles.env.version.as_ref()?.value.clone()));
-    let peering_marker = Marker { name: Marker::PEERING.to_owned(), version };
+    let has_providers = dotfiles
+        .env
+        .enabled
+        .as_ref()
+        .map_or(seen().next().is_some(), |enabled| enabled.value);
+    let providers = if has_providers {
+        providers::providers(config, blocks, &mut faults)
+    } else {
+        Vec::new()
+    };
+    let version = request
+        .module_version
+        .clone()
+        .or_else(|| Some(dotfiles.env.version.as_ref()?.value.clone()));
+    let peering_marker = Marker {
+        name: Marker::PEERING.to_owned(),
+        version,
+    };
 
     let mut pins = Vec::new();
     if let Some(modules) = &config.modules {
         let marked = marked(blocks, &labels, &peering_marker, has_providers);
-        let mut pinner = Pinner { config, modules, overrides: &dotfiles.modules, blocks, faults: &mut faults };
+        let mut pinner = Pinner {
+            config,
+            modules,
+            overrides: &dotfiles.modules,
+            blocks,
+            faults: &mut faults,
+        };
         pins = pinner.pins(&marked, request.force);
         // The labels of a network that has no links for now cannot be told from mistakes.
         let dormant = |key: &str| {
             let mut idle = networks.iter().filter(|network| network.region.is_none());
-            idle.any(|network| key.strip_prefix(&network.label).is_some_and(|rest| rest.starts_with('-')))
+            idle.any(|network| {
+                key.strip_prefix(&network.label)
+                    .is_some_and(|rest| rest.starts_with('-'))
+            })
         };
-        pinner.check_keys(&marked, |key| matches!(input.sight, Sight::Partial(_)) || dormant(key));
+        pinner.check_keys(&marked, |key| {
+            matches!(input.sight, Sight::Partial(_)) || dormant(key)
+        });
     }
 
     if !dotfiles.overrides.incomplete {
@@ -86,12 +126,20 @@ pub fn unit(mut input: UnitInput, config: &Config, request: &Request) -> Result<
 }
 
 fn networks(input: &UnitInput, config: &Config, faults: &mut Faults) -> Vec<Network> {
-    let UnitInput { dir, blocks, dotfiles, sight } = input;
+    let UnitInput {
+        dir,
+        blocks,
+        dotfiles,
+        sight,
+    } = input;
     let overrides = &dotfiles.overrides.content;
     let mut found = BTreeMap::new();
     if let Sight::Partial(_) = sight {
         found.extend(
-            overrides.networks.iter().map(|(label, stated)| (label, (NetworkKind::Unseen, None, &stated.place))),
+            overrides
+                .networks
+                .iter()
+                .map(|(label, stated)| (label, (NetworkKind::Unseen, None, &stated.place))),
         );
     }
     for (label, module) in &blocks.modules {
@@ -103,7 +151,11 @@ fn networks(input: &UnitInput, config: &Config, faults: &mut Faults) -> Vec<Netw
         found.insert(label, (kind, Some(&module.block), &module.block.place));
     }
 
-    let switched_off = dotfiles.env.enabled.as_ref().filter(|enabled| !enabled.value);
+    let switched_off = dotfiles
+        .env
+        .enabled
+        .as_ref()
+        .filter(|enabled| !enabled.value);
     let nothing_stated = Stated::default();
     let networks = found.into_iter().map(|(label, (kind, block, place))| {
         let stated = overrides.networks.get(label).map_or(&nothing_stated, |stated| &stated.value);
@@ -143,11 +195,25 @@ fn check_labels(input: &UnitInput, networks: &[Network], faults: &mut Faults) {
     }
     let overrides = &input.dotfiles.overrides.content;
     let known: BTreeSet<&str> = networks.iter().map(|network| &*network.label).collect();
-    let linked = overrides.vnets.iter().map(|(label, entry)| (label, &entry.place));
-    for (label, place) in linked.chain(overrides.networks.iter().map(|(label, entry)| (label, &entry.place))) {
+    let linked = overrides
+        .vnets
+        .iter()
+        .map(|(label, entry)| (label, &entry.place));
+    for (label, place) in linked.chain(
+        overrides
+            .networks
+            .iter()
+            .map(|(label, entry)| (label, &entry.place)),
+    ) {
         if !known.contains(label.as_str()) {
             let problem = Diagnostic::new(place, format!("`{label}` is no network of this unit"));
-            faults.findings.push(Rule::UnknownModule.error(problem.known("networks", label, known.iter().copied())));
+            faults
+                .findings
+                .push(Rule::UnknownModule.error(problem.known(
+                    "networks",
+                    label,
+                    known.iter().copied(),
+                )));
         }
     }
 }
@@ -160,18 +226,38 @@ fn marked<'a>(
     has_providers: bool,
 ) -> BTreeMap<&'a str, Marked<'a>> {
     let networks = blocks.modules.values().filter(|module| module.is_network());
-    let bootstraps: BTreeSet<&str> =
-        networks.filter_map(|module| bootstrap_label(module.block.get("bootstrap")?)).collect();
-    let kept = blocks.modules.iter().filter(|(_, module)| match module.target {
-        Some(Target::Peerings) => links.is_empty(),
-        Some(Target::Providers) => !has_providers,
-        _ => true,
-    });
+    let bootstraps: BTreeSet<&str> = networks
+        .filter_map(|module| bootstrap_label(module.block.get("bootstrap")?))
+        .collect();
+    let kept = blocks
+        .modules
+        .iter()
+        .filter(|(_, module)| match module.target {
+            Some(Target::Peerings) => links.is_empty(),
+            Some(Target::Providers) => !has_providers,
+            _ => true,
+        });
     let written = kept.filter_map(|(label, module)| {
         let is_bootstrap = bootstraps.contains(label.as_str());
-        Some((&**label, Marked { marker: module.marker.as_ref()?, place: &module.block.place, is_bootstrap }))
+        Some((
+            &**label,
+            Marked {
+                marker: module.marker.as_ref()?,
+                place: &module.block.place,
+                is_bootstrap,
+            },
+        ))
     });
     written
-        .chain(links.iter().map(|(label, place)| (&**label, Marked { marker: peering, place, is_bootstrap: false })))
+        .chain(links.iter().map(|(label, place)| {
+            (
+                &**label,
+                Marked {
+                    marker: peering,
+                    place,
+                    is_bootstrap: false,
+                },
+            )
+        }))
         .collect()
 }

@@ -79,7 +79,10 @@ impl Decode for Subscription {
     fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
         Some(Self(match node.kind {
             Kind::Map(_) => SubscriptionEntry::decode(node, decoder)?,
-            _ => SubscriptionEntry { id: Guid::decode(node, decoder)?, provider: ProviderArguments::default() },
+            _ => SubscriptionEntry {
+                id: Guid::decode(node, decoder)?,
+                provider: ProviderArguments::default(),
+            },
         }))
     }
 
@@ -99,7 +102,11 @@ impl Decode for ProviderArguments {
         for entry in node.entries() {
             if RESERVED.contains(&&*entry.key) {
                 let cause = format!("`provider` may not set `{}`", entry.key);
-                decoder.refuse::<()>(entry, cause, "remove it; genpeer writes it from `subscriptions`");
+                decoder.refuse::<()>(
+                    entry,
+                    cause,
+                    "remove it; genpeer writes it from `subscriptions`",
+                );
             } else if entry.key == "features" {
                 check_block(entry, decoder);
             }
@@ -109,7 +116,10 @@ impl Decode for ProviderArguments {
 
     fn schema(dialect: Dialect) -> Schema {
         let mut schema = Arguments::schema(dialect);
-        schema.insert("propertyNames".to_owned(), serde_json::json!({ "not": { "enum": RESERVED } }));
+        schema.insert(
+            "propertyNames".to_owned(),
+            serde_json::json!({ "not": { "enum": RESERVED } }),
+        );
         schema
     }
 
@@ -121,7 +131,11 @@ impl Decode for ProviderArguments {
 /// `features` is written as nested blocks, so every key in it must be an identifier.
 fn check_block(node: &Node<'_>, decoder: &mut Decoder<'_>) {
     Arguments::decode(node, decoder);
-    for entry in node.entries().iter().filter(|entry| matches!(entry.kind, Kind::Map(_))) {
+    for entry in node
+        .entries()
+        .iter()
+        .filter(|entry| matches!(entry.kind, Kind::Map(_)))
+    {
         check_block(entry, decoder);
     }
 }

@@ -77,7 +77,10 @@ pub struct LinkEntries(pub BTreeMap<String, Located<Arc<LinkEntry>>>);
 
 impl LinkEntries {
     pub fn get(&self, hub: &str) -> Option<&Located<Arc<LinkEntry>>> {
-        self.0.iter().find(|(written, _)| written.eq_ignore_ascii_case(hub)).map(|(_, entry)| entry)
+        self.0
+            .iter()
+            .find(|(written, _)| written.eq_ignore_ascii_case(hub))
+            .map(|(_, entry)| entry)
     }
 }
 
@@ -86,7 +89,10 @@ impl Decode for LinkEntries {
         let mut spellings = BTreeMap::new();
         for entry in node.entries() {
             if let Some(first) = spellings.insert(entry.key.to_ascii_lowercase(), entry) {
-                let cause = format!("`{}` and `{}` are one hub, since Azure ignores letter case", first.key, entry.key);
+                let cause = format!(
+                    "`{}` and `{}` are one hub, since Azure ignores letter case",
+                    first.key, entry.key
+                );
                 let remedy = format!("merge this with the one at {}", decoder.place(first));
                 decoder.refuse::<()>(entry, cause, &remedy);
             }

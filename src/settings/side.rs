@@ -121,7 +121,12 @@ impl SideKey {
             Kind::Name => Setting::Text(String::decode(node, decoder)?),
             Kind::Flag { .. } => Setting::Flag(bool::decode(node, decoder)?),
             Kind::Subnets => Setting::List(Vec::decode(node, decoder)?),
-            Kind::Prefixes => Setting::List(Vec::<Prefix>::decode(node, decoder)?.into_iter().map(|p| p.0).collect()),
+            Kind::Prefixes => Setting::List(
+                Vec::<Prefix>::decode(node, decoder)?
+                    .into_iter()
+                    .map(|p| p.0)
+                    .collect(),
+            ),
             Kind::VnetId => match node.text().and_then(VnetId::parse) {
                 Some((_, None)) => Setting::Text(String::decode(node, decoder)?),
                 _ => return decoder.mismatch(node, "a VNet's ID", "let `genpeer adopt` write it"),
@@ -150,7 +155,11 @@ pub enum Setting {
 
 impl Setting {
     pub fn text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+        if let Self::Text(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn is_true(&self) -> bool {
@@ -190,11 +199,16 @@ pub type Options = Settings<true>;
 
 impl<const OPTIONS_ONLY: bool> Settings<OPTIONS_ONLY> {
     pub fn keys() -> impl Iterator<Item = &'static SideKey> {
-        KEYS.iter().copied().filter(|key| !OPTIONS_ONLY || key.option != Reach::NoOption)
+        KEYS.iter()
+            .copied()
+            .filter(|key| !OPTIONS_ONLY || key.option != Reach::NoOption)
     }
 
     pub fn get(&self, key: &SideKey) -> Option<&Located<Setting>> {
-        self.0.iter().find(|(known, _)| *known == key).map(|(_, setting)| setting)
+        self.0
+            .iter()
+            .find(|(known, _)| *known == key)
+            .map(|(_, setting)| setting)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -205,19 +219,33 @@ impl<const OPTIONS_ONLY: bool> Settings<OPTIONS_ONLY> {
 impl<const OPTIONS_ONLY: bool> Decode for Settings<OPTIONS_ONLY> {
     fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
         let entries = decoder.entries(node)?;
-        for entry in entries.iter().filter(|entry| !Self::keys().any(|key| key.name == entry.key)) {
+        for entry in entries
+            .iter()
+            .filter(|entry| !Self::keys().any(|key| key.name == entry.key))
+        {
             decoder.unknown_key(entry, Self::keys().map(|key| key.name));
         }
         let settings = Self::keys().filter_map(|key| {
             let entry = entries.iter().find(|entry| entry.key == key.name)?;
-            Some((key, Located { value: key.decode(entry, decoder)?, place: decoder.place(entry) }))
+            Some((
+                key,
+                Located {
+                    value: key.decode(entry, decoder)?,
+                    place: decoder.place(entry),
+                },
+            ))
         });
         Some(Self(settings.collect()))
     }
 
     fn schema(dialect: Dialect) -> Schema {
-        let properties: BTreeMap<_, _> = Self::keys().map(|key| (key.name, key.schema(dialect))).collect();
-        decode::mapping(dialect, json_schema!({ "properties": properties, "additionalProperties": false }))
+        let properties: BTreeMap<_, _> = Self::keys()
+            .map(|key| (key.name, key.schema(dialect)))
+            .collect();
+        decode::mapping(
+            dialect,
+            json_schema!({ "properties": properties, "additionalProperties": false }),
+        )
     }
 
     fn absent() -> Option<Self> {

@@ -39,7 +39,13 @@ checked_text!(
     azure::is_guid
 );
 
-checked_text!(Prefix, "an address prefix", "10.1.0.0/16", "^[0-9A-Fa-f.:]+/[0-9]{1,3}$", is_prefix);
+checked_text!(
+    Prefix,
+    "an address prefix",
+    "10.1.0.0/16",
+    "^[0-9A-Fa-f.:]+/[0-9]{1,3}$",
+    is_prefix
+);
 
 fn is_prefix(text: &str) -> bool {
     text.parse::<ipnet::IpNet>().is_ok()

@@ -41,12 +41,20 @@ impl Decode for Value {
             }
             Kind::Scalar(text, Style::Number) if is_hcl_number(text) => Self::raw(text),
             Kind::Scalar(..) => {
-                return decoder.mismatch(node, "a decimal number", "write it like `0.5`, or in quotes if it is text");
+                return decoder.mismatch(
+                    node,
+                    "a decimal number",
+                    "write it like `0.5`, or in quotes if it is text",
+                );
             }
             Kind::List(_) => Self::List(Vec::decode(node, decoder)?),
             Kind::Map(entries) => match entries.iter().find(|entry| entry.key == RAW_KEY) {
                 Some(raw) if entries.len() > 1 => {
-                    return decoder.refuse(raw, "`_raw` has other keys beside it", "give it a mapping of its own");
+                    return decoder.refuse(
+                        raw,
+                        "`_raw` has other keys beside it",
+                        "give it a mapping of its own",
+                    );
                 }
                 Some(raw) => Self::Raw(expression(raw, decoder)?),
                 None => Self::Object(BTreeMap::decode(node, decoder)?.into_iter().collect()),
@@ -68,14 +76,19 @@ fn expression(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<String> {
     if hcl::is_one_expression(&expression) {
         return Some(expression);
     }
-    decoder.mismatch(node, "one HCL expression", "close what it opens, and put one of several lines in `( )`")
+    decoder.mismatch(
+        node,
+        "one HCL expression",
+        "close what it opens, and put one of several lines in `( )`",
+    )
 }
 
 fn is_hcl_number(text: &str) -> bool {
     let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let unsigned = text.strip_prefix('-').unwrap_or(text);
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-    mantissa.splitn(2, '.').all(digits) && digits(exponent.strip_prefix(['+', '-']).unwrap_or(exponent))
+    mantissa.splitn(2, '.').all(digits)
+        && digits(exponent.strip_prefix(['+', '-']).unwrap_or(exponent))
 }
 
 /// The arguments of a block, whose names must be identifiers.
@@ -84,9 +97,17 @@ pub struct Arguments(pub BTreeMap<String, crate::report::Located<Value>>);
 
 impl Decode for Arguments {
     fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
-        for entry in node.entries().iter().filter(|entry| !hcl::is_identifier(&entry.key)) {
+        for entry in node
+            .entries()
+            .iter()
+            .filter(|entry| !hcl::is_identifier(&entry.key))
+        {
             let cause = format!("`{}` cannot be the name of a Terraform argument", entry.key);
-            decoder.refuse::<()>(entry, cause, "use letters, digits, `_` and `-`, and start with a letter or `_`");
+            decoder.refuse::<()>(
+                entry,
+                cause,
+                "use letters, digits, `_` and `-`, and start with a letter or `_`",
+            );
         }
         BTreeMap::decode(node, decoder).map(Self)
     }

@@ -42,8 +42,14 @@ impl Decoder<'_> {
         self.locator.place(node.offset)
     }
 
-    pub fn refuse<T>(&mut self, node: &Node<'_>, cause: impl AsRef<str>, remedy: &str) -> Option<T> {
-        self.problems.push(Diagnostic::new(&self.place(node), cause).help(remedy));
+    pub fn refuse<T>(
+        &mut self,
+        node: &Node<'_>,
+        cause: impl AsRef<str>,
+        remedy: &str,
+    ) -> Option<T> {
+        self.problems
+            .push(Diagnostic::new(&self.place(node), cause).help(remedy));
         None
     }
 
@@ -54,15 +60,27 @@ impl Decoder<'_> {
             Kind::List(_) => "a list".to_owned(),
             Kind::Map(_) => "a mapping".to_owned(),
         };
-        let subject = if node.key.is_empty() { "this".to_owned() } else { format!("`{}`", node.key) };
-        self.refuse(node, format!("{subject} must be {expected}, but is {found}"), remedy)
+        let subject = if node.key.is_empty() {
+            "this".to_owned()
+        } else {
+            format!("`{}`", node.key)
+        };
+        self.refuse(
+            node,
+            format!("{subject} must be {expected}, but is {found}"),
+            remedy,
+        )
     }
 
     pub fn entries<'n, 't>(&mut self, node: &'n Node<'t>) -> Option<&'n [Node<'t>]> {
         match (&node.kind, self.dialect) {
             (Kind::Map(_), _) | (Kind::Null, Dialect::Yaml) => Some(node.entries()),
             (_, Dialect::Json) => self.mismatch(node, "an object", "write `{ \"key\": value }`"),
-            (_, Dialect::Yaml) => self.mismatch(node, "a mapping", "write `key: value` lines, indented below it"),
+            (_, Dialect::Yaml) => self.mismatch(
+                node,
+                "a mapping",
+                "write `key: value` lines, indented below it",
+            ),
         }
     }
 
@@ -75,14 +93,19 @@ impl Decoder<'_> {
     pub fn field<T: Decode>(&mut self, parent: &Node<'_>, key: &str) -> Option<T> {
         match parent.entries().iter().find(|entry| entry.key == key) {
             Some(entry) => T::decode(entry, self).or_else(T::absent),
-            None => T::absent().or_else(|| self.refuse(parent, format!("the key `{key}` is missing"), "add it")),
+            None => T::absent()
+                .or_else(|| self.refuse(parent, format!("the key `{key}` is missing"), "add it")),
         }
     }
 }
 
 /// The schema of a mapping.
 pub fn mapping(dialect: Dialect, mut schema: Schema) -> Schema {
-    let kind = if dialect == Dialect::Yaml { serde_json::json!(["object", "null"]) } else { "object".into() };
+    let kind = if dialect == Dialect::Yaml {
+        serde_json::json!(["object", "null"])
+    } else {
+        "object".into()
+    };
     schema.insert("type".to_owned(), kind);
     schema
 }
@@ -154,7 +177,9 @@ pub(crate) use record;
 impl Decode for String {
     fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
         match (&node.kind, decoder.dialect) {
-            (Kind::Scalar(text, Style::Quoted), _) | (Kind::Scalar(text, _), Dialect::Yaml) => Some(text.to_string()),
+            (Kind::Scalar(text, Style::Quoted), _) | (Kind::Scalar(text, _), Dialect::Yaml) => {
+                Some(text.to_string())
+            }
             _ => decoder.mismatch(node, "text", "give one value, in quotes"),
         }
     }
@@ -170,14 +195,17 @@ impl Decode for String {
 impl Decode for bool {
     fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
         let value = match (&node.kind, decoder.dialect) {
-            (Kind::Scalar(text, Style::Bool), _) | (Kind::Scalar(text, _), Dialect::Yaml) => super::boolean(text),
+            (Kind::Scalar(text, Style::Bool), _) | (Kind::Scalar(text, _), Dialect::Yaml) => {
+                super::boolean(text)
+            }
             _ => None,
         };
         value.or_else(|| decoder.mismatch(node, "a boolean", "write true or false, without quotes"))
     }
 
     fn schema(dialect: Dialect) -> Schema {
-        const WORDS: &str = "^([Tt][Rr][Uu][Ee]|[Ff][Aa][Ll][Ss][Ee]|[Yy][Ee][Ss]|[Nn][Oo]|[Oo][Nn]|[Oo][Ff][Ff])$";
+        const WORDS: &str =
+            "^([Tt][Rr][Uu][Ee]|[Ff][Aa][Ll][Ss][Ee]|[Yy][Ee][Ss]|[Nn][Oo]|[Oo][Nn]|[Oo][Ff][Ff])$";
         match dialect {
             Dialect::Json => json_schema!({ "type": "boolean" }),
             Dialect::Yaml => json_schema!({ "type": ["boolean", "string"], "pattern": WORDS }),
@@ -187,8 +215,18 @@ impl Decode for bool {
 
 impl Decode for std::num::NonZeroUsize {
     fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
-        let number = if let Kind::Scalar(text, Style::Number) = &node.kind { text.parse().ok() } else { None };
-        number.or_else(|| decoder.mismatch(node, "a whole number above 0", "write it without quotes, as in 500"))
+        let number = if let Kind::Scalar(text, Style::Number) = &node.kind {
+            text.parse().ok()
+        } else {
+            None
+        };
+        number.or_else(|| {
+            decoder.mismatch(
+                node,
+                "a whole number above 0",
+                "write it without quotes, as in 500",
+            )
+        })
     }
 
     fn schema(_: Dialect) -> Schema {
@@ -213,7 +251,10 @@ impl<T: Decode> Decode for Option<T> {
 /// A key that is left out has no place, so a `Located` field is a required one.
 impl<T: Decode> Decode for Located<T> {
     fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
-        Some(Self { value: T::decode(node, decoder)?, place: decoder.place(node) })
+        Some(Self {
+            value: T::decode(node, decoder)?,
+            place: decoder.place(node),
+        })
     }
 
     fn schema(dialect: Dialect) -> Schema {
@@ -233,7 +274,9 @@ impl<T: Decode> Decode for Arc<T> {
 
 impl<T: Decode> Decode for Vec<T> {
     fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
-        let Kind::List(items) = &node.kind else { return decoder.mismatch(node, "a list", "put it in `[ ]`") };
+        let Kind::List(items) = &node.kind else {
+            return decoder.mismatch(node, "a list", "put it in `[ ]`");
+        };
         let items: Vec<Option<T>> = items.iter().map(|item| T::decode(item, decoder)).collect();
         items.into_iter().collect()
     }
@@ -246,11 +289,19 @@ impl<T: Decode> Decode for Vec<T> {
 impl<T: Decode> Decode for BTreeMap<String, T> {
     fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
         let entries = decoder.entries(node)?;
-        Some(entries.iter().filter_map(|entry| Some((entry.key.to_string(), T::decode(entry, decoder)?))).collect())
+        Some(
+            entries
+                .iter()
+                .filter_map(|entry| Some((entry.key.to_string(), T::decode(entry, decoder)?)))
+                .collect(),
+        )
     }
 
     fn schema(dialect: Dialect) -> Schema {
-        mapping(dialect, json_schema!({ "additionalProperties": T::schema(dialect) }))
+        mapping(
+            dialect,
+            json_schema!({ "additionalProperties": T::schema(dialect) }),
+        )
     }
 
     fn absent() -> Option<Self> {

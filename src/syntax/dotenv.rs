@@ -20,41 +20,64 @@ pub fn parse<const N: usize>(
             conflict = raw.starts_with('<').then_some(offset);
         }
         if let Some(key) = appended_to_utf16(raw, &keys) {
-            return Err(Diagnostic::new(&locator.place(offset), format!("`{key}` is in UTF-8, in a UTF-16 file"))
-                .help("save the file as UTF-8, and write this line again"));
+            return Err(Diagnostic::new(
+                &locator.place(offset),
+                format!("`{key}` is in UTF-8, in a UTF-16 file"),
+            )
+            .help("save the file as UTF-8, and write this line again"));
         }
         // PowerShell's `>>` appends UTF-16 to a UTF-8 file, which puts a NUL beside each letter.
         let line = raw.replace('\0', "");
-        let line = line.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{FFFD}'));
-        let line =
-            line.strip_prefix("export").filter(|rest| rest.starts_with([' ', '\t'])).map_or(line, str::trim_start);
-        let key_end = line.find(|c: char| !(c.is_alphanumeric() || "_-.".contains(c))).unwrap_or(line.len());
+        let line = line.trim_start_matches(|c: char| {
+            c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{FFFD}')
+        });
+        let line = line
+            .strip_prefix("export")
+            .filter(|rest| rest.starts_with([' ', '\t']))
+            .map_or(line, str::trim_start);
+        let key_end = line
+            .find(|c: char| !(c.is_alphanumeric() || "_-.".contains(c)))
+            .unwrap_or(line.len());
         let (key, rest) = line.split_at(key_end);
         let Some(index) = keys.iter().position(|ours| *ours == key) else {
-            warnings.extend(keys.iter().find(|ours| ours.eq_ignore_ascii_case(key)).map(|ours| {
-                Diagnostic::new(
-                    &locator.place(offset),
-                    format!("this line is ignored, because it is not spelled `{ours}`"),
-                )
-                .help("if it is meant for genpeer, write the key in capitals")
-            }));
+            warnings.extend(
+                keys.iter()
+                    .find(|ours| ours.eq_ignore_ascii_case(key))
+                    .map(|ours| {
+                        Diagnostic::new(
+                            &locator.place(offset),
+                            format!("this line is ignored, because it is not spelled `{ours}`"),
+                        )
+                        .help("if it is meant for genpeer, write the key in capitals")
+                    }),
+            );
             if offset >= foreign_value_end && !key.is_empty() {
-                foreign_value_end = offset + raw.len() + spill(rest, &text[offset + raw.len()..]).unwrap_or(0);
+                foreign_value_end =
+                    offset + raw.len() + spill(rest, &text[offset + raw.len()..]).unwrap_or(0);
             }
             continue;
         };
         let place = locator.place(offset);
-        let refuse = |cause: &str, remedy: &str| Diagnostic::new(&place, format!("`{key}` {cause}")).help(remedy);
+        let refuse = |cause: &str, remedy: &str| {
+            Diagnostic::new(&place, format!("`{key}` {cause}")).help(remedy)
+        };
         if let Some(marker) = conflict {
             return Err(super::merge_conflict(&locator.place(marker)));
         }
         if offset < foreign_value_end {
-            return Err(refuse("is inside another key's quoted value", "if it is meant for genpeer, move it out"));
+            return Err(refuse(
+                "is inside another key's quoted value",
+                "if it is meant for genpeer, move it out",
+            ));
         }
         if raw.contains('\0') {
-            return Err(refuse("is in UTF-16 without a BOM", "save the whole file as UTF-8"));
+            return Err(refuse(
+                "is in UTF-16 without a BOM",
+                "save the whole file as UTF-8",
+            ));
         }
-        let value = value(rest).map_err(|cause| refuse(cause, &format!("write `{key}=value`, or `{key}='value'`")))?;
+        let value = value(rest)
+            .map_err(|cause| refuse(cause, &format!("write `{key}=value`, or `{key}='value'`")))?;
         match &values[index] {
             Some(first) if first.value != value => {
                 return Err(refuse(
@@ -83,10 +106,16 @@ fn appended_to_utf16<'k>(line: &str, keys: &[&'k str]) -> Option<&'k str> {
 /// The value in what follows a key.
 fn value(rest: &str) -> Result<String, &'static str> {
     const UNREADABLE: &str = "has no readable value";
-    let written = rest.trim_start().strip_prefix('=').ok_or(UNREADABLE)?.trim();
+    let written = rest
+        .trim_start()
+        .strip_prefix('=')
+        .ok_or(UNREADABLE)?
+        .trim();
     let parse = |written: &str| {
         let pair = dotenvy::from_read_iter(format!("KEY={written}").as_bytes()).next();
-        pair.and_then(Result::ok).map(|(_, value)| value).ok_or(UNREADABLE)
+        pair.and_then(Result::ok)
+            .map(|(_, value)| value)
+            .ok_or(UNREADABLE)
     };
     // dotenvy would expand `$NAME` from the environment, and to nothing where it is unset.
     if !written.starts_with('\'') && parse(&written.replace('$', "\0"))?.contains('\0') {
@@ -108,5 +137,6 @@ fn spill(rest: &str, following: &str) -> Option<usize> {
         .rsplit_once('\n')
         .is_some_and(|(_, last)| last.trim_start().starts_with('#') || last.ends_with('='));
     let after = after.trim_start_matches([' ', '\t']);
-    (!opens_another && (after.is_empty() || after.starts_with(['\n', '\r', '#']))).then_some(inside.len())
+    (!opens_another && (after.is_empty() || after.starts_with(['\n', '\r', '#'])))
+        .then_some(inside.len())
 }

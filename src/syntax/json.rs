@@ -17,9 +17,14 @@ pub fn parse<'a>(locator: &Locator<'a>) -> Result<Node<'a>, Diagnostic> {
 }
 
 /// Parses a file that holds one value, building only the top-level keys that `keep` accepts.
-pub fn parse_keys<'a>(locator: &Locator<'a>, keep: &dyn Fn(&str) -> bool) -> Result<Node<'a>, Diagnostic> {
+pub fn parse_keys<'a>(
+    locator: &Locator<'a>,
+    keep: &dyn Fn(&str) -> bool,
+) -> Result<Node<'a>, Diagnostic> {
     let text = checked(locator)?;
-    document(locator, text, 0..text.len(), &|depth, key| depth > 0 || keep(key))
+    document(locator, text, 0..text.len(), &|depth, key| {
+        depth > 0 || keep(key)
+    })
 }
 
 /// The text of a file that holds one value, if its nesting is within the limit.
@@ -58,8 +63,11 @@ fn document<'a>(
 ) -> Result<Node<'a>, Diagnostic> {
     let start = range.start;
     let mut parser = serde_json::Deserializer::from_str(&text[range]);
-    let root = Builder::new(text, keep, None).root(start).deserialize(&mut parser);
-    root.and_then(|root| parser.end().map(|()| root)).map_err(|error| explain(&error, locator, start))
+    let root = Builder::new(text, keep, None)
+        .root(start)
+        .deserialize(&mut parser);
+    root.and_then(|root| parser.end().map(|()| root))
+        .map_err(|error| explain(&error, locator, start))
 }
 
 /// Where the first bracket from `start` is closed, or else the file ends. It holds the nesting to the limit, which the
@@ -70,12 +78,17 @@ fn end_of_value(locator: &Locator<'_>, start: usize) -> Result<usize, Diagnostic
     while let Some(&byte) = bytes.get(at) {
         at += 1;
         match byte {
-            b'[' | b'{' if depth == limits::DEPTH => return Err(super::too_deep(&locator.place(at - 1))),
+            b'[' | b'{' if depth == limits::DEPTH => {
+                return Err(super::too_deep(&locator.place(at - 1)));
+            }
             b'[' | b'{' => depth += 1,
             b']' | b'}' if depth <= 1 => return Ok(at),
             b']' | b'}' => depth -= 1,
             b'"' => loop {
-                let Some(length) = bytes.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) else {
+                let Some(length) = bytes
+                    .get(at..)
+                    .and_then(|rest| memchr::memchr2(b'"', b'\\', rest))
+                else {
                     return Ok(bytes.len());
                 };
                 at += length + 1;
@@ -100,7 +113,9 @@ pub fn explain(error: &serde_json::Error, locator: &Locator<'_>, start: usize) -
         0 | 1 => start,
         line => locator.line_start(locator.place(start).line + line - 1),
     };
-    let offset = (line_start + error.column()).saturating_sub(1).min(bytes.len());
+    let offset = (line_start + error.column())
+        .saturating_sub(1)
+        .min(bytes.len());
     let place = locator.place(offset);
     let said = error.to_string();
     let said = said.split(" at line ").next().unwrap_or_default();
@@ -108,19 +123,39 @@ pub fn explain(error: &serde_json::Error, locator: &Locator<'_>, start: usize) -
         return super::merge_conflict(&locator.at(place.line, 1));
     }
     let (cause, remedy) = match error.classify() {
-        Category::Eof => ("the JSON ends too early", "close what is open; if a program wrote the file, run it again"),
+        Category::Eof => (
+            "the JSON ends too early",
+            "close what is open; if a program wrote the file, run it again",
+        ),
         // The parser's wording would quote the value, which may be a secret.
-        Category::Data => ("a key is missing or repeated here, or has the wrong type", "write the file again"),
-        _ if matches!(bytes.get(offset), Some(b'/' | b'#')) => ("JSON has no comments", "remove the comment"),
-        _ if said.starts_with("control character") && matches!(bytes.get(offset), Some(b'\r' | b'\n')) => {
-            ("a string is still open at the end of this line", "close it, or write the line break as `\\n`")
+        Category::Data => (
+            "a key is missing or repeated here, or has the wrong type",
+            "write the file again",
+        ),
+        _ if matches!(bytes.get(offset), Some(b'/' | b'#')) => {
+            ("JSON has no comments", "remove the comment")
         }
-        _ if said == "trailing comma" => ("JSON allows no trailing comma", "remove the comma before this bracket"),
-        _ => return Diagnostic::new(&place, format!("invalid JSON: {said}")).help("correct the syntax here"),
+        _ if said.starts_with("control character")
+            && matches!(bytes.get(offset), Some(b'\r' | b'\n')) =>
+        {
+            (
+                "a string is still open at the end of this line",
+                "close it, or write the line break as `\\n`",
+            )
+        }
+        _ if said == "trailing comma" => (
+            "JSON allows no trailing comma",
+            "remove the comma before this bracket",
+        ),
+        _ => {
+            return Diagnostic::new(&place, format!("invalid JSON: {said}"))
+                .help("correct the syntax here");
+        }
     };
     Diagnostic::new(&place, cause).help(remedy)
 }
 
 fn empty(locator: &Locator<'_>) -> Diagnostic {
-    Diagnostic::new(&locator.at(1, 1), "the file is empty").help("if a program wrote it, check that it succeeded")
+    Diagnostic::new(&locator.at(1, 1), "the file is empty")
+        .help("if a program wrote it, check that it succeeded")
 }

@@ -21,7 +21,12 @@ pub struct Locator<'a> {
 
 impl<'a> Locator<'a> {
     pub fn new(file: impl Into<Arc<str>>, bytes: &'a [u8]) -> Self {
-        Self { file: file.into(), bytes, furthest: Cell::new((0, (1, 1))), index: OnceCell::new() }
+        Self {
+            file: file.into(),
+            bytes,
+            furthest: Cell::new((0, (1, 1))),
+            index: OnceCell::new(),
+        }
     }
 
     pub fn bytes(&self) -> &'a [u8] {
@@ -36,29 +41,46 @@ impl<'a> Locator<'a> {
             self.furthest.set((offset, position));
             position
         } else {
-            advance(self.index()[offset / STRIDE], &self.bytes[offset - offset % STRIDE..offset])
+            advance(
+                self.index()[offset / STRIDE],
+                &self.bytes[offset - offset % STRIDE..offset],
+            )
         };
         self.at(line, column)
     }
 
     pub fn at(&self, line: usize, column: usize) -> Place {
-        Place { file: self.file.clone(), line: line.max(1), column: column.max(1) }
+        Place {
+            file: self.file.clone(),
+            line: line.max(1),
+            column: column.max(1),
+        }
     }
 
     /// The offset at which a line starts, counting lines from 1.
     pub fn line_start(&self, line: usize) -> usize {
-        let Some(entry) = self.index().partition_point(|(known, _)| *known < line).checked_sub(1) else { return 0 };
+        let Some(entry) = self
+            .index()
+            .partition_point(|(known, _)| *known < line)
+            .checked_sub(1)
+        else {
+            return 0;
+        };
         let start = entry * STRIDE;
-        let newline = memchr::memchr_iter(b'\n', &self.bytes[start..]).nth(line - self.index()[entry].0 - 1);
+        let newline =
+            memchr::memchr_iter(b'\n', &self.bytes[start..]).nth(line - self.index()[entry].0 - 1);
         newline.map_or(self.bytes.len(), |at| start + at + 1)
     }
 
     fn index(&self) -> &[Position] {
         self.index.get_or_init(|| {
-            let later = self.bytes.chunks_exact(STRIDE).scan((1, 1), |position, chunk| {
-                *position = advance(*position, chunk);
-                Some(*position)
-            });
+            let later = self
+                .bytes
+                .chunks_exact(STRIDE)
+                .scan((1, 1), |position, chunk| {
+                    *position = advance(*position, chunk);
+                    Some(*position)
+                });
             [(1, 1)].into_iter().chain(later).collect()
         })
     }
@@ -67,7 +89,10 @@ impl<'a> Locator<'a> {
 fn advance((line, column): Position, bytes: &[u8]) -> Position {
     let characters = |bytes: &[u8]| bytes.iter().filter(|&byte| byte & 0xC0 != 0x80).count();
     match memchr::memrchr(b'\n', bytes) {
-        Some(last) => (line + memchr::memchr_iter(b'\n', bytes).count(), 1 + characters(&bytes[last + 1..])),
+        Some(last) => (
+            line + memchr::memchr_iter(b'\n', bytes).count(),
+            1 + characters(&bytes[last + 1..]),
+        ),
         None => (line, column + characters(bytes)),
     }
 }

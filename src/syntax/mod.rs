@@ -19,7 +19,11 @@ use crate::{
 /// `true/false`, `yes/no` or `on/off`, in any case.
 pub fn boolean(text: &str) -> Option<bool> {
     let is = |words: [&str; 3]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
-    if is(["true", "yes", "on"]) { Some(true) } else { is(["false", "no", "off"]).then_some(false) }
+    if is(["true", "yes", "on"]) {
+        Some(true)
+    } else {
+        is(["false", "no", "off"]).then_some(false)
+    }
 }
 
 /// A boolean, `1` or `0`.
@@ -32,10 +36,17 @@ pub fn switch(text: &str) -> Option<bool> {
 }
 
 fn too_deep(place: &Place) -> Diagnostic {
-    Diagnostic::new(place, format!("the nesting is deeper than the limit of {} levels", limits::DEPTH))
-        .help("flatten it, or look for brackets that are never closed")
+    Diagnostic::new(
+        place,
+        format!(
+            "the nesting is deeper than the limit of {} levels",
+            limits::DEPTH
+        ),
+    )
+    .help("flatten it, or look for brackets that are never closed")
 }
 
 fn merge_conflict(place: &Place) -> Diagnostic {
-    Diagnostic::new(place, "the file holds a merge-conflict marker").help("finish the merge, and remove the markers")
+    Diagnostic::new(place, "the file holds a merge-conflict marker")
+        .help("finish the merge, and remove the markers")
 }

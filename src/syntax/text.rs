@@ -13,13 +13,19 @@ pub fn is_utf16(bytes: &[u8]) -> bool {
 pub fn to_utf8(mut bytes: Vec<u8>) -> Vec<u8> {
     const INVALID: u8 = 0xFF;
     if is_utf16(&bytes) {
-        let unit = if bytes[0] == 0xFF { u16::from_le_bytes } else { u16::from_be_bytes };
+        let unit = if bytes[0] == 0xFF {
+            u16::from_le_bytes
+        } else {
+            u16::from_be_bytes
+        };
         let pairs = bytes[2..].chunks_exact(2);
         let cut_short = !pairs.remainder().is_empty();
         let mut utf8 = Vec::with_capacity(bytes.len() / 2);
         for decoded in char::decode_utf16(pairs.map(|pair| unit([pair[0], pair[1]]))) {
             match decoded {
-                Ok(character) => utf8.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
+                Ok(character) => {
+                    utf8.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes())
+                }
                 Err(_) => utf8.push(INVALID),
             }
         }
@@ -35,17 +41,24 @@ pub fn to_utf8(mut bytes: Vec<u8>) -> Vec<u8> {
 /// The file's bytes as text, or where they stop being text.
 pub fn checked<'a>(locator: &Locator<'a>) -> Result<&'a str, Diagnostic> {
     let refuse = |offset: usize, cause: &str| {
-        Diagnostic::new(&locator.place(offset), cause).help("save the file as UTF-8, or as UTF-16 with a BOM")
+        Diagnostic::new(&locator.place(offset), cause)
+            .help("save the file as UTF-8, or as UTF-16 with a BOM")
     };
     if let Some(offset) = memchr::memchr(0, locator.bytes()) {
-        return Err(refuse(offset, "the file holds a NUL byte, as binary files and UTF-16 without a BOM do"));
+        return Err(refuse(
+            offset,
+            "the file holds a NUL byte, as binary files and UTF-16 without a BOM do",
+        ));
     }
-    std::str::from_utf8(locator.bytes()).map_err(|error| refuse(error.valid_up_to(), "the file is not valid Unicode"))
+    std::str::from_utf8(locator.bytes())
+        .map_err(|error| refuse(error.valid_up_to(), "the file is not valid Unicode"))
 }
 
 /// Whether a line is one that git writes around a merge conflict.
 pub fn is_conflict_marker(line: &[u8]) -> bool {
-    [b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||"].iter().any(|marker| line.starts_with(*marker))
+    [b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||"]
+        .iter()
+        .any(|marker| line.starts_with(*marker))
 }
 
 /// Each line with its offset.

@@ -44,16 +44,26 @@ pub enum Style {
 impl<'a> Node<'a> {
     /// The value of a key, in any letter case.
     pub fn get(&self, key: &str) -> Option<&Node<'a>> {
-        self.entries().iter().find(|entry| entry.key.eq_ignore_ascii_case(key))
+        self.entries()
+            .iter()
+            .find(|entry| entry.key.eq_ignore_ascii_case(key))
     }
 
     pub fn entries(&self) -> &[Node<'a>] {
-        if let Kind::Map(entries) = &self.kind { entries } else { &[] }
+        if let Kind::Map(entries) = &self.kind {
+            entries
+        } else {
+            &[]
+        }
     }
 
     /// The value of a string; not of a number or a boolean.
     pub fn text(&self) -> Option<&str> {
-        if let Kind::Scalar(text, Style::Plain | Style::Quoted) = &self.kind { Some(text) } else { None }
+        if let Kind::Scalar(text, Style::Plain | Style::Quoted) = &self.kind {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn is_null(&self) -> bool {
@@ -72,8 +82,14 @@ impl<'a> Node<'a> {
                     return true;
                 };
                 problems.push(
-                    Diagnostic::new(&locator.place(entry.offset), format!("the key `{}` is repeated", entry.key))
-                        .help(format_args!("merge it with the one at {}", locator.place(first))),
+                    Diagnostic::new(
+                        &locator.place(entry.offset),
+                        format!("the key `{}` is repeated", entry.key),
+                    )
+                    .help(format_args!(
+                        "merge it with the one at {}",
+                        locator.place(first)
+                    )),
                 );
                 false
             });
@@ -100,16 +116,30 @@ pub(super) struct Builder<'k, 'a> {
 impl<'k, 'a> Builder<'k, 'a> {
     /// Builds only the keys that `keep` accepts, and no more than `budget` bytes of tree.
     pub fn new(text: &'a str, keep: Keep<'k>, budget: Option<usize>) -> Self {
-        Self { text, keep, budget: budget.map(Cell::new), longest_digits: OnceCell::new() }
+        Self {
+            text,
+            keep,
+            budget: budget.map(Cell::new),
+            longest_digits: OnceCell::new(),
+        }
     }
 
     pub fn root(&self, offset: usize) -> Seed<'_, 'a> {
-        Seed { builder: self, offset, depth: 0, mappings: 0 }
+        Seed {
+            builder: self,
+            offset,
+            depth: 0,
+            mappings: 0,
+        }
     }
 
     /// The parsers lend out slices of the input, so a slice's address gives its position.
     fn offset_of(&self, slice: &str) -> Option<usize> {
-        slice.as_ptr().addr().checked_sub(self.text.as_ptr().addr()).filter(|&offset| offset <= self.text.len())
+        slice
+            .as_ptr()
+            .addr()
+            .checked_sub(self.text.as_ptr().addr())
+            .filter(|&offset| offset <= self.text.len())
     }
 
     /// The position of a slice, or of the quote before it.
@@ -119,15 +149,33 @@ impl<'k, 'a> Builder<'k, 'a> {
     }
 
     fn spend<E: de::Error>(&self, bytes: usize) -> Result<(), E> {
-        let Some(budget) = &self.budget else { return Ok(()) };
-        budget.set(budget.get().checked_sub(bytes + limits::NODE_BYTES).ok_or_else(|| E::custom(TOO_LARGE))?);
+        let Some(budget) = &self.budget else {
+            return Ok(());
+        };
+        budget.set(
+            budget
+                .get()
+                .checked_sub(bytes + limits::NODE_BYTES)
+                .ok_or_else(|| E::custom(TOO_LARGE))?,
+        );
         Ok(())
     }
 
     /// The parser hides how long a number's spelling is, so each one is charged for the longest that it could be.
     fn spend_on_number<E: de::Error>(&self) -> Result<(), E> {
-        let longest = || self.text.as_bytes().split(|byte| !byte.is_ascii_digit()).map(<[u8]>::len).max().unwrap_or(0);
-        if self.budget.is_some() { self.spend(*self.longest_digits.get_or_init(longest)) } else { Ok(()) }
+        let longest = || {
+            self.text
+                .as_bytes()
+                .split(|byte| !byte.is_ascii_digit())
+                .map(<[u8]>::len)
+                .max()
+                .unwrap_or(0)
+        };
+        if self.budget.is_some() {
+            self.spend(*self.longest_digits.get_or_init(longest))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -141,8 +189,16 @@ pub(super) struct Seed<'b, 'a> {
 
 impl<'a> Seed<'_, 'a> {
     fn node<E: de::Error>(self, kind: Kind<'a>) -> Result<Node<'a>, E> {
-        self.builder.spend(if let Kind::Scalar(text, _) = &kind { text.len() } else { 0 })?;
-        Ok(Node { key: Cow::Borrowed(""), offset: self.offset, kind })
+        self.builder.spend(if let Kind::Scalar(text, _) = &kind {
+            text.len()
+        } else {
+            0
+        })?;
+        Ok(Node {
+            key: Cow::Borrowed(""),
+            offset: self.offset,
+            kind,
+        })
     }
 
     fn number<E: de::Error>(self, number: impl ToString + Copy) -> Result<Node<'a>, E> {
@@ -151,7 +207,14 @@ impl<'a> Seed<'_, 'a> {
     }
 
     fn child<E: de::Error>(self) -> Result<Self, E> {
-        if self.depth >= limits::DEPTH { Err(E::custom(TOO_DEEP)) } else { Ok(Self { depth: self.depth + 1, ..self }) }
+        if self.depth >= limits::DEPTH {
+            Err(E::custom(TOO_DEEP))
+        } else {
+            Ok(Self {
+                depth: self.depth + 1,
+                ..self
+            })
+        }
     }
 }
 
@@ -179,7 +242,10 @@ impl<'a> Visitor<'a> for Seed<'_, 'a> {
     }
 
     fn visit_bool<E: de::Error>(self, value: bool) -> Result<Node<'a>, E> {
-        self.node(Kind::Scalar(if value { "true" } else { "false" }.into(), Style::Bool))
+        self.node(Kind::Scalar(
+            if value { "true" } else { "false" }.into(),
+            Style::Bool,
+        ))
     }
 
     fn visit_i64<E: de::Error>(self, value: i64) -> Result<Node<'a>, E> {
@@ -207,14 +273,23 @@ impl<'a> Visitor<'a> for Seed<'_, 'a> {
     }
 
     fn visit_borrowed_str<E: de::Error>(self, text: &'a str) -> Result<Node<'a>, E> {
-        let before = self.builder.offset_of(text).and_then(|offset| self.builder.text.get(..offset));
-        let plain = before.is_some_and(|before| !before.ends_with(['"', '\'']) && !before.ends_with("!!str "));
+        let before = self
+            .builder
+            .offset_of(text)
+            .and_then(|offset| self.builder.text.get(..offset));
+        let plain = before
+            .is_some_and(|before| !before.ends_with(['"', '\'']) && !before.ends_with("!!str "));
         let offset = self.builder.start_of(text).unwrap_or(self.offset);
-        Self { offset, ..self }.node(Kind::Scalar(text.into(), if plain { Style::Plain } else { Style::Quoted }))
+        Self { offset, ..self }.node(Kind::Scalar(
+            text.into(),
+            if plain { Style::Plain } else { Style::Quoted },
+        ))
     }
 
     fn visit_enum<A: de::EnumAccess<'a>>(self, _: A) -> Result<Node<'a>, A::Error> {
-        Err(de::Error::custom("a value starts with `!`, which makes it a tag"))
+        Err(de::Error::custom(
+            "a value starts with `!`, which makes it a tag",
+        ))
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut access: A) -> Result<Node<'a>, A::Error> {
@@ -227,7 +302,10 @@ impl<'a> Visitor<'a> for Seed<'_, 'a> {
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut access: A) -> Result<Node<'a>, A::Error> {
-        let child = Self { mappings: self.mappings + 1, ..self.child()? };
+        let child = Self {
+            mappings: self.mappings + 1,
+            ..self.child()?
+        };
         let mut entries: Vec<Node<'a>> = Vec::new();
         while let Some(key) = access.next_key_seed(Spelling)? {
             if !(self.builder.keep)(self.mappings, &key) {

@@ -35,25 +35,42 @@ pub enum Action {
 /// Writes all new content beside its place before any file is touched, so that a full or read-only disk changes
 /// nothing. Then makes the changes, in order.
 pub fn apply(changes: &[Change]) -> Result<()> {
-    let writers = (changes.len() > FEW).then(|| ThreadPoolBuilder::new().num_threads(WRITERS).build());
+    let writers =
+        (changes.len() > FEW).then(|| ThreadPoolBuilder::new().num_threads(WRITERS).build());
     let staged: Vec<Result<Option<TempPath>>> = match writers {
         Some(Ok(writers)) => writers.install(|| changes.par_iter().map(stage).collect()),
         _ => changes.iter().map(stage).collect(),
     };
     let staged = staged.into_iter().collect::<Result<Vec<_>>>()?;
-    for (Change { path, shown, action }, staged) in changes.iter().zip(staged) {
+    for (
+        Change {
+            path,
+            shown,
+            action,
+        },
+        staged,
+    ) in changes.iter().zip(staged)
+    {
         let done = match (action, staged) {
             (Action::Create(_), Some(staged)) => {
-                staged.persist_noclobber(path).map_err(|failed| match failed.error.kind() {
-                    io::ErrorKind::AlreadyExists => io::Error::other("it appeared during this run"),
-                    _ => failed.error,
-                })
+                staged
+                    .persist_noclobber(path)
+                    .map_err(|failed| match failed.error.kind() {
+                        io::ErrorKind::AlreadyExists => {
+                            io::Error::other("it appeared during this run")
+                        }
+                        _ => failed.error,
+                    })
             }
             (_, Some(staged)) => staged.persist(path).map_err(|failed| failed.error),
             // A racing run may have removed it first.
-            (_, None) => {
-                fs::remove_file(path).or_else(|e| if e.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(e) })
-            }
+            (_, None) => fs::remove_file(path).or_else(|e| {
+                if e.kind() == io::ErrorKind::NotFound {
+                    Ok(())
+                } else {
+                    Err(e)
+                }
+            }),
         };
         done.map_err(|cause| Error::write(shown, cause))?;
     }
@@ -65,8 +82,12 @@ pub fn make_folder(path: &Path, shown: &str) -> Result<()> {
 }
 
 fn stage(change: &Change) -> Result<Option<TempPath>> {
-    let (Action::Create(content) | Action::Replace(content)) = &change.action else { return Ok(None) };
-    temporary(&change.path, content).map(Some).map_err(|cause| Error::write(&change.shown, cause))
+    let (Action::Create(content) | Action::Replace(content)) = &change.action else {
+        return Ok(None);
+    };
+    temporary(&change.path, content)
+        .map(Some)
+        .map_err(|cause| Error::write(&change.shown, cause))
 }
 
 /// The name is hidden and does not end in `.tf`, so Terraform ignores one that a killed run leaves behind.
@@ -74,8 +95,11 @@ fn temporary(path: &Path, content: &[u8]) -> io::Result<TempPath> {
     // Made with the permissions of any new file, where tempfile's own would be for the owner alone.
     let create = |name: &Path| fs::File::create_new(name);
     let folder = path.parent().unwrap_or(path);
-    let (mut file, temporary) =
-        tempfile::Builder::new().prefix(".genpeer-").suffix(".tmp").make_in(folder, create)?.into_parts();
+    let (mut file, temporary) = tempfile::Builder::new()
+        .prefix(".genpeer-")
+        .suffix(".tmp")
+        .make_in(folder, create)?
+        .into_parts();
     if let Ok(old) = fs::metadata(path)
         && old.permissions() != file.metadata()?.permissions()
     {

@@ -12,7 +12,9 @@ use crate::report::{Error, Result};
 pub fn stdout(text: &str) -> Result<()> {
     let mut out = io::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::write("<stdout>", cause)),
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::write("<stdout>", cause))
+        }
         _ => Ok(()),
     }
 }

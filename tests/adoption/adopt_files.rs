@@ -11,7 +11,8 @@ use crate::{
 };
 
 const BACKUP: &str = ".peering_overrides.yml.bak";
-const WRITTEN: &str = "# Ask the network team.\nvnets:\n  orders:\n    transit-uks:\n      hub: { name: planned }\n";
+const WRITTEN: &str =
+    "# Ask the network team.\nvnets:\n  orders:\n    transit-uks:\n      hub: { name: planned }\n";
 
 #[test]
 fn a_second_run_changes_nothing_and_keeps_comments() {
@@ -20,7 +21,10 @@ fn a_second_run_changes_nothing_and_keeps_comments() {
     estate.write(OVERRIDES, estate.read(OVERRIDES) + "# Reviewed.\n");
     let before = estate.files();
     for run in [adopt(&estate, &dump), overwrite(&estate, &dump)] {
-        assert_eq!((run.code, &run.stdout, &*run.stderr), (0, &first.stdout, ""));
+        assert_eq!(
+            (run.code, &run.stdout, &*run.stderr),
+            (0, &first.stdout, "")
+        );
     }
     on_dump(&estate, ".", &dump, &["adopt", "--dry-run"]).says("# Reviewed.");
     assert_eq!(estate.files(), before);
@@ -37,10 +41,18 @@ fn overrides_that_differ_are_shown_and_kept() {
 #[test]
 fn an_exclusion_of_a_deployed_link_is_a_difference() {
     let excluded = "vnets:\n  orders:\n    transit-uks: { exclude: true }\n    directory-uks: { exclude: true }\n";
-    let (estate, dump) = (orders_unit().with(OVERRIDES, excluded), everything(&legacy_link()));
+    let (estate, dump) = (
+        orders_unit().with(OVERRIDES, excluded),
+        everything(&legacy_link()),
+    );
     adopt(&estate, &dump).exits(3).says("--overwrite");
     overwrite(&estate, &dump).exits(0);
-    assert_eq!(generated::links(&estate, ".").into_keys().collect::<Vec<_>>(), ["orders-transit-uks"]);
+    assert_eq!(
+        generated::links(&estate, ".")
+            .into_keys()
+            .collect::<Vec<_>>(),
+        ["orders-transit-uks"]
+    );
 }
 
 #[test]
@@ -73,8 +85,16 @@ networks:
 "
     );
     let computed = "module \"no\" {\n  source = \"git::https://NETWORK_MODULE\"\n  generate_peerings = var.peer\n}\n";
-    let code = [unmanaged("orders", ""), managed("many", "count = 2"), managed("empty", ""), computed.into()].concat();
-    let estate = Estate::new().with("main.tf", code).with(OVERRIDES, &written);
+    let code = [
+        unmanaged("orders", ""),
+        managed("many", "count = 2"),
+        managed("empty", ""),
+        computed.into(),
+    ]
+    .concat();
+    let estate = Estate::new()
+        .with("main.tf", code)
+        .with(OVERRIDES, &written);
     let others = || {
         let mut links = generated::links(&estate, ".");
         links.retain(|label, _| !label.starts_with("orders-"));
@@ -94,7 +114,8 @@ fn no_backup_is_ever_overwritten() {
         estate.write(OVERRIDES, format!("# {round}\r\n"));
         overwrite(&estate, &everything(&legacy_link())).exits(0);
     }
-    let backups = ["bak", "1.bak", "2.bak"].map(|ending| estate.read(&format!("{OVERRIDES}.{ending}")));
+    let backups =
+        ["bak", "1.bak", "2.bak"].map(|ending| estate.read(&format!("{OVERRIDES}.{ending}")));
     assert_eq!(backups, ["# 0\r\n", "# 1\r\n", "# 2\r\n"]);
     estate.run(".", &["lint"]).exits(0);
 }
@@ -102,7 +123,14 @@ fn no_backup_is_ever_overwritten() {
 #[test]
 fn a_dry_run_with_overwrite_writes_nothing() {
     let estate = orders_unit().with(OVERRIDES, WRITTEN);
-    on_dump(&estate, ".", &everything(&legacy_link()), &["adopt", "--overwrite", "--dry-run"]).exits(0).says("\"007\"");
+    on_dump(
+        &estate,
+        ".",
+        &everything(&legacy_link()),
+        &["adopt", "--overwrite", "--dry-run"],
+    )
+    .exits(0)
+    .says("\"007\"");
     assert_eq!(estate.read(OVERRIDES), WRITTEN);
     assert!(!estate.has(IMPORTS) && !estate.has(BACKUP));
 }
@@ -111,7 +139,12 @@ fn a_dry_run_with_overwrite_writes_nothing() {
 fn the_yaml_ending_is_kept() {
     let estate = orders_unit().with(".peering_overrides.yaml", WRITTEN);
     overwrite(&estate, &everything(&legacy_link())).exits(0);
-    assert!(estate.read(".peering_overrides.yaml").contains("Transit2Orders") && !estate.has(OVERRIDES));
+    assert!(
+        estate
+            .read(".peering_overrides.yaml")
+            .contains("Transit2Orders")
+            && !estate.has(OVERRIDES)
+    );
     assert_eq!(estate.read(".peering_overrides.yaml.bak"), WRITTEN);
 }
 
@@ -120,8 +153,15 @@ fn the_yaml_ending_is_kept() {
 fn the_target_of_a_symlink_is_not_written() {
     let estate = orders_unit().with("common.yml", WRITTEN);
     std::os::unix::fs::symlink("common.yml", estate.path(OVERRIDES)).unwrap();
-    assert_snapshot!(overwrite(&estate, &everything(&legacy_link())).exits(0).stderr);
-    assert_eq!([estate.read("common.yml"), estate.read(BACKUP)], [WRITTEN; 2]);
+    assert_snapshot!(
+        overwrite(&estate, &everything(&legacy_link()))
+            .exits(0)
+            .stderr
+    );
+    assert_eq!(
+        [estate.read("common.yml"), estate.read(BACKUP)],
+        [WRITTEN; 2]
+    );
     assert!(!estate.path(OVERRIDES).is_symlink());
 }
 
@@ -147,12 +187,21 @@ fn a_partial_dump_keeps_the_entries_and_imports_of_an_earlier_one() {
     adopt(&estate, &everything(&peerings)).exits(0);
     let imports = estate.read(IMPORTS);
     let mut changed = peerings.clone();
-    changed[0] = set(changed[0].clone(), &json!({ "allowForwardedTraffic": false }));
+    changed[0] = set(
+        changed[0].clone(),
+        &json!({ "allowForwardedTraffic": false }),
+    );
     overwrite(&estate, &list(&[transit(), orders()], &changed)).exits(3);
     assert_eq!(estate.read(IMPORTS), imports);
     let links = generated::links(&estate, ".");
-    assert_eq!(links["orders-transit-uks"][0]["allow_forwarded_traffic"], false);
-    assert_eq!(links["orders-directory-uks"][0]["name"], "directory-uks-orders");
+    assert_eq!(
+        links["orders-transit-uks"][0]["allow_forwarded_traffic"],
+        false
+    );
+    assert_eq!(
+        links["orders-directory-uks"][0]["name"],
+        "directory-uks-orders"
+    );
 }
 
 #[test]
@@ -160,26 +209,71 @@ fn the_imports_of_a_link_that_is_gone_are_removed() {
     let estate = orders_unit();
     adopt(&estate, &everything(&legacy_link())).exits(0);
     assert!(estate.has(IMPORTS));
-    estate.write(OVERRIDES, "vnets: { orders: { transit-uks: { exclude: true }, directory-uks: { exclude: true } } }");
+    estate.write(
+        OVERRIDES,
+        "vnets: { orders: { transit-uks: { exclude: true }, directory-uks: { exclude: true } } }",
+    );
     adopt(&estate, &everything(&[])).exits(0);
     assert!(!estate.has(IMPORTS));
 }
 
 #[test]
 fn names_that_yaml_or_hcl_would_change_come_back_as_they_were() {
-    for name in ["007", "1.10", "1e3", "0x1F", "1_000", "no", "Y", "Null", "TRUE", "2024-01-01", "a.b_c-d"] {
+    for name in [
+        "007",
+        "1.10",
+        "1e3",
+        "0x1F",
+        "1_000",
+        "no",
+        "Y",
+        "Null",
+        "TRUE",
+        "2024-01-01",
+        "a.b_c-d",
+    ] {
         let estate = orders_unit();
-        adopt(&estate, &everything(&[transit().peering(name, &orders()), orders().peering(name, &transit())])).exits(0);
+        adopt(
+            &estate,
+            &everything(&[
+                transit().peering(name, &orders()),
+                orders().peering(name, &transit()),
+            ]),
+        )
+        .exits(0);
         let data: serde_json::Value = serde_yaml::from_str(&estate.read(OVERRIDES)).unwrap();
         assert_eq!(data["vnets"]["orders"]["transit-uks"]["hub"]["name"], name);
-        assert_eq!(estate.read(OVERRIDES).contains(&format!("name: \"{name}\"")), name != "a.b_c-d", "{name}");
+        assert_eq!(
+            estate
+                .read(OVERRIDES)
+                .contains(&format!("name: \"{name}\"")),
+            name != "a.b_c-d",
+            "{name}"
+        );
     }
-    let odd = ["a: b # c", "\"\\", "${x}", "new\nline", "\u{2028}\u{85}\u{feff}", "é😀", "[a, b]", "*a", ""];
+    let odd = [
+        "a: b # c",
+        "\"\\",
+        "${x}",
+        "new\nline",
+        "\u{2028}\u{85}\u{feff}",
+        "é😀",
+        "[a, b]",
+        "*a",
+        "",
+    ];
     let estate = orders_unit();
     let subnets = json!({ "peerCompleteVnets": false, "localSubnetNames": odd });
-    adopt(&estate, &everything(&legacy_link().map(|side| set(side, &subnets)))).exits(0);
+    adopt(
+        &estate,
+        &everything(&legacy_link().map(|side| set(side, &subnets))),
+    )
+    .exits(0);
     let data: serde_json::Value = serde_yaml::from_str(&estate.read(OVERRIDES)).unwrap();
-    assert_eq!(data["vnets"]["orders"]["transit-uks"]["hub"]["local_subnet_names"], json!(odd));
+    assert_eq!(
+        data["vnets"]["orders"]["transit-uks"]["hub"]["local_subnet_names"],
+        json!(odd)
+    );
     estate.run(".", &["drift", DUMP]).exits(0);
 }
 
@@ -187,6 +281,9 @@ fn names_that_yaml_or_hcl_would_change_come_back_as_they_were() {
 fn overrides_too_large_to_read_again_are_not_written() {
     let estate = orders_unit();
     let subnets = json!({ "localSubnetNames": ["a".repeat(1 << 20)] });
-    assert_snapshot!(adopt(&estate, &everything(&legacy_link().map(|side| set(side, &subnets)))));
+    assert_snapshot!(adopt(
+        &estate,
+        &everything(&legacy_link().map(|side| set(side, &subnets)))
+    ));
     assert!(!estate.has(OVERRIDES) && !estate.has(IMPORTS));
 }

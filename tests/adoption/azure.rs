@@ -13,7 +13,12 @@ pub struct Vnet {
 }
 
 pub fn vnet(subscription: &str, group: &str, name: &str, prefix: &str) -> Vnet {
-    Vnet { subscription: subscription.into(), group: group.into(), name: name.into(), space: vec![prefix.into()] }
+    Vnet {
+        subscription: subscription.into(),
+        group: group.into(),
+        name: name.into(),
+        space: vec![prefix.into()],
+    }
 }
 
 pub fn transit() -> Vnet {
@@ -35,7 +40,12 @@ pub fn orders() -> Vnet {
 
 impl Vnet {
     pub fn id(&self) -> String {
-        let Self { subscription, group, name, .. } = self;
+        let Self {
+            subscription,
+            group,
+            name,
+            ..
+        } = self;
         format!(
             "/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.Network/virtualNetworks/{name}"
         )
@@ -61,7 +71,13 @@ impl Vnet {
     /// Its entry in `az network vnet list`, with those of `peerings` that are its own.
     pub fn listed(&self, peerings: &[Value]) -> Value {
         let prefix = self.id().to_lowercase() + "/";
-        let own = peerings.iter().filter(|peering| peering["id"].as_str().unwrap().to_lowercase().starts_with(&prefix));
+        let own = peerings.iter().filter(|peering| {
+            peering["id"]
+                .as_str()
+                .unwrap()
+                .to_lowercase()
+                .starts_with(&prefix)
+        });
         json!({
             "id": self.id(),
             "name": self.name,
@@ -73,12 +89,16 @@ impl Vnet {
 
 /// The hub side and the spoke side, with default names.
 pub fn link(hub: &Vnet, spoke: &Vnet) -> [Value; 2] {
-    [(hub, spoke), (spoke, hub)].map(|(own, other)| own.peering(&format!("{}-{}", own.name, other.name), other))
+    [(hub, spoke), (spoke, hub)]
+        .map(|(own, other)| own.peering(&format!("{}-{}", own.name, other.name), other))
 }
 
 /// The link from `orders` to `transit-uks`, with names that nobody would get by default.
 pub fn legacy_link() -> [Value; 2] {
-    [transit().peering("Transit2Orders", &orders()), orders().peering("007", &transit())]
+    [
+        transit().peering("Transit2Orders", &orders()),
+        orders().peering("007", &transit()),
+    ]
 }
 
 pub fn list(vnets: &[Vnet], peerings: &[Value]) -> Value {
@@ -92,7 +112,10 @@ pub fn everything(peerings: &[Value]) -> Value {
 
 /// `object` with the keys of `changes`.
 pub fn set(mut object: Value, changes: &Value) -> Value {
-    object.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    object
+        .as_object_mut()
+        .unwrap()
+        .extend(changes.as_object().unwrap().clone());
     object
 }
 

@@ -20,19 +20,40 @@ fn what_is_no_whole_plan_is_exit_1() {
         ("errored", plan("errored").to_string()),
         ("empty", "\n".to_owned()),
         ("the saved plan", "PK\u{3}\u{4}".to_owned()),
-        ("the plan as text", "No changes. Your infrastructure matches the configuration.\n".to_owned()),
+        (
+            "the plan as text",
+            "No changes. Your infrastructure matches the configuration.\n".to_owned(),
+        ),
         ("a dump", "[]".to_owned()),
-        ("plan -json", "{\"@level\":\"info\"}\n{\"@level\":\"info\"}\n".to_owned()),
+        (
+            "plan -json",
+            "{\"@level\":\"info\"}\n{\"@level\":\"info\"}\n".to_owned(),
+        ),
         ("two plans", format!("{good}\n{}", plan("rename"))),
         ("cut short", good.to_string()[..200].to_owned()),
-        ("a later format", set(good.clone(), &json!({ "format_version": "2.0" })).to_string()),
-        ("no format", without(good.clone(), "format_version").to_string()),
-        ("changes that are no list", set(good, &json!({ "resource_changes": "hunter2" })).to_string()),
-        ("an unknown action", changed(json!({ "actions": ["shred"] }))),
+        (
+            "a later format",
+            set(good.clone(), &json!({ "format_version": "2.0" })).to_string(),
+        ),
+        (
+            "no format",
+            without(good.clone(), "format_version").to_string(),
+        ),
+        (
+            "changes that are no list",
+            set(good, &json!({ "resource_changes": "hunter2" })).to_string(),
+        ),
+        (
+            "an unknown action",
+            changed(json!({ "actions": ["shred"] })),
+        ),
         ("an update with one end", changed(json!({ "before": null }))),
     ];
     assert_snapshot!(titled(inputs.map(|(title, input)| {
-        let run = Estate::empty().with("plan.json", input).run(".", &["check-plan", "plan.json"]).exits(1);
+        let run = Estate::empty()
+            .with("plan.json", input)
+            .run(".", &["check-plan", "plan.json"])
+            .exits(1);
         assert_eq!(run.stdout, "");
         (title, run.never_says("hunter2").stderr)
     })));
@@ -40,14 +61,23 @@ fn what_is_no_whole_plan_is_exit_1() {
 
 #[test]
 fn a_plan_with_no_resources_passes() {
-    assert_snapshot!(check(&without(plan("import"), "resource_changes"), &["--empty"]));
+    assert_snapshot!(check(
+        &without(plan("import"), "resource_changes"),
+        &["--empty"]
+    ));
 }
 
 #[test]
 fn a_file_from_powershell_is_read_like_stdin() {
     let text = format!("\u{FEFF}{:#}", plan("rename")).replace('\n', "\r\n");
-    for bytes in [text.encode_utf16().flat_map(u16::to_le_bytes).collect(), text.into_bytes()] {
+    for bytes in [
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        text.into_bytes(),
+    ] {
         let estate = Estate::empty().with("plan.json", bytes);
-        assert_eq!(estate.run(".", &["check-plan", "plan.json"]).exits(3), check(&plan("rename"), &[]));
+        assert_eq!(
+            estate.run(".", &["check-plan", "plan.json"]).exits(3),
+            check(&plan("rename"), &[])
+        );
     }
 }

@@ -32,11 +32,20 @@ fn files_that_are_no_dump() {
     assert_snapshot!(refusals([
         ("empty", String::new()),
         ("cut short", "[{\"id\": ".into()),
-        ("a table", "Name    ResourceGroup\n------  -------------\n".into()),
+        (
+            "a table",
+            "Name    ResourceGroup\n------  -------------\n".into()
+        ),
         ("a warning after it", "[]\nWARNING: upgrade az\n".into()),
         ("names only", "[\"orders\"]".into()),
-        ("an error from Azure", "{\"error\": {\"code\": \"AuthorizationFailed\"}}".into()),
-        ("another resource", json!([{ "id": transit().id() + "/subnets/a" }]).to_string()),
+        (
+            "an error from Azure",
+            "{\"error\": {\"code\": \"AuthorizationFailed\"}}".into()
+        ),
+        (
+            "another resource",
+            json!([{ "id": transit().id() + "/subnets/a" }]).to_string()
+        ),
         ("too deep", "[".repeat(1000)),
     ]));
 }
@@ -48,7 +57,10 @@ fn a_file_that_is_not_there() {
             .run(".", &["adopt", "absent.json"])
             .exits(1)
             .stderr
-            .replace(&std::io::Error::from_raw_os_error(2).to_string(), "[NOT FOUND]")
+            .replace(
+                &std::io::Error::from_raw_os_error(2).to_string(),
+                "[NOT FOUND]"
+            )
     );
 }
 
@@ -56,37 +68,86 @@ fn a_file_that_is_not_there() {
 fn peerings_that_are_not_whole() {
     let changed = |changes: Value| appended(&[set(hub_side(), &changes)]);
     let lacking = |key| appended(&[without(hub_side(), key)]);
-    let shallow =
-        json!({ "virtualNetworkPeerings": ["Microsoft.Azure.Commands.Network.Models.PSVirtualNetworkPeering"] });
+    let shallow = json!({ "virtualNetworkPeerings": ["Microsoft.Azure.Commands.Network.Models.PSVirtualNetworkPeering"] });
     assert_snapshot!(refusals([
         ("no access flag", lacking("allowVirtualNetworkAccess")),
         ("no forwarding flag", lacking("allowForwardedTraffic")),
         ("no transit flag", lacking("allowGatewayTransit")),
         ("no gateway flag", lacking("useRemoteGateways")),
         ("no remote VNet", lacking("remoteVirtualNetwork")),
-        ("a flag as text", changed(json!({ "useRemoteGateways": "False" }))),
+        (
+            "a flag as text",
+            changed(json!({ "useRemoteGateways": "False" }))
+        ),
         ("another name", changed(json!({ "name": "other" }))),
-        ("numbers for subnets", changed(json!({ "localSubnetNames": [1] }))),
-        ("no prefix", changed(json!({ "remoteAddressSpace": { "addressPrefixes": "System.String[]" } }))),
-        ("a repeated key", changed(json!({ "UseRemoteGateways": true }))),
-        ("PowerShell without -Depth", appended(&[set(transit().listed(&[]), &shallow)])),
+        (
+            "numbers for subnets",
+            changed(json!({ "localSubnetNames": [1] }))
+        ),
+        (
+            "no prefix",
+            changed(json!({ "remoteAddressSpace": { "addressPrefixes": "System.String[]" } }))
+        ),
+        (
+            "a repeated key",
+            changed(json!({ "UseRemoteGateways": true }))
+        ),
+        (
+            "PowerShell without -Depth",
+            appended(&[set(transit().listed(&[]), &shallow)])
+        ),
     ]));
 }
 
 #[test]
 fn contradictions() {
     let twice = |changes: Value| appended(&[hub_side(), set(hub_side(), &changes)]);
-    let holding = |item: Value| appended(&[set(orders().listed(&[]), &json!({ "virtualNetworkPeerings": [item] }))]);
-    let grown = Vnet { space: vec!["10.0.0.0/8".into()], ..transit() };
+    let holding = |item: Value| {
+        appended(&[set(
+            orders().listed(&[]),
+            &json!({ "virtualNetworkPeerings": [item] }),
+        )])
+    };
+    let grown = Vnet {
+        space: vec!["10.0.0.0/8".into()],
+        ..transit()
+    };
     assert_snapshot!(refusals([
-        ("two flags", twice(json!({ "allowForwardedTraffic": false }))),
-        ("two states", twice(json!({ "peeringState": "Disconnected" }))),
-        ("two sync levels", twice(json!({ "peeringSyncLevel": "LocalNotInSync" }))),
-        ("two baselines", twice(json!({ "remoteAddressSpace": { "addressPrefixes": ["10.0.0.0/8"] } }))),
-        ("two names", appended(&[hub_side(), transit().peering("other", &orders())])),
-        ("two remotes", appended(&[hub_side(), transit().peering("transit2orders", &directory())])),
-        ("two spaces", appended(&[transit().listed(&[]), grown.listed(&[])])),
-        ("there and not there", appended(&[transit().listed(&[hub_side()]), transit().listed(&[])])),
+        (
+            "two flags",
+            twice(json!({ "allowForwardedTraffic": false }))
+        ),
+        (
+            "two states",
+            twice(json!({ "peeringState": "Disconnected" }))
+        ),
+        (
+            "two sync levels",
+            twice(json!({ "peeringSyncLevel": "LocalNotInSync" }))
+        ),
+        (
+            "two baselines",
+            twice(json!({ "remoteAddressSpace": { "addressPrefixes": ["10.0.0.0/8"] } }))
+        ),
+        (
+            "two names",
+            appended(&[hub_side(), transit().peering("other", &orders())])
+        ),
+        (
+            "two remotes",
+            appended(&[
+                hub_side(),
+                transit().peering("transit2orders", &directory())
+            ])
+        ),
+        (
+            "two spaces",
+            appended(&[transit().listed(&[]), grown.listed(&[])])
+        ),
+        (
+            "there and not there",
+            appended(&[transit().listed(&[hub_side()]), transit().listed(&[])])
+        ),
         ("under another VNet", holding(hub_side())),
         ("a VNet as a peering", holding(transit().listed(&[]))),
     ]));
@@ -98,21 +159,48 @@ fn missing_pages() {
     let next = format!("https://example.com/subscriptions/{CONNECTIVITY}/providers/x?$skiptoken=1");
     let first = json!({ "value": [hub], "nextLink": next });
     let graph = |total: usize, token: Value| json!({ "data": [hub], "total_records": total, "skip_token": token });
-    let more = format!("https://example.com{}/virtualNetworkPeerings?$skiptoken=1", transit().id());
-    let neighbour = Vnet { name: "neighbour".into(), ..transit() }.peering("a", &orders());
+    let more = format!(
+        "https://example.com{}/virtualNetworkPeerings?$skiptoken=1",
+        transit().id()
+    );
+    let neighbour = Vnet {
+        name: "neighbour".into(),
+        ..transit()
+    }
+    .peering("a", &orders());
     let documents = [
         ("the last REST page", vec![first.clone()]),
-        ("then another subscription", vec![first.clone(), json!({ "value": [other] })]),
-        ("then another wrapper", vec![first.clone(), json!({ "data": [hub] }), json!([hub])]),
+        (
+            "then another subscription",
+            vec![first.clone(), json!({ "value": [other] })],
+        ),
+        (
+            "then another wrapper",
+            vec![first.clone(), json!({ "data": [hub] }), json!([hub])],
+        ),
         ("out of order", vec![json!({ "value": [hub] }), first]),
         (
             "then another VNet's peerings",
-            vec![json!({ "value": [hub_side()], "nextLink": more }), json!({ "value": [neighbour] })],
+            vec![
+                json!({ "value": [hub_side()], "nextLink": more }),
+                json!({ "value": [neighbour] }),
+            ],
         ),
         ("the last Graph page", vec![graph(2, "x".into())]),
-        ("a Graph page between", vec![graph(3, "x".into()), graph(3, Value::Null)]),
-        ("a short query, then a whole one", vec![graph(2, Value::Null), graph(1, Value::Null)]),
-        ("a whole query, then a short one", vec![graph(1, Value::Null), graph(2, Value::Null)]),
+        (
+            "a Graph page between",
+            vec![graph(3, "x".into()), graph(3, Value::Null)],
+        ),
+        (
+            "a short query, then a whole one",
+            vec![graph(2, Value::Null), graph(1, Value::Null)],
+        ),
+        (
+            "a whole query, then a short one",
+            vec![graph(1, Value::Null), graph(2, Value::Null)],
+        ),
     ];
-    assert_snapshot!(refusals(documents.map(|(title, documents)| (title, appended(&documents)))));
+    assert_snapshot!(refusals(
+        documents.map(|(title, documents)| (title, appended(&documents)))
+    ));
 }

@@ -11,13 +11,22 @@ use crate::{
 };
 
 fn spoke() -> Vnet {
-    Vnet { space: vec!["10.8.0.0/16".into(), "10.1.0.0/16".into()], ..orders() }
+    Vnet {
+        space: vec!["10.8.0.0/16".into(), "10.1.0.0/16".into()],
+        ..orders()
+    }
 }
 
 fn peerings() -> [Value; 2] {
     [
-        set(transit().peering("Transit2Orders", &spoke()), &json!({ "allowGatewayTransit": true })),
-        set(spoke().peering("007", &transit()), &json!({ "useRemoteGateways": true, "allowForwardedTraffic": false })),
+        set(
+            transit().peering("Transit2Orders", &spoke()),
+            &json!({ "allowGatewayTransit": true }),
+        ),
+        set(
+            spoke().peering("007", &transit()),
+            &json!({ "useRemoteGateways": true, "allowForwardedTraffic": false }),
+        ),
     ]
 }
 
@@ -40,24 +49,37 @@ fn powershell(value: &Value, flatten: bool) -> Value {
         Value::Object(entries) => {
             let entries = entries.iter().map(|(key, value)| {
                 let key = key.replace("remoteAddressSpace", "peeredRemoteAddressSpace");
-                (key[..1].to_uppercase() + &key[1..], powershell(value, flatten))
+                (
+                    key[..1].to_uppercase() + &key[1..],
+                    powershell(value, flatten),
+                )
             });
             entries.collect::<Map<_, _>>().into()
         }
-        Value::Array(items) if flatten && items.iter().all(Value::is_string) => {
-            items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ").into()
-        }
+        Value::Array(items) if flatten && items.iter().all(Value::is_string) => items
+            .iter()
+            .filter_map(Value::as_str)
+            .collect::<Vec<_>>()
+            .join(" ")
+            .into(),
         Value::Array(items) => items.iter().map(|item| powershell(item, flatten)).collect(),
         other => other.clone(),
     }
 }
 
 pub fn appended(documents: &[Value]) -> String {
-    documents.iter().map(|document| format!("{document:#}\n")).collect::<Vec<_>>().concat()
+    documents
+        .iter()
+        .map(|document| format!("{document:#}\n"))
+        .collect::<Vec<_>>()
+        .concat()
 }
 
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    format!("\u{FEFF}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(bytes).collect()
+    format!("\u{FEFF}{}", text.replace('\n', "\r\n"))
+        .encode_utf16()
+        .flat_map(bytes)
+        .collect()
 }
 
 #[track_caller]
@@ -66,7 +88,11 @@ fn assert_adopted(estate: &Estate) {
     adopt(&reference, &json!(vnets())).exits(0);
     for name in [OVERRIDES, IMPORTS] {
         // The comment on an exclusion tells whether the dump mentions the hub.
-        let data = |estate: &Estate| estate.read(name).replace(", and the dump does not mention `directory-uks`", "");
+        let data = |estate: &Estate| {
+            estate
+                .read(name)
+                .replace(", and the dump does not mention `directory-uks`", "")
+        };
         assert_eq!(data(estate), data(&reference));
     }
 }
@@ -74,7 +100,10 @@ fn assert_adopted(estate: &Estate) {
 #[track_caller]
 fn assert_same(dump: impl AsRef<[u8]>) {
     let estate = orders_unit().with(DUMP, dump);
-    estate.run(".", &["adopt", DUMP]).exits(0).never_says("warning");
+    estate
+        .run(".", &["adopt", DUMP])
+        .exits(0)
+        .never_says("warning");
     assert_adopted(&estate);
 }
 
@@ -86,36 +115,69 @@ fn peering_lists() {
 #[test]
 fn old_az() {
     let nulls = json!({ "peerCompleteVnets": null, "enableOnlyIPv6Peering": null, "localSubnetNames": null });
-    let old = peerings().map(|peering| set(set(peering, &nulls), &json!({ "peeringSyncLevel": null })));
+    let old =
+        peerings().map(|peering| set(set(peering, &nulls), &json!({ "peeringSyncLevel": null })));
     assert_same(appended(&old).replace("false", "null"));
-    assert_same(appended(&peerings().map(|peering| without(peering, "peerCompleteVnets"))));
-    assert_same(appended(&peerings()).replace("remoteAddressSpace", "remoteVirtualNetworkAddressSpace"));
+    assert_same(appended(
+        &peerings().map(|peering| without(peering, "peerCompleteVnets")),
+    ));
+    assert_same(
+        appended(&peerings()).replace("remoteAddressSpace", "remoteVirtualNetworkAddressSpace"),
+    );
 }
 
 #[test]
 fn a_null_flag_is_false_even_where_the_default_is_true() {
     let estate = orders_unit();
     let nulls = json!({ "allowForwardedTraffic": null, "allowVirtualNetworkAccess": null });
-    adopt(&estate, &json!(peerings().map(|peering| set(peering, &nulls)))).exits(0);
+    adopt(
+        &estate,
+        &json!(peerings().map(|peering| set(peering, &nulls))),
+    )
+    .exits(0);
     let [hub, _] = &generated::links(&estate, ".")["orders-transit-uks"];
-    assert_eq!([&hub["allow_forwarded_traffic"], &hub["allow_virtual_network_access"]], [false; 2]);
+    assert_eq!(
+        [
+            &hub["allow_forwarded_traffic"],
+            &hub["allow_virtual_network_access"]
+        ],
+        [false; 2]
+    );
 }
 
 #[test]
 fn resource_graph() {
     let [a, b, c] = vnets().map(|vnet| nested(&vnet));
     assert_same(json!([a, b, c]).to_string());
-    assert_same(json!({ "count": 3, "data": [a, b, c], "skip_token": null, "total_records": 3 }).to_string());
-    for (token, total) in [("skip_token", "total_records"), ("$skipToken", "totalRecords")] {
-        assert_same(appended(&[json!({ "data": [a, b], token: "x", total: 3 }), json!({ "data": [c], total: 3 })]));
+    assert_same(
+        json!({ "count": 3, "data": [a, b, c], "skip_token": null, "total_records": 3 })
+            .to_string(),
+    );
+    for (token, total) in [
+        ("skip_token", "total_records"),
+        ("$skipToken", "totalRecords"),
+    ] {
+        assert_same(appended(&[
+            json!({ "data": [a, b], token: "x", total: 3 }),
+            json!({ "data": [c], total: 3 }),
+        ]));
     }
-    assert_same(appended(&[json!({ "data": [a, b], "total_records": 2 }), json!({ "data": [c], "total_records": 1 })]));
+    assert_same(appended(&[
+        json!({ "data": [a, b], "total_records": 2 }),
+        json!({ "data": [c], "total_records": 1 }),
+    ]));
 }
 
 #[test]
 fn rest_pages() {
     let [a, b, c] = vnets().map(|vnet| nested(&vnet));
-    let other = nested(&Vnet { name: "other".into(), ..transit() }.listed(&[]));
+    let other = nested(
+        &Vnet {
+            name: "other".into(),
+            ..transit()
+        }
+        .listed(&[]),
+    );
     let next = format!("https://example.com/subscriptions/{CONNECTIVITY}/providers/x?$skiptoken=1");
     let pages = [
         json!({ "value": [other], "nextLink": next }),
@@ -126,8 +188,15 @@ fn rest_pages() {
     assert_same(appended(&pages));
 
     let [hub, spoke] = peerings().map(|peering| nested(&peering));
-    let next = format!("https://example.com{}/virtualNetworkPeerings?$skiptoken=1", transit().id());
-    let pages = [json!({ "value": [], "nextLink": next }), json!({ "value": [spoke] }), json!({ "value": [hub] })];
+    let next = format!(
+        "https://example.com{}/virtualNetworkPeerings?$skiptoken=1",
+        transit().id()
+    );
+    let pages = [
+        json!({ "value": [], "nextLink": next }),
+        json!({ "value": [spoke] }),
+        json!({ "value": [hub] }),
+    ];
     assert_same(appended(&pages));
 }
 
@@ -138,26 +207,44 @@ fn powershell_in_every_depth_and_encoding() {
         assert_same(&list);
         assert_same(utf16(&list, u16::to_le_bytes));
         assert_same(utf16(&list, u16::to_be_bytes));
-        assert_same(appended(&peerings().map(|peering| powershell(&peering, flatten))));
+        assert_same(appended(
+            &peerings().map(|peering| powershell(&peering, flatten)),
+        ));
     }
 }
 
 #[test]
 fn files_appended_with_their_byte_order_marks() {
     assert_same(vnets().map(|vnet| format!("\u{FEFF}[{vnet}]")).concat());
-    assert_same(vnets().map(|vnet| utf16(&format!("{vnet:#}\n"), u16::to_le_bytes)).concat());
+    assert_same(
+        vnets()
+            .map(|vnet| utf16(&format!("{vnet:#}\n"), u16::to_le_bytes))
+            .concat(),
+    );
 }
 
 #[test]
 fn dumps_that_repeat_each_other() {
-    assert_same(appended(&[json!(peerings()), json!(vnets()), json!(vnets().map(|vnet| nested(&vnet)))]));
+    assert_same(appended(&[
+        json!(peerings()),
+        json!(vnets()),
+        json!(vnets().map(|vnet| nested(&vnet))),
+    ]));
 }
 
 #[test]
 fn several_files_and_stdin() {
-    let estate = orders_unit().with(DUMP, list(&[transit(), directory()], &peerings()).to_string());
+    let estate = orders_unit().with(
+        DUMP,
+        list(&[transit(), directory()], &peerings()).to_string(),
+    );
     let rest = list(&[spoke()], &peerings()).to_string();
-    estate.finish(&mut estate.command(".", &["adopt", DUMP, "-"]), rest.as_bytes()).exits(0);
+    estate
+        .finish(
+            &mut estate.command(".", &["adopt", DUMP, "-"]),
+            rest.as_bytes(),
+        )
+        .exits(0);
     assert_adopted(&estate);
 }
 
@@ -167,14 +254,25 @@ fn what_az_really_printed() {
     let runs = ["vnet", "peering"].map(|kind| {
         let estate = Estate::new()
             .with_config(|config| {
-                config["subscriptions"] = json!({ "edge": subscription(1), "core": subscription(2) });
-                let hub = |name: &str| json!([{ "name": name, "resource_group": format!("{name}-rg") }]);
+                config["subscriptions"] =
+                    json!({ "edge": subscription(1), "core": subscription(2) });
+                let hub =
+                    |name: &str| json!([{ "name": name, "resource_group": format!("{name}-rg") }]);
                 config["hubs"] = json!({ "uks": { "edge": hub("edge"), "core": hub("core") } });
             })
-            .with("main.tf", unmanaged("spoke", "").replace(crate::common::APPS, &subscription(3)));
-        let [hub, spoke] =
-            ["hub", "spoke"].map(|of| repository(&format!("tests/adoption/samples/az-{kind}-list-{of}.json")));
-        with_files(&estate, &estate.run(".", &["adopt", hub.to_str().unwrap(), spoke.to_str().unwrap()]))
+            .with(
+                "main.tf",
+                unmanaged("spoke", "").replace(crate::common::APPS, &subscription(3)),
+            );
+        let [hub, spoke] = ["hub", "spoke"]
+            .map(|of| repository(&format!("tests/adoption/samples/az-{kind}-list-{of}.json")));
+        with_files(
+            &estate,
+            &estate.run(
+                ".",
+                &["adopt", hub.to_str().unwrap(), spoke.to_str().unwrap()],
+            ),
+        )
     });
     assert_eq!(runs[0], runs[1]);
     assert_snapshot!(runs[0]);

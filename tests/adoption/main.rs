@@ -47,11 +47,18 @@ fn overwrite(estate: &Estate, dump: &Value) -> Run {
 
 /// A run, then the files that `adopt` writes in the estate's root.
 fn with_files(estate: &Estate, run: &Run) -> String {
-    let files = [OVERRIDES, IMPORTS].into_iter().filter(|name| estate.has(name));
-    files.fold(run.to_string(), |text, name| format!("{text}--- {name}\n{}", estate.read(name)))
+    let files = [OVERRIDES, IMPORTS]
+        .into_iter()
+        .filter(|name| estate.has(name));
+    files.fold(run.to_string(), |text, name| {
+        format!("{text}--- {name}\n{}", estate.read(name))
+    })
 }
 
 /// Several runs in one snapshot.
 fn titled<T: std::fmt::Display>(runs: impl IntoIterator<Item = (&'static str, T)>) -> String {
-    runs.into_iter().map(|(title, run)| format!("=== {title}\n{run}")).collect::<Vec<_>>().join("\n")
+    runs.into_iter()
+        .map(|(title, run)| format!("=== {title}\n{run}"))
+        .collect::<Vec<_>>()
+        .join("\n")
 }

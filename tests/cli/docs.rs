@@ -7,10 +7,15 @@ use genpeer::{report::Rule, settings::side};
 use crate::{common::*, schema::accepts, support::*};
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages =
-        docs.filter(|path| path.extension().is_some_and(|ending| ending == "md")).chain([repository("README.md")]);
-    pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+    let docs = fs::read_dir(repository("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let pages = docs
+        .filter(|path| path.extension().is_some_and(|ending| ending == "md"))
+        .chain([repository("README.md")]);
+    pages
+        .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
+        .collect()
 }
 
 fn page(name: &str) -> String {
@@ -21,14 +26,20 @@ fn page(name: &str) -> String {
 fn examples(language: &str) -> Vec<String> {
     let opening = format!("```{language}\n");
     let blocks = |text: &str| {
-        text.split(&opening).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect::<Vec<_>>()
+        text.split(&opening)
+            .skip(1)
+            .map(|rest| rest.split("```").next().unwrap().to_owned())
+            .collect::<Vec<_>>()
     };
     pages().iter().flat_map(|(_, text)| blocks(text)).collect()
 }
 
 #[test]
 fn the_config_examples_load() {
-    let configs: Vec<String> = examples("json").into_iter().filter(|text| text.contains("\"hubs\"")).collect();
+    let configs: Vec<String> = examples("json")
+        .into_iter()
+        .filter(|text| text.contains("\"hubs\""))
+        .collect();
     assert!(configs.len() >= 2);
     for config in configs {
         assert!(accepts("config", &config), "{config}");
@@ -38,9 +49,14 @@ fn the_config_examples_load() {
 
 #[test]
 fn the_yaml_examples_load() {
-    for (name, kind) in [(OVERRIDES, "overrides"), (MODULE_OVERRIDES, "module-overrides")] {
-        let files: Vec<String> =
-            examples("yaml").into_iter().filter(|text| text.starts_with(&format!("# {name}\n"))).collect();
+    for (name, kind) in [
+        (OVERRIDES, "overrides"),
+        (MODULE_OVERRIDES, "module-overrides"),
+    ] {
+        let files: Vec<String> = examples("yaml")
+            .into_iter()
+            .filter(|text| text.starts_with(&format!("# {name}\n")))
+            .collect();
         assert!(!files.is_empty(), "{name}");
         for text in files {
             assert!(accepts(kind, &text), "{text}");
@@ -49,17 +65,33 @@ fn the_yaml_examples_load() {
                 .into_iter()
                 .filter_map(|key| document[key].as_object())
                 .flat_map(|map| map.keys());
-            let labels: std::collections::BTreeSet<&str> = labels.map(String::as_str).chain(["orders"]).collect();
-            let code = labels.iter().map(|label| managed(label, "").replace(&format!("= \"{label}\""), "= var.name"));
-            unit(&code.collect::<String>()).with(&format!("unit/{name}"), &text).run("unit", &["--dry-run"]).exits(0);
+            let labels: std::collections::BTreeSet<&str> =
+                labels.map(String::as_str).chain(["orders"]).collect();
+            let code = labels
+                .iter()
+                .map(|label| managed(label, "").replace(&format!("= \"{label}\""), "= var.name"));
+            unit(&code.collect::<String>())
+                .with(&format!("unit/{name}"), &text)
+                .run("unit", &["--dry-run"])
+                .exits(0);
         }
     }
 }
 
 #[test]
 fn the_example_blocks_peer() {
-    let code = examples("hcl").into_iter().find(|text| text.contains("module \"warehouse\"")).unwrap();
-    assert_eq!(links(&unit(&code)), ["orders-directory-uks", "orders-transit-uks", "warehouse-directory-uks"]);
+    let code = examples("hcl")
+        .into_iter()
+        .find(|text| text.contains("module \"warehouse\""))
+        .unwrap();
+    assert_eq!(
+        links(&unit(&code)),
+        [
+            "orders-directory-uks",
+            "orders-transit-uks",
+            "warehouse-directory-uks"
+        ]
+    );
 }
 
 #[test]
@@ -71,7 +103,11 @@ fn the_fixture_estates_picture_and_order_are_current() {
 #[test]
 fn every_rule_has_a_section() {
     for rule in Rule::ALL {
-        assert!(page("docs/lint.md").contains(&format!("\n### {}\n", rule.id())), "{}", rule.id());
+        assert!(
+            page("docs/lint.md").contains(&format!("\n### {}\n", rule.id())),
+            "{}",
+            rule.id()
+        );
     }
 }
 
@@ -79,9 +115,21 @@ fn every_rule_has_a_section() {
 fn every_side_key_is_in_the_manual_and_in_both_of_the_modules_types() {
     let variables = page("modules/network_peering/variables.tf");
     for variable in ["vnet_hub", "vnet_spoke"] {
-        let declaration = variables.split(&format!("variable \"{variable}\"")).nth(1).unwrap();
-        let keys = declaration.split_once("optional(object({\n").unwrap().1.split("})").next().unwrap();
-        let mut declared: Vec<&str> = keys.lines().filter_map(|line| Some(line.split_once('=')?.0.trim())).collect();
+        let declaration = variables
+            .split(&format!("variable \"{variable}\""))
+            .nth(1)
+            .unwrap();
+        let keys = declaration
+            .split_once("optional(object({\n")
+            .unwrap()
+            .1
+            .split("})")
+            .next()
+            .unwrap();
+        let mut declared: Vec<&str> = keys
+            .lines()
+            .filter_map(|line| Some(line.split_once('=')?.0.trim()))
+            .collect();
         let mut known: Vec<&str> = side::KEYS.iter().map(|key| key.name).collect();
         declared.sort_unstable();
         known.sort_unstable();
@@ -89,7 +137,11 @@ fn every_side_key_is_in_the_manual_and_in_both_of_the_modules_types() {
     }
     for name in ["docs/overrides.md", "docs/modules.md", "docs/switching.md"] {
         for key in side::KEYS {
-            assert!(page(name).contains(&format!("`{}`", key.name)), "{name}: {}", key.name);
+            assert!(
+                page(name).contains(&format!("`{}`", key.name)),
+                "{name}: {}",
+                key.name
+            );
         }
     }
 }
@@ -98,12 +150,22 @@ fn every_side_key_is_in_the_manual_and_in_both_of_the_modules_types() {
 fn links_lead_somewhere_and_the_readme_lists_every_page() {
     for (path, text) in pages() {
         let name = path.file_name().unwrap().to_str().unwrap();
-        assert!(name == "README.md" || page("README.md").contains(&format!("(docs/{name})")), "{name}");
-        for link in
-            text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|link| !link.contains("://"))
+        assert!(
+            name == "README.md" || page("README.md").contains(&format!("(docs/{name})")),
+            "{name}"
+        );
+        for link in text
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split(')').next().unwrap())
+            .filter(|link| !link.contains("://"))
         {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { path.clone() } else { path.parent().unwrap().join(file) };
+            let target = if file.is_empty() {
+                path.clone()
+            } else {
+                path.parent().unwrap().join(file)
+            };
             assert!(target.exists(), "{name}: {link}");
             let slug = |heading: &str| {
                 heading
@@ -113,7 +175,10 @@ fn links_lead_somewhere_and_the_readme_lists_every_page() {
                     .replace(['`', '.', '\'', ','], "")
             };
             let has_anchor = || {
-                fs::read_to_string(&target).unwrap().lines().any(|line| line.starts_with('#') && slug(line) == anchor)
+                fs::read_to_string(&target)
+                    .unwrap()
+                    .lines()
+                    .any(|line| line.starts_with('#') && slug(line) == anchor)
             };
             assert!(anchor.is_empty() || has_anchor(), "{name}: {link}");
         }

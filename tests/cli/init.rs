@@ -17,20 +17,40 @@ fn it_writes_the_repositorys_own_files_and_they_work() {
     ];
     for (home, folder) in [("", "modules"), ("fixtures/starter", "example")] {
         let entries = walkdir::WalkDir::new(repository(home).join(folder)).into_iter();
-        for entry in
-            entries.filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with(".terra")).map(Result::unwrap)
+        for entry in entries
+            .filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with(".terra"))
+            .map(Result::unwrap)
         {
-            let name = entry.path().strip_prefix(repository(home)).unwrap().to_str().unwrap().to_owned();
-            expected.extend(entry.file_type().is_file().then(|| (name, entry.into_path())));
+            let name = entry
+                .path()
+                .strip_prefix(repository(home))
+                .unwrap()
+                .to_str()
+                .unwrap()
+                .to_owned();
+            expected.extend(
+                entry
+                    .file_type()
+                    .is_file()
+                    .then(|| (name, entry.into_path())),
+            );
         }
     }
     for (name, original) in &expected {
-        assert_eq!(estate.read(name), fs::read_to_string(original).unwrap(), "{name}");
+        assert_eq!(
+            estate.read(name),
+            fs::read_to_string(original).unwrap(),
+            "{name}"
+        );
     }
     assert_eq!(estate.files().len(), expected.len() + [".gitignore"].len());
 
     estate.run("", &["lint", "--deny-warnings"]).exits(0);
-    estate.run("example", &["--dry-run"]).exits(0).says("transit-uks").says("\"../modules/network_peering\"");
+    estate
+        .run("example", &["--dry-run"])
+        .exits(0)
+        .says("transit-uks")
+        .says("\"../modules/network_peering\"");
 }
 
 #[test]
@@ -42,7 +62,10 @@ fn it_replaces_nothing_and_joins_no_module_of_the_users() {
     let run = estate.run("", &["init"]).exits(0);
     assert_eq!(estate.read("hooks.hcl"), "# mine");
     assert!(!estate.has("modules/network/main.tf"));
-    assert_snapshot!(format!("{run}--- .gitignore\n{}", estate.read(".gitignore")));
+    assert_snapshot!(format!(
+        "{run}--- .gitignore\n{}",
+        estate.read(".gitignore")
+    ));
 
     let before = estate.files();
     estate.remove("modules/bootstrap/main.tf");

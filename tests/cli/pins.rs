@@ -8,9 +8,11 @@ use crate::{common::*, support::*};
 const GIT: &str = "git::https://example.com/modules.git//network";
 
 fn pinned(entry: Value, marker_suffix: &str, module_overrides: &str) -> Estate {
-    unit(&managed("orders", "").replace("NETWORK_MODULE", &format!("NETWORK_MODULE{marker_suffix}")))
-        .with_config(|config| config["modules"]["NETWORK_MODULE"] = entry)
-        .with(&format!("unit/{MODULE_OVERRIDES}"), module_overrides)
+    unit(
+        &managed("orders", "").replace("NETWORK_MODULE", &format!("NETWORK_MODULE{marker_suffix}")),
+    )
+    .with_config(|config| config["modules"]["NETWORK_MODULE"] = entry)
+    .with(&format!("unit/{MODULE_OVERRIDES}"), module_overrides)
 }
 
 #[track_caller]
@@ -27,16 +29,32 @@ fn each_kind_of_source_takes_its_version() {
             "git::ssh://git@example.com/m.git?ref=old&depth=1",
             json!({ "source": "git::ssh://git@example.com/m.git?depth=1&ref=1.0%2Bb" }),
         ),
-        ("github.com/org/modules/network", json!({ "source": "github.com/org/modules/network?ref=1.0%2Bb" })),
-        ("org/network/azurerm", json!({ "source": "org/network/azurerm", "version": "1.0+b" })),
+        (
+            "github.com/org/modules/network",
+            json!({ "source": "github.com/org/modules/network?ref=1.0%2Bb" }),
+        ),
+        (
+            "org/network/azurerm",
+            json!({ "source": "org/network/azurerm", "version": "1.0+b" }),
+        ),
         (
             "example.com/org/network/azurerm//vnet",
             json!({ "source": "example.com/org/network/azurerm//vnet", "version": "1.0+b" }),
         ),
-        ("./modules/../lib/network", json!({ "source": "../lib/network" })),
+        (
+            "./modules/../lib/network",
+            json!({ "source": "../lib/network" }),
+        ),
         ("./unit/network", json!({ "source": "./network" })),
     ] {
-        assert_eq!(block(&pinned(json!({ "source": source, "version": "1.0+b" }), "", "")), expected);
+        assert_eq!(
+            block(&pinned(
+                json!({ "source": source, "version": "1.0+b" }),
+                "",
+                ""
+            )),
+            expected
+        );
     }
     let archive = json!({ "source": "https://example.com/network.zip" });
     assert_eq!(block(&pinned(archive.clone(), "", "")), archive);
@@ -48,12 +66,31 @@ fn the_version_is_the_markers_then_the_labels_then_the_marker_names_then_the_con
     for (suffix, overrides, expected) in [
         ("?ref=v5", both, format!("{GIT}?ref=v5")),
         ("", both, format!("{GIT}?ref=1.10")),
-        ("", "modules: { orders: {}, NETWORK_MODULE: { version: v3 } }", format!("{GIT}?ref=v3")),
+        (
+            "",
+            "modules: { orders: {}, NETWORK_MODULE: { version: v3 } }",
+            format!("{GIT}?ref=v3"),
+        ),
         ("", "", format!("{GIT}?ref=v1")),
-        ("", "modules: { orders: { source: 'git::fork' } }", "git::fork?ref=v1".into()),
-        ("", "modules: { orders: { source: 'git::fork?ref=mine' } }", "git::fork?ref=mine".into()),
+        (
+            "",
+            "modules: { orders: { source: 'git::fork' } }",
+            "git::fork?ref=v1".into(),
+        ),
+        (
+            "",
+            "modules: { orders: { source: 'git::fork?ref=mine' } }",
+            "git::fork?ref=mine".into(),
+        ),
     ] {
-        assert_eq!(block(&pinned(json!({ "source": GIT, "version": "v1" }), suffix, overrides))["source"], expected);
+        assert_eq!(
+            block(&pinned(
+                json!({ "source": GIT, "version": "v1" }),
+                suffix,
+                overrides
+            ))["source"],
+            expected
+        );
     }
 }
 
@@ -81,16 +118,23 @@ fn inputs_merge_key_by_key_and_text_stays_text() {
 
 #[test]
 fn a_hand_written_override_file_keeps_its_source() {
-    let estate = orders("").with("unit/dev_override.tf", "module \"orders\" {\n source = \"./dev\"\n}\n");
+    let estate = orders("").with(
+        "unit/dev_override.tf",
+        "module \"orders\" {\n source = \"./dev\"\n}\n",
+    );
     assert_eq!(block(&estate), Value::Null);
-    estate.write(&format!("unit/{MODULE_OVERRIDES}"), "modules: { orders: { inputs: { a: 1 } } }");
+    estate.write(
+        &format!("unit/{MODULE_OVERRIDES}"),
+        "modules: { orders: { inputs: { a: 1 } } }",
+    );
     assert_eq!(block(&estate), json!({ "a": 1 }));
 }
 
 #[test]
 fn a_hand_written_override_tf_that_resolves_everything_stays() {
     let by_hand = "module \"bs\" {\n source = \"./dev\"\n}\n";
-    let estate = unit("module \"bs\" {\n source = \"git::https://OTHER\"\n}\n").with("unit/override.tf", by_hand);
+    let estate = unit("module \"bs\" {\n source = \"git::https://OTHER\"\n}\n")
+        .with("unit/override.tf", by_hand);
     estate.run("unit", &[]).exits(0);
     assert_eq!(estate.read("unit/override.tf"), by_hand);
 }
@@ -99,13 +143,16 @@ fn a_hand_written_override_tf_that_resolves_everything_stays() {
 fn without_modules_another_tool_owns_both_files() {
     let estate = orders("");
     estate.run("unit", &[]).exits(0);
-    let estate = estate.with_config(|config| drop(config.as_object_mut().unwrap().remove("modules")));
-    estate.write(&format!("unit/{MODULE_OVERRIDES}"), "that tool's: [own format");
+    let estate =
+        estate.with_config(|config| drop(config.as_object_mut().unwrap().remove("modules")));
+    estate.write(
+        &format!("unit/{MODULE_OVERRIDES}"),
+        "that tool's: [own format",
+    );
     estate.run("unit", &[]).exits(0);
     assert!(!estate.has("unit/override.tf"));
 
-    let theirs =
-        "module \"orders\" {\n source = \"./real\"\n}\nmodule \"orders-transit-uks\" {\n source = \"./real\"\n}\n";
+    let theirs = "module \"orders\" {\n source = \"./real\"\n}\nmodule \"orders-transit-uks\" {\n source = \"./real\"\n}\n";
     estate.write("unit/override.tf", theirs);
     assert_eq!(links(&estate), BOTH_HUBS);
     assert_eq!(estate.read("unit/override.tf"), theirs);
@@ -120,7 +167,15 @@ fn refusals() {
         &unit("module \"vault\" {\n source = \"git::https://VAULT_MODULE\"\n}\n"),
         1,
     );
-    all.refused("a version on an archive", &pinned(json!({ "source": "https://example.com/n.zip" }), "?ref=v1", ""), 1);
+    all.refused(
+        "a version on an archive",
+        &pinned(
+            json!({ "source": "https://example.com/n.zip" }),
+            "?ref=v1",
+            "",
+        ),
+        1,
+    );
     for (title, overrides) in [
         ("an unknown label", "modules: { order: { version: v1 } }"),
         ("an unknown key", "modules: { orders: { verison: v1 } }"),

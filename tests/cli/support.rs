@@ -45,7 +45,12 @@ pub fn links(estate: &Estate) -> Vec<String> {
     if !estate.has("unit/peerings.tf") {
         return Vec::new();
     }
-    generated(estate, "peerings.tf")["module"].as_object().unwrap().keys().cloned().collect()
+    generated(estate, "peerings.tf")["module"]
+        .as_object()
+        .unwrap()
+        .keys()
+        .cloned()
+        .collect()
 }
 
 /// The rule of each finding that `lint` reports.

@@ -66,7 +66,10 @@ fn errors() {
 #[test]
 fn warnings_do_not_stop_the_hook() {
     let mut all = Transcript::default();
-    let off = with_overrides(&managed("orders", "").replace("= true", "= false"), LEGACY_NAME);
+    let off = with_overrides(
+        &managed("orders", "").replace("= true", "= false"),
+        LEGACY_NAME,
+    );
     all.add("peering is off outright", &off.run("unit", &[]).exits(0));
     let dead = orders(&format!("{LEGACY_NAME}      exclude: true\n"));
     all.add("exclude wins", &dead.run("unit", &[]).exits(0));
@@ -85,15 +88,20 @@ fn what_only_looks_wrong_passes() {
     for estate in [
         with_overrides(&either, LEGACY_NAME),
         with_overrides(&managed("orders", "count = 1"), LEGACY_NAME),
-        with_overrides(&unmanaged("orders", "vnet_peering_name_override = \"out\""), named_once),
+        with_overrides(
+            &unmanaged("orders", "vnet_peering_name_override = \"out\""),
+            named_once,
+        ),
         orders(
             "vnets: { orders: { transit-uks: { hub: { name: x }, spoke: { name: x } }, directory-uks: { hub: { name: x } } } }",
         ),
-        orders("vnets: { orders: { transit-uks: { spoke: { use_remote_gateways: false } } } }").with_config(|config| {
-            for alias in ["connectivity", "identity"] {
-                config["hubs"]["uks"][alias][0]["options"] = json!({ "use_remote_gateways": true });
-            }
-        }),
+        orders("vnets: { orders: { transit-uks: { spoke: { use_remote_gateways: false } } } }")
+            .with_config(|config| {
+                for alias in ["connectivity", "identity"] {
+                    config["hubs"]["uks"][alias][0]["options"] =
+                        json!({ "use_remote_gateways": true });
+                }
+            }),
     ] {
         assert_eq!(rules(&estate), NONE);
     }

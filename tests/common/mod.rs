@@ -47,14 +47,23 @@ pub struct Estate {
 
 impl Estate {
     pub fn empty() -> Self {
-        let folder = tempfile::Builder::new().prefix("genpeer").tempdir().unwrap();
-        Self { root: dunce::canonicalize(folder.path()).unwrap(), _folder: folder }
+        let folder = tempfile::Builder::new()
+            .prefix("genpeer")
+            .tempdir()
+            .unwrap();
+        Self {
+            root: dunce::canonicalize(folder.path()).unwrap(),
+            _folder: folder,
+        }
     }
 
     /// An estate on `peering_config.example.json`: the hubs `transit-uks` and `directory-uks` in `uks`, and the
     /// second of them in `ukw` too.
     pub fn new() -> Self {
-        Self::empty().with(CONFIG, fs::read(repository("peering_config.example.json")).unwrap())
+        Self::empty().with(
+            CONFIG,
+            fs::read(repository("peering_config.example.json")).unwrap(),
+        )
     }
 
     pub fn with(self, path: &str, content: impl AsRef<[u8]>) -> Self {
@@ -92,9 +101,14 @@ impl Estate {
 
     /// Every regular file with its content, to tell whether a run changed anything.
     pub fn files(&self) -> Vec<(PathBuf, Vec<u8>)> {
-        let entries = walkdir::WalkDir::new(&self.root).sort_by_file_name().into_iter().map(Result::unwrap);
+        let entries = walkdir::WalkDir::new(&self.root)
+            .sort_by_file_name()
+            .into_iter()
+            .map(Result::unwrap);
         let files = entries.filter(|entry| entry.file_type().is_file());
-        files.map(|entry| (entry.path().to_owned(), fs::read(entry.path()).unwrap())).collect()
+        files
+            .map(|entry| (entry.path().to_owned(), fs::read(entry.path()).unwrap()))
+            .collect()
     }
 
     /// The binary, to be started in `folder` with none of the variables that steer it.
@@ -102,7 +116,10 @@ impl Estate {
         let mut command = Command::new(env!("CARGO_BIN_EXE_genpeer"));
         command.args(args).current_dir(self.path(folder));
         for (name, _) in std::env::vars_os() {
-            if ["GENPEER", "TG_", "TERRAGRUNT_"].iter().any(|ours| name.to_string_lossy().starts_with(ours)) {
+            if ["GENPEER", "TG_", "TERRAGRUNT_"]
+                .iter()
+                .any(|ours| name.to_string_lossy().starts_with(ours))
+            {
                 command.env_remove(name);
             }
         }
@@ -115,12 +132,25 @@ impl Estate {
 
     /// Runs a command to its end. The estate's path is shown as `[ROOT]`.
     pub fn finish(&self, command: &mut Command, stdin: &[u8]) -> Run {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         // A run that refuses early does not read its input.
         let _ = child.stdin.take().unwrap().write_all(stdin);
         let output = child.wait_with_output().unwrap();
-        let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap().replace(self.root.to_str().unwrap(), "[ROOT]");
-        Run { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        let text = |bytes: Vec<u8>| {
+            String::from_utf8(bytes)
+                .unwrap()
+                .replace(self.root.to_str().unwrap(), "[ROOT]")
+        };
+        Run {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
@@ -142,13 +172,19 @@ impl Run {
     /// Checks that either stream holds `text`.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "no `{text}` in:\n{self}");
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no `{text}` in:\n{self}"
+        );
         self
     }
 
     #[track_caller]
     pub fn never_says(self, text: &str) -> Self {
-        assert!(!self.stdout.contains(text) && !self.stderr.contains(text), "`{text}` in:\n{self}");
+        assert!(
+            !self.stdout.contains(text) && !self.stderr.contains(text),
+            "`{text}` in:\n{self}"
+        );
         self
     }
 

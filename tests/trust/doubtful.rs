@@ -9,14 +9,25 @@ use crate::samples::{
 
 /// What each case prints, under its name.
 #[track_caller]
-fn refusals<T: AsRef<[u8]>>(input: Input, cases: impl IntoIterator<Item = (&'static str, T)>) -> String {
-    let args: Vec<&str> = input.args().iter().copied().filter(|arg| *arg != "--dry-run").collect();
+fn refusals<T: AsRef<[u8]>>(
+    input: Input,
+    cases: impl IntoIterator<Item = (&'static str, T)>,
+) -> String {
+    let args: Vec<&str> = input
+        .args()
+        .iter()
+        .copied()
+        .filter(|arg| *arg != "--dry-run")
+        .collect();
     let mut report = String::new();
     for (name, content) in cases {
         let estate = unit().with(input.file(), content);
         let before = estate.files();
         let run = estate.run("", &args);
-        assert!(run.code == input.refusal() && run.stdout.is_empty(), "{name}: {run}");
+        assert!(
+            run.code == input.refusal() && run.stdout.is_empty(),
+            "{name}: {run}"
+        );
         assert!(estate.files() == before, "{name}: files were changed");
         writeln!(report, "## {name}\n{}", run.stderr).unwrap();
     }
@@ -26,7 +37,13 @@ fn refusals<T: AsRef<[u8]>>(input: Input, cases: impl IntoIterator<Item = (&'sta
 fn conflict(input: Input, at: &str) -> (&'static str, String) {
     let text = input.sample();
     let line = text.lines().find(|line| line.contains(at)).unwrap();
-    ("merge conflict", input.edited(line, &format!("<<<<<<< HEAD\n{line}\n=======\n{line}\n>>>>>>> theirs")))
+    (
+        "merge conflict",
+        input.edited(
+            line,
+            &format!("<<<<<<< HEAD\n{line}\n=======\n{line}\n>>>>>>> theirs"),
+        ),
+    )
 }
 
 #[test]
@@ -37,7 +54,10 @@ fn encodings() {
         ("Latin-1", latin1("\n\"é\"")),
         ("UTF-16 without a BOM", utf16("{}")),
         ("UTF-16 that is cut short", cut_short),
-        ("UTF-16 with half a character", [utf16_with_bom("\"é"), vec![0x00, 0xD8], utf16("\"")].concat()),
+        (
+            "UTF-16 with half a character",
+            [utf16_with_bom("\"é"), vec![0x00, 0xD8], utf16("\"")].concat(),
+        ),
     ];
     let config = refusals(Config, cases.clone());
     for input in [Overrides, ModuleOverrides, Dump, Plan] {
@@ -51,14 +71,23 @@ fn encodings() {
 fn json() {
     let cases = [
         ("empty", " \n".to_owned()),
-        ("line comment", Config.edited("  \"hubs\"", "  // ours\n  \"hubs\"")),
-        ("block comment after accents", Config.edited("\"none\"", "\"néné\" /* ours */")),
+        (
+            "line comment",
+            Config.edited("  \"hubs\"", "  // ours\n  \"hubs\""),
+        ),
+        (
+            "block comment after accents",
+            Config.edited("\"none\"", "\"néné\" /* ours */"),
+        ),
         ("hash comment at the end", Config.sample() + "# ours\n"),
         ("trailing comma", Config.edited("\"none\"", "\"none\",")),
         ("missing comma", Config.edited("},", "}")),
         ("single quotes", Config.edited("\"none\"", "'none'")),
         ("unclosed string", Config.edited("\"none\"", "\"none")),
-        ("cut short", Config.sample().trim_end().trim_end_matches('}').to_owned()),
+        (
+            "cut short",
+            Config.sample().trim_end().trim_end_matches('}').to_owned(),
+        ),
         ("two values", Config.sample() + "{}"),
         ("repeated key", Config.edited("\"ukw\"", "\"uks\"")),
         conflict(Config, "\"provider\""),
@@ -70,11 +99,23 @@ fn json() {
 fn json_of_the_wrong_shape() {
     let cases = [
         ("not an object", "[]".to_owned()),
-        ("unknown key", Config.edited("\"provider\"", "\"providers\"")),
-        ("missing key", Config.edited(", \"resource_group\": \"net-REGION\"", "")),
+        (
+            "unknown key",
+            Config.edited("\"provider\"", "\"providers\""),
+        ),
+        (
+            "missing key",
+            Config.edited(", \"resource_group\": \"net-REGION\"", ""),
+        ),
         ("not text", Config.edited("\"net-REGION\"", "7")),
-        ("not a list", Config.edited("\"ukw\": {", "\"ukw\": { \"connectivity\": {},")),
-        ("not a number", Config.edited("{", "{ \"max_peerings_per_vnet\": \"500\",")),
+        (
+            "not a list",
+            Config.edited("\"ukw\": {", "\"ukw\": { \"connectivity\": {},"),
+        ),
+        (
+            "not a number",
+            Config.edited("{", "{ \"max_peerings_per_vnet\": \"500\","),
+        ),
     ];
     insta::assert_snapshot!(refusals(Config, cases));
 }
@@ -83,21 +124,42 @@ fn json_of_the_wrong_shape() {
 fn exports() {
     let dumps = [
         ("empty dump", String::new()),
-        ("a warning before the dump", format!("WARNING: preview\n{}", Dump.sample())),
-        ("second document cut short", "[]\n[] [\n  {\"id\": \"a".to_owned()),
-        ("trailing comma in a second document", "[]\n[] [[],]".to_owned()),
+        (
+            "a warning before the dump",
+            format!("WARNING: preview\n{}", Dump.sample()),
+        ),
+        (
+            "second document cut short",
+            "[]\n[] [\n  {\"id\": \"a".to_owned(),
+        ),
+        (
+            "trailing comma in a second document",
+            "[]\n[] [[],]".to_owned(),
+        ),
         ("stray bracket between documents", "[]]\n[]".to_owned()),
-        ("comment in a skipped key", Dump.edited("\"tags\": {", "\"tags\": { // ours")),
+        (
+            "comment in a skipped key",
+            Dump.edited("\"tags\": {", "\"tags\": { // ours"),
+        ),
         (
             "repeated key in a dump",
-            Dump.edited("\"peeringState\"", "\"PeeringState\": \"Initiated\", \"peeringState\""),
+            Dump.edited(
+                "\"peeringState\"",
+                "\"PeeringState\": \"Initiated\", \"peeringState\"",
+            ),
         ),
         conflict(Dump, "peeringState"),
     ];
     let plans = [
         ("plan cut short", Plan.sample()[..60].to_owned()),
         ("two plans", Plan.sample().repeat(2)),
-        ("repeated key in a plan", Plan.edited("\"planned_values\"", "\"resource_changes\": [], \"planned_values\"")),
+        (
+            "repeated key in a plan",
+            Plan.edited(
+                "\"planned_values\"",
+                "\"resource_changes\": [], \"planned_values\"",
+            ),
+        ),
         conflict(Plan, "format_version"),
     ];
     insta::assert_snapshot!(refusals(Dump, dumps) + &refusals(Plan, plans));
@@ -107,20 +169,44 @@ fn exports() {
 fn yaml() {
     let cases = [
         ("repeated key", Overrides.edited("spoke:", "hub:")),
-        ("two spellings of a hub", Overrides.sample() + "    Transit-UKS: {}\n"),
+        (
+            "two spellings of a hub",
+            Overrides.sample() + "    Transit-UKS: {}\n",
+        ),
         ("tab", Overrides.edited("      spoke", "\tspoke")),
-        ("second document", format!("---\n{}---\nvnets:\n", Overrides.sample())),
-        ("wrong indentation after accents", format!("# ééé 🦀🦀\n{}", Overrides.edited(" spoke", "spoke"))),
-        ("unclosed string", Overrides.edited("Transit2", "\"Transit2")),
-        ("unclosed string after odd line ends", "x-a: 'a\u{2028} b'\r\nx-é: \"open\r\n".to_owned()),
-        ("unclosed bracket", Overrides.edited("Transit2", "[Transit2")),
+        (
+            "second document",
+            format!("---\n{}---\nvnets:\n", Overrides.sample()),
+        ),
+        (
+            "wrong indentation after accents",
+            format!("# ééé 🦀🦀\n{}", Overrides.edited(" spoke", "spoke")),
+        ),
+        (
+            "unclosed string",
+            Overrides.edited("Transit2", "\"Transit2"),
+        ),
+        (
+            "unclosed string after odd line ends",
+            "x-a: 'a\u{2028} b'\r\nx-é: \"open\r\n".to_owned(),
+        ),
+        (
+            "unclosed bracket",
+            Overrides.edited("Transit2", "[Transit2"),
+        ),
         ("no-break space", Overrides.edited("name: ", "name:\u{A0}")),
-        ("control character", Overrides.edited("Transit2", "\u{1B}[1mTransit2")),
+        (
+            "control character",
+            Overrides.edited("Transit2", "\u{1B}[1mTransit2"),
+        ),
         ("tag", Overrides.edited("Transit2", "!Ref Transit2")),
         ("unknown anchor", Overrides.edited("Transit2", "*Transit2")),
         (
             "repeated anchor",
-            format!("x-1: &a one\nx-2: &a two\nx-3: &b three\n{}", Overrides.edited("Transit2Orders", "*a")),
+            format!(
+                "x-1: &a one\nx-2: &a two\nx-3: &b three\n{}",
+                Overrides.edited("Transit2Orders", "*a")
+            ),
         ),
         ("merge of text", Overrides.edited("name:", "<<:")),
         ("key that is a list", Overrides.edited("name:", "[name]:")),
@@ -129,7 +215,10 @@ fn yaml() {
         ("no value", Overrides.edited("Transit2Orders", "")),
         conflict(Overrides, "name:"),
     ];
-    let modules = [("repeated input", ModuleOverrides.edited("zone", "owner")), conflict(ModuleOverrides, "version")];
+    let modules = [
+        ("repeated input", ModuleOverrides.edited("zone", "owner")),
+        conflict(ModuleOverrides, "version"),
+    ];
     insta::assert_snapshot!(refusals(Overrides, cases) + &refusals(ModuleOverrides, modules));
 }
 
@@ -138,16 +227,28 @@ fn dotenv() {
     let texts = [
         ("no value", "GENPEER\n".to_owned()),
         ("colon", "GENPEER: false\n".to_owned()),
-        ("unclosed quote", "A=1\nGENPEER_VERSION=\"v1\nB=\"2\"\n".to_owned()),
+        (
+            "unclosed quote",
+            "A=1\nGENPEER_VERSION=\"v1\nB=\"2\"\n".to_owned(),
+        ),
         ("two words", "GENPEER_VERSION=v1 v2\n".to_owned()),
         ("variable", "GENPEER_VERSION=${PATH}\n".to_owned()),
         ("repeated", "GENPEER=true\nGENPEER=false\n".to_owned()),
-        ("inside another value", "NOTE=\"one\nGENPEER=false\ntwo\"\n".to_owned()),
+        (
+            "inside another value",
+            "NOTE=\"one\nGENPEER=false\ntwo\"\n".to_owned(),
+        ),
         conflict(Env, "VERSION"),
     ];
     let mixed = [
-        ("UTF-16 appended to UTF-8", [b"A=1\n".to_vec(), utf16("GENPEER=false\r\n")].concat()),
-        ("UTF-8 appended to UTF-16", [utf16_with_bom("A=1\r\n"), b"GENPEER=false\n".to_vec()].concat()),
+        (
+            "UTF-16 appended to UTF-8",
+            [b"A=1\n".to_vec(), utf16("GENPEER=false\r\n")].concat(),
+        ),
+        (
+            "UTF-8 appended to UTF-16",
+            [utf16_with_bom("A=1\r\n"), b"GENPEER=false\n".to_vec()].concat(),
+        ),
     ];
     insta::assert_snapshot!(refusals(Env, texts) + &refusals(Env, mixed));
 }
@@ -159,10 +260,19 @@ fn terraform_syntax() {
     let cases = [
         ("unclosed comment", before("/* old")),
         ("unclosed string", Terraform.edited("\"uks\"", "\"uks")),
-        ("unclosed interpolation", before("locals {\n  a = \"${upper(b)\n]")),
+        (
+            "unclosed interpolation",
+            before("locals {\n  a = \"${upper(b)\n]"),
+        ),
         ("unclosed heredoc", before("locals {\n  a = <<EOT\nEOF\n}")),
-        ("heredoc without a line end", Terraform.sample() + "a = <<EOT\nEOT"),
-        ("space after a heredoc's name", before("locals {\n  a = <<EOT \nEOT\n}")),
+        (
+            "heredoc without a line end",
+            Terraform.sample() + "a = <<EOT\nEOT",
+        ),
+        (
+            "space after a heredoc's name",
+            before("locals {\n  a = <<EOT \nEOT\n}"),
+        ),
         ("unclosed block before", before("locals {")),
         ("unclosed marker", Terraform.edited("}", "")),
         ("unclosed bracket", Terraform.edited("\"uks\"", "[\"uks\"")),
@@ -173,14 +283,32 @@ fn terraform_syntax() {
         ("brace on the next line", Terraform.edited(" {", "\n{")),
         ("colon", Terraform.edited("source =", "source:")),
         ("no value", Terraform.edited("\"uks\"", "")),
-        ("two equals signs", Terraform.edited("source =", "source ==")),
+        (
+            "two equals signs",
+            Terraform.edited("source =", "source =="),
+        ),
         ("comma", Terraform.edited("\"uks\"", "\"uks\",")),
-        ("joined arguments", Terraform.edited("MODULE\"\n", "MODULE\"")),
-        ("joined after an operator", Terraform.edited("source", "a = 1 + source")),
-        ("joined blocks", format!("locals {{}} {}", Terraform.sample())),
+        (
+            "joined arguments",
+            Terraform.edited("MODULE\"\n", "MODULE\""),
+        ),
+        (
+            "joined after an operator",
+            Terraform.edited("source", "a = 1 + source"),
+        ),
+        (
+            "joined blocks",
+            format!("locals {{}} {}", Terraform.sample()),
+        ),
         ("argument on the first line", Terraform.edited("{\n", "{")),
-        ("brace on the last line", Terraform.edited("\n  # the end\n", " ")),
-        ("repeated argument", Terraform.edited("vnet_name", "peer_region")),
+        (
+            "brace on the last line",
+            Terraform.edited("\n  # the end\n", " "),
+        ),
+        (
+            "repeated argument",
+            Terraform.edited("vnet_name", "peer_region"),
+        ),
         ("Windows path", before("locals {\n  a = \"C:\\users\"\n}")),
         conflict(Terraform, "source"),
     ];
@@ -192,26 +320,53 @@ fn terraform_syntax() {
 fn terraform_characters() {
     let texts = [
         ("CR line ends", Terraform.sample().replace('\n', "\r")),
-        ("CR in a heredoc", "locals {\n  a = <<E\nx\ry\nE\n}\n".to_owned()),
-        ("BOM of an appended file", format!("locals {{}}\n\u{FEFF}{}", Terraform.sample())),
-        ("no-break space", Terraform.edited("module ", "module\u{A0}")),
-        ("zero-width space", Terraform.edited("module", "\u{200B}module")),
+        (
+            "CR in a heredoc",
+            "locals {\n  a = <<E\nx\ry\nE\n}\n".to_owned(),
+        ),
+        (
+            "BOM of an appended file",
+            format!("locals {{}}\n\u{FEFF}{}", Terraform.sample()),
+        ),
+        (
+            "no-break space",
+            Terraform.edited("module ", "module\u{A0}"),
+        ),
+        (
+            "zero-width space",
+            Terraform.edited("module", "\u{200B}module"),
+        ),
         ("curly quotes", Terraform.edited("\"uks\"", "“uks”")),
-        ("single quotes in another block", "locals {\n  a = 'b'\n}\n".to_owned()),
+        (
+            "single quotes in another block",
+            "locals {\n  a = 'b'\n}\n".to_owned(),
+        ),
         ("semicolon", Terraform.edited("\"uks\"", "\"uks\";")),
     ];
     let encoded = [
         ("UTF-16", utf16_with_bom(&Terraform.sample())),
         ("UTF-16 without a BOM", utf16(&Terraform.sample())),
-        ("Latin-1 in a string", latin1("locals {\n  a = \"café\"\n}\n")),
-        ("Latin-1 in a heredoc", latin1("locals {\n  a = <<E\ncafé\nE\n}\n")),
+        (
+            "Latin-1 in a string",
+            latin1("locals {\n  a = \"café\"\n}\n"),
+        ),
+        (
+            "Latin-1 in a heredoc",
+            latin1("locals {\n  a = <<E\ncafé\nE\n}\n"),
+        ),
         ("Latin-1 in a name", latin1("locals {\n  café = 1\n}\n")),
     ];
     let json = [
-        ("JSON with a BOM", format!("\u{FEFF}{}", TerraformJson.sample())),
+        (
+            "JSON with a BOM",
+            format!("\u{FEFF}{}", TerraformJson.sample()),
+        ),
         ("empty JSON", String::new()),
         ("JSON that is null", "null".to_owned()),
-        ("JSON with text for a block", TerraformJson.edited("\"billing\": {", "\"//\": \"a\", \"billing\": {")),
+        (
+            "JSON with text for a block",
+            TerraformJson.edited("\"billing\": {", "\"//\": \"a\", \"billing\": {"),
+        ),
     ];
     insta::assert_snapshot!(
         refusals(Terraform, texts) + &refusals(Terraform, encoded) + &refusals(TerraformJson, json)

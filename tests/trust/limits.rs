@@ -8,7 +8,9 @@ use crate::{
     ordinary::assert_clean,
     samples::{
         self,
-        Input::{self, Config, Dump, Env, ModuleOverrides, Overrides, Plan, Terraform, TerraformJson},
+        Input::{
+            self, Config, Dump, Env, ModuleOverrides, Overrides, Plan, Terraform, TerraformJson,
+        },
         unit,
     },
 };
@@ -22,10 +24,21 @@ fn nested(open: &str, close: &str, levels: usize) -> String {
 
 /// `with` puts a value in the sample, `around` levels down.
 #[track_caller]
-fn assert_depth(input: Input, around: usize, [open, close]: [&str; 2], with: impl Fn(&str) -> String) {
-    input.run(with(&nested(open, close, DEPTH - around))).exits(0);
+fn assert_depth(
+    input: Input,
+    around: usize,
+    [open, close]: [&str; 2],
+    with: impl Fn(&str) -> String,
+) {
+    input
+        .run(with(&nested(open, close, DEPTH - around)))
+        .exits(0);
     for levels in [DEPTH - around + 1, 50_000] {
-        input.run(with(&nested(open, close, levels))).exits(input.refusal()).says(TOO_DEEP).says(input.file());
+        input
+            .run(with(&nested(open, close, levels)))
+            .exits(input.refusal())
+            .says(TOO_DEEP)
+            .says(input.file());
     }
 }
 
@@ -38,9 +51,16 @@ fn size() {
             Dump | Plan => EXPORT_BYTES,
         };
         let estate = unit();
-        File::create(estate.path(input.file())).unwrap().set_len(limit + 1).unwrap();
+        File::create(estate.path(input.file()))
+            .unwrap()
+            .set_len(limit + 1)
+            .unwrap();
         let run = estate.run("", input.args()).exits(input.refusal());
-        run.says(&format!("larger than the limit of {} MiB\n --> {}:1:1", limit >> 20, input.file()));
+        run.says(&format!(
+            "larger than the limit of {} MiB\n --> {}:1:1",
+            limit >> 20,
+            input.file()
+        ));
     }
 }
 
@@ -58,35 +78,66 @@ fn a_file_on_standard_input_is_refused_unread() {
     use std::io::Seek;
 
     let estate = unit();
-    File::create(estate.path("huge")).unwrap().set_len(EXPORT_BYTES + 1).unwrap();
+    File::create(estate.path("huge"))
+        .unwrap()
+        .set_len(EXPORT_BYTES + 1)
+        .unwrap();
     let mut huge = File::open(estate.path("huge")).unwrap();
-    let output = estate.command("", &["check-plan", "-"]).stdin(huge.try_clone().unwrap()).output().unwrap();
+    let output = estate
+        .command("", &["check-plan", "-"])
+        .stdin(huge.try_clone().unwrap())
+        .output()
+        .unwrap();
     assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8(output.stderr).unwrap().contains("limit of 1024 MiB\n --> <stdin>:1:1"));
+    assert!(
+        String::from_utf8(output.stderr)
+            .unwrap()
+            .contains("limit of 1024 MiB\n --> <stdin>:1:1")
+    );
     assert!(huge.stream_position().unwrap() < 1 << 20);
 }
 
 #[test]
 fn nesting_in_json() {
     for brackets in [["[", "]"], ["{\"a\":", "}"]] {
-        assert_depth(Config, 2, brackets, |value| Config.edited("\"none\"", value));
-        assert_depth(TerraformJson, 1, brackets, |value| TerraformJson.edited("{", &format!("{{\"locals\": {value},")));
-        assert_depth(Dump, 2, brackets, |value| Dump.edited("\"tags\"", &format!("\"skipped\": {value}, \"tags\"")));
-        assert_depth(Dump, 2, brackets, |value| Dump.edited("\"tags\"", &format!("\"name\": {value}, \"tags\"")));
+        assert_depth(Config, 2, brackets, |value| {
+            Config.edited("\"none\"", value)
+        });
+        assert_depth(TerraformJson, 1, brackets, |value| {
+            TerraformJson.edited("{", &format!("{{\"locals\": {value},"))
+        });
+        assert_depth(Dump, 2, brackets, |value| {
+            Dump.edited("\"tags\"", &format!("\"skipped\": {value}, \"tags\""))
+        });
+        assert_depth(Dump, 2, brackets, |value| {
+            Dump.edited("\"tags\"", &format!("\"name\": {value}, \"tags\""))
+        });
     }
 }
 
 #[test]
 fn nesting_in_plans() {
     assert_depth(Plan, 1, ["[", "]"], |value| Plan.edited("{}", value));
-    assert_depth(Plan, 5, ["[", "]"], |value| Plan.edited("\"before\": {", &format!("\"before\": {{\"a\": {value},")));
+    assert_depth(Plan, 5, ["[", "]"], |value| {
+        Plan.edited("\"before\": {", &format!("\"before\": {{\"a\": {value},"))
+    });
 }
 
 #[test]
 fn nesting_in_terraform() {
-    for brackets in [["[", "]"], ["(", ")"], ["{a=", "}"], ["\"${", "}\""], ["<<E\n${", "\n}\nE\n"]] {
-        assert_depth(Terraform, 1, brackets, |value| format!("locals {{\na = {value}\n}}\n"));
-        assert_depth(Terraform, 1, brackets, |value| Terraform.edited("# the end", &format!("name = {value}")));
+    for brackets in [
+        ["[", "]"],
+        ["(", ")"],
+        ["{a=", "}"],
+        ["\"${", "}\""],
+        ["<<E\n${", "\n}\nE\n"],
+    ] {
+        assert_depth(Terraform, 1, brackets, |value| {
+            format!("locals {{\na = {value}\n}}\n")
+        });
+        assert_depth(Terraform, 1, brackets, |value| {
+            Terraform.edited("# the end", &format!("name = {value}"))
+        });
     }
 }
 
@@ -115,10 +166,19 @@ fn yaml_brackets_are_counted_before_parsing() {
         "a: ",
         "a # ]\n, ",
     ];
-    for start in ["", "x-text: a:'b\n", "x-text: |\n  \"\n", "x-text: a - \"b\n", "# a comment\r"] {
+    for start in [
+        "",
+        "x-text: a:'b\n",
+        "x-text: |\n  \"\n",
+        "x-text: a - \"b\n",
+        "# a comment\r",
+    ] {
         for hidden in hiding_places {
             let brackets = format!("[{hidden}").repeat(2 * DEPTH);
-            Overrides.run(format!("x-tag: !tag a\n{start}x-deep: {brackets}\n# \"'")).exits(2).says(TOO_DEEP);
+            Overrides
+                .run(format!("x-tag: !tag a\n{start}x-deep: {brackets}\n# \"'"))
+                .exits(2)
+                .says(TOO_DEEP);
         }
     }
 }
@@ -141,16 +201,31 @@ fn alias_bombs() {
         Overrides.run(bomb).exits(2).says(TOO_LARGE);
     }
     ModuleOverrides.run(&bombs[0]).exits(2).says(TOO_LARGE);
-    assert_clean(Overrides, [aliases(&format!("[{}]", "a, ".repeat(30)), 3000) + &Overrides.sample()]);
+    assert_clean(
+        Overrides,
+        [aliases(&format!("[{}]", "a, ".repeat(30)), 3000) + &Overrides.sample()],
+    );
 }
 
 #[test]
 fn the_densest_yaml_that_fits_the_size_limit_is_refused() {
-    for (start, entry) in [("", "-\n"), ("", "- "), ("", "? "), ("x-a: [", "a,"), ("", "a:\n")] {
-        let entries = entry.repeat((usize::try_from(SETTINGS_BYTES).unwrap() - start.len()) / entry.len());
-        Overrides.run(format!("{start}{entries}")).exits(2).says("the limit of 300000 keys and items");
+    for (start, entry) in [
+        ("", "-\n"),
+        ("", "- "),
+        ("", "? "),
+        ("x-a: [", "a,"),
+        ("", "a:\n"),
+    ] {
+        let entries =
+            entry.repeat((usize::try_from(SETTINGS_BYTES).unwrap() - start.len()) / entry.len());
+        Overrides
+            .run(format!("{start}{entries}"))
+            .exits(2)
+            .says("the limit of 300000 keys and items");
     }
-    Overrides.run(format!("x-a:\n{}", "- a-a\n".repeat(YAML_ENTRIES - 1))).exits(0);
+    Overrides
+        .run(format!("x-a:\n{}", "- a-a\n".repeat(YAML_ENTRIES - 1)))
+        .exits(0);
 }
 
 #[test]

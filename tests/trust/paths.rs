@@ -13,7 +13,9 @@ use crate::{
     common::{Estate, Run, unmanaged},
     samples::{
         self,
-        Input::{self, Config, Dump, Env, ModuleOverrides, Overrides, Plan, Terraform, TerraformJson},
+        Input::{
+            self, Config, Dump, Env, ModuleOverrides, Overrides, Plan, Terraform, TerraformJson,
+        },
         unit,
     },
 };
@@ -30,16 +32,40 @@ pub fn run_unprivileged(estate: &Estate, args: &[&str]) -> Run {
     }
     // The build folder may be closed to others. A copy made by this process could still be open in a forked child.
     let bin = Estate::empty();
-    assert!(Command::new("cp").arg(env!("CARGO_BIN_EXE_genpeer")).arg(bin.path("")).status().unwrap().success());
-    for entry in [estate, &bin].into_iter().flat_map(|folder| walkdir::WalkDir::new(folder.path(""))) {
+    assert!(
+        Command::new("cp")
+            .arg(env!("CARGO_BIN_EXE_genpeer"))
+            .arg(bin.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+    for entry in [estate, &bin]
+        .into_iter()
+        .flat_map(|folder| walkdir::WalkDir::new(folder.path("")))
+    {
         std::os::unix::fs::lchown(entry.unwrap().path(), Some(NOBODY), Some(NOBODY)).unwrap();
     }
     let mut command = Command::new(bin.path("genpeer"));
-    estate.finish(command.args(args).current_dir(estate.path("")).env_clear().uid(NOBODY).gid(NOBODY), b"")
+    estate.finish(
+        command
+            .args(args)
+            .current_dir(estate.path(""))
+            .env_clear()
+            .uid(NOBODY)
+            .gid(NOBODY),
+        b"",
+    )
 }
 
 fn fifo(estate: &Estate, path: &str) {
-    assert!(Command::new("mkfifo").arg(estate.path(path)).status().unwrap().success());
+    assert!(
+        Command::new("mkfifo")
+            .arg(estate.path(path))
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 /// A unit with nothing under the input's name.
@@ -64,7 +90,14 @@ fn a_dangling_or_looping_symlink_is_not_an_absent_file() {
         for target in ["gone", input.file()] {
             let estate = without(input);
             symlink(target, estate.path(input.file())).unwrap();
-            assert_eq!(estate.run("", input.args()).exits(1).says(&format!("`{}`", input.file())).stdout, "");
+            assert_eq!(
+                estate
+                    .run("", input.args())
+                    .exits(1)
+                    .says(&format!("`{}`", input.file()))
+                    .stdout,
+                ""
+            );
         }
     }
 }
@@ -74,7 +107,9 @@ fn an_unreadable_file_is_not_an_absent_one() {
     for input in samples::ALL {
         let estate = unit().with(input.file(), input.sample());
         chmod(&estate, input.file(), 0o000);
-        run_unprivileged(&estate, input.args()).exits(1).says(&format!("`{}`: Permission denied", input.file()));
+        run_unprivileged(&estate, input.args())
+            .exits(1)
+            .says(&format!("`{}`: Permission denied", input.file()));
     }
 }
 
@@ -89,17 +124,30 @@ fn an_unreadable_folder_fails_a_walk() {
 
 #[test]
 fn a_fifo_in_place_of_a_file_is_refused_unopened() {
-    for input in [Config, Overrides, ModuleOverrides, Env, Terraform, TerraformJson] {
+    for input in [
+        Config,
+        Overrides,
+        ModuleOverrides,
+        Env,
+        Terraform,
+        TerraformJson,
+    ] {
         let estate = without(input);
         fifo(&estate, input.file());
         for args in [&[][..], &["lint"]] {
-            estate.run("", args).exits(1).says(&format!("`{}`: it is not a regular file", input.file()));
+            estate
+                .run("", args)
+                .exits(1)
+                .says(&format!("`{}`: it is not a regular file", input.file()));
         }
     }
     for name in ["peerings.tf", "terragrunt.hcl"] {
         let estate = unit();
         fifo(&estate, name);
-        estate.run("", &["--force"]).exits(1).says(&format!("`{name}`: it is not a regular file"));
+        estate
+            .run("", &["--force"])
+            .exits(1)
+            .says(&format!("`{name}`: it is not a regular file"));
     }
 }
 
@@ -151,6 +199,9 @@ fn a_walk_meets_each_unit_once_whatever_links_to_it() {
         symlink(target, estate.path(link)).unwrap();
     }
     fifo(&estate, "live/a/pipe");
-    let report = estate.run("live", &["lint", "--format", "json"]).exits(0).json();
+    let report = estate
+        .run("live", &["lint", "--format", "json"])
+        .exits(0)
+        .json();
     assert_eq!(report, serde_json::json!({ "units": 3, "findings": [] }));
 }

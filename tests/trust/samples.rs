@@ -18,7 +18,16 @@ pub enum Input {
 
 use Input::{Config, Dump, Env, ModuleOverrides, Overrides, Plan, Terraform, TerraformJson};
 
-pub const ALL: [Input; 8] = [Config, Overrides, ModuleOverrides, Env, Dump, Plan, Terraform, TerraformJson];
+pub const ALL: [Input; 8] = [
+    Config,
+    Overrides,
+    ModuleOverrides,
+    Env,
+    Dump,
+    Plan,
+    Terraform,
+    TerraformJson,
+];
 
 const OVERRIDES: &str = "\
 vnets:
@@ -70,7 +79,11 @@ impl Input {
 
     /// The exit code for a fault in the file's content.
     pub fn refusal(self) -> i32 {
-        if matches!(self, Overrides | ModuleOverrides) { 2 } else { 1 }
+        if matches!(self, Overrides | ModuleOverrides) {
+            2
+        } else {
+            1
+        }
     }
 
     pub fn sample(self) -> String {
@@ -125,7 +138,10 @@ impl Input {
     /// The sample with one piece replaced.
     #[track_caller]
     pub fn edited(self, old: &str, new: &str) -> String {
-        assert!(self.sample().contains(old), "no `{old}` in the sample of {self:?}");
+        assert!(
+            self.sample().contains(old),
+            "no `{old}` in the sample of {self:?}"
+        );
         self.sample().replacen(old, new, 1)
     }
 }
@@ -142,26 +158,31 @@ pub fn dump() -> Value {
             "/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.Network/virtualNetworks/{name}"
         )
     };
-    let hub = ("transit-uks", id(CONNECTIVITY, "net-uks", "transit-uks"), "10.0.0.0/16");
+    let hub = (
+        "transit-uks",
+        id(CONNECTIVITY, "net-uks", "transit-uks"),
+        "10.0.0.0/16",
+    );
     let spoke = ("orders", id(APPS, "orders-rg", "orders"), "10.1.0.0/16");
-    let vnets = [(&hub, &spoke), (&spoke, &hub)].map(|((name, id, space), (_, remote, remote_space))| {
-        json!({
-            "id": id,
-            "addressSpace": { "addressPrefixes": [space] },
-            "tags": { "owner": "Zoë \"[{\" \\" },
-            "virtualNetworkPeerings": [{
-                "id": format!("{id}/virtualNetworkPeerings/from-{name}"),
-                "name": format!("from-{name}"),
-                "allowForwardedTraffic": false,
-                "allowGatewayTransit": false,
-                "allowVirtualNetworkAccess": true,
-                "useRemoteGateways": false,
-                "peeringState": "Connected",
-                "remoteAddressSpace": { "addressPrefixes": [remote_space] },
-                "remoteVirtualNetwork": { "id": remote },
-            }],
-        })
-    });
+    let vnets =
+        [(&hub, &spoke), (&spoke, &hub)].map(|((name, id, space), (_, remote, remote_space))| {
+            json!({
+                "id": id,
+                "addressSpace": { "addressPrefixes": [space] },
+                "tags": { "owner": "Zoë \"[{\" \\" },
+                "virtualNetworkPeerings": [{
+                    "id": format!("{id}/virtualNetworkPeerings/from-{name}"),
+                    "name": format!("from-{name}"),
+                    "allowForwardedTraffic": false,
+                    "allowGatewayTransit": false,
+                    "allowVirtualNetworkAccess": true,
+                    "useRemoteGateways": false,
+                    "peeringState": "Connected",
+                    "remoteAddressSpace": { "addressPrefixes": [remote_space] },
+                    "remoteVirtualNetwork": { "id": remote },
+                }],
+            })
+        });
     json!(vnets)
 }
 
@@ -180,12 +201,18 @@ pub fn utf16_with_bom(text: &str) -> Vec<u8> {
 
 /// Every character must be one that Latin-1 has.
 pub fn latin1(text: &str) -> Vec<u8> {
-    text.chars().map(|character| u8::try_from(character).unwrap()).collect()
+    text.chars()
+        .map(|character| u8::try_from(character).unwrap())
+        .collect()
 }
 
 /// The seeds of a random test. `GENPEER_TEST_SEED` is the first, and `GENPEER_TEST_ROUNDS` says how many.
 pub fn seeds(rounds: u64) -> std::ops::Range<u64> {
-    let number = |name: &str| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
+    let number = |name: &str| {
+        std::env::var(name)
+            .ok()
+            .map(|value| value.parse::<u64>().unwrap())
+    };
     let first = number("GENPEER_TEST_SEED").unwrap_or(0);
     first..first + number("GENPEER_TEST_ROUNDS").unwrap_or(rounds)
 }

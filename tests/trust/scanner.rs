@@ -21,18 +21,26 @@ fn agree(ours: &Expr, theirs: &Expression) -> bool {
     match (ours, theirs) {
         (Expr::Computed(_), theirs) => !is_literal(theirs),
         (_, Expression::Parenthesis(inside)) => agree(ours, inside),
-        (_, Expression::TemplateExpr(template)) => match hcl::Template::from_expr(template).unwrap().elements() {
-            [hcl::template::Element::Interpolation(only)] => agree(ours, &only.expr),
-            _ => theirs.evaluate(&hcl::eval::Context::new()).is_ok_and(|value| value.as_str() == ours.text()),
-        },
+        (_, Expression::TemplateExpr(template)) => {
+            match hcl::Template::from_expr(template).unwrap().elements() {
+                [hcl::template::Element::Interpolation(only)] => agree(ours, &only.expr),
+                _ => theirs
+                    .evaluate(&hcl::eval::Context::new())
+                    .is_ok_and(|value| value.as_str() == ours.text()),
+            }
+        }
         (Expr::Null, Expression::Null) => true,
         (Expr::Bool(a), Expression::Bool(b)) => a == b,
         (Expr::Text(a), Expression::String(b)) => a == b,
         (Expr::Number(a) | Expr::Reference(a), _) => *a == theirs.to_string(),
-        (Expr::List(a), Expression::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agree(a, b)),
+        (Expr::List(a), Expression::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agree(a, b))
+        }
         (Expr::Object(a), Expression::Object(b)) => {
             a.len() == b.len()
-                && a.iter().zip(b).all(|(a, b)| a.0 == b.0.to_string().trim_matches('"') && agree(&a.1, b.1))
+                && a.iter()
+                    .zip(b)
+                    .all(|(a, b)| a.0 == b.0.to_string().trim_matches('"') && agree(&a.1, b.1))
         }
         _ => false,
     }
@@ -40,7 +48,10 @@ fn agree(ours: &Expr, theirs: &Expression) -> bool {
 
 fn is_literal(expression: &Expression) -> bool {
     match expression {
-        Expression::Null | Expression::Bool(_) | Expression::String(_) | Expression::Variable(_) => true,
+        Expression::Null
+        | Expression::Bool(_)
+        | Expression::String(_)
+        | Expression::Variable(_) => true,
         Expression::Parenthesis(inside) => is_literal(inside),
         Expression::Array(items) => items.iter().all(is_literal),
         Expression::Object(entries) => entries.values().all(is_literal),
@@ -52,16 +63,35 @@ fn is_literal(expression: &Expression) -> bool {
 pub type Outline = Vec<(String, String, Vec<String>)>;
 
 pub fn our_outline(blocks: &[Block]) -> Outline {
-    let names = |block: &Block| block.attributes.iter().map(|(name, _)| (*name).to_owned()).collect();
-    blocks.iter().map(|block| (block.kind.to_owned(), block.label.clone(), names(block))).collect()
+    let names = |block: &Block| {
+        block
+            .attributes
+            .iter()
+            .map(|(name, _)| (*name).to_owned())
+            .collect()
+    };
+    blocks
+        .iter()
+        .map(|block| (block.kind.to_owned(), block.label.clone(), names(block)))
+        .collect()
 }
 
 pub fn their_outline(body: &hcl::Body) -> Outline {
     let outline = |block: &hcl::Block| {
-        let wanted = BLOCKS.iter().find(|wanted| wanted.kind == block.identifier())?;
-        let names = block.body.attributes().map(hcl::Attribute::key).filter(|name| wanted.attributes.contains(name));
+        let wanted = BLOCKS
+            .iter()
+            .find(|wanted| wanted.kind == block.identifier())?;
+        let names = block
+            .body
+            .attributes()
+            .map(hcl::Attribute::key)
+            .filter(|name| wanted.attributes.contains(name));
         let label = block.labels.first().map_or("", hcl::BlockLabel::as_str);
-        Some((wanted.kind.to_owned(), label.to_owned(), names.map(str::to_owned).collect()))
+        Some((
+            wanted.kind.to_owned(),
+            label.to_owned(),
+            names.map(str::to_owned).collect(),
+        ))
     };
     body.blocks().filter_map(outline).collect()
 }
@@ -72,15 +102,34 @@ fn finds_the_blocks_and_literals_that_a_parser_finds() {
     for seed in seeds(1500) {
         let text = Generator(Rng::with_seed(seed)).file();
         let body = hcl::parse(&text).unwrap_or_else(|error| panic!("seed {seed}: {error}\n{text}"));
-        let found = blocks("main.tf", text.as_bytes(), BLOCKS).unwrap_or_else(|e| panic!("seed {seed}: {e}\n{text}"));
-        assert_eq!(our_outline(&found), their_outline(&body), "seed {seed}:\n{text}");
-        for (ours, theirs) in found.iter().zip(body.blocks().filter(|block| block.identifier() != "modules")) {
+        let found = blocks("main.tf", text.as_bytes(), BLOCKS)
+            .unwrap_or_else(|e| panic!("seed {seed}: {e}\n{text}"));
+        assert_eq!(
+            our_outline(&found),
+            their_outline(&body),
+            "seed {seed}:\n{text}"
+        );
+        for (ours, theirs) in found.iter().zip(
+            body.blocks()
+                .filter(|block| block.identifier() != "modules"),
+        ) {
             for (name, value) in &ours.attributes {
-                let theirs = theirs.body.attributes().find(|attribute| attribute.key() == *name).unwrap().expr();
-                assert!(agree(value, theirs), "seed {seed}: {value:?} is not {theirs:?}");
+                let theirs = theirs
+                    .body
+                    .attributes()
+                    .find(|attribute| attribute.key() == *name)
+                    .unwrap()
+                    .expr();
+                assert!(
+                    agree(value, theirs),
+                    "seed {seed}: {value:?} is not {theirs:?}"
+                );
                 let line = text.lines().nth(value.place.line - 1).unwrap();
                 let there: String = line.chars().skip(value.place.column - 1).collect();
-                assert!(there.starts_with(name), "seed {seed}: {value:?} is at `{there}`");
+                assert!(
+                    there.starts_with(name),
+                    "seed {seed}: {value:?} is at `{there}`"
+                );
                 compared += 1;
             }
         }
@@ -89,22 +138,41 @@ fn finds_the_blocks_and_literals_that_a_parser_finds() {
 }
 
 fn read_back(quoted: &str) -> Expr {
-    let found = blocks("main.tf", format!("module \"a\" {{\n  name = {quoted}\n}}\n").as_bytes(), BLOCKS).unwrap();
+    let found = blocks(
+        "main.tf",
+        format!("module \"a\" {{\n  name = {quoted}\n}}\n").as_bytes(),
+        BLOCKS,
+    )
+    .unwrap();
     found[0].attributes[0].1.value.clone()
 }
 
 #[test]
 fn any_string_is_read_back_as_it_was_rendered() {
-    let pieces =
-        ["$", "%", "{", "}", "${", "%{", "~", "\"", "\\", "n", "u", "\n", "\r", "\t", "\0", "\u{85}", "#", "é"];
+    let pieces = [
+        "$", "%", "{", "}", "${", "%{", "~", "\"", "\\", "n", "u", "\n", "\r", "\t", "\0",
+        "\u{85}", "#", "é",
+    ];
     for seed in seeds(20_000) {
         let rng = &mut Rng::with_seed(seed);
-        let piece = |rng: &mut Rng| if rng.u8(..8) == 0 { rng.char(..).to_string() } else { pick(rng, &pieces).into() };
+        let piece = |rng: &mut Rng| {
+            if rng.u8(..8) == 0 {
+                rng.char(..).to_string()
+            } else {
+                pick(rng, &pieces).into()
+            }
+        };
         let text: String = (0..rng.usize(..8)).map(|_| piece(rng)).collect();
         let quoted = render::hcl::string(&text);
         assert_eq!(read_back(&quoted), Expr::Text(text.clone()), "{quoted}");
-        let body = hcl::parse(&format!("a = {quoted}\n")).unwrap_or_else(|error| panic!("{quoted}: {error}"));
-        let value = body.attributes().next().unwrap().expr().evaluate(&hcl::eval::Context::new());
+        let body = hcl::parse(&format!("a = {quoted}\n"))
+            .unwrap_or_else(|error| panic!("{quoted}: {error}"));
+        let value = body
+            .attributes()
+            .next()
+            .unwrap()
+            .expr()
+            .evaluate(&hcl::eval::Context::new());
         assert_eq!(value.ok(), Some(hcl::Value::String(text)), "{quoted}");
     }
 }
@@ -112,7 +180,11 @@ fn any_string_is_read_back_as_it_was_rendered() {
 /// The pairs come from `terraform console`.
 #[test]
 fn runs_of_template_signs_mean_what_they_do_to_terraform() {
-    for (text, quoted) in [("$${a}", "\"$$${a}\""), ("%%%{a}", "\"%%%%{a}\""), ("$%{a}$$", "\"$%%{a}$$\"")] {
+    for (text, quoted) in [
+        ("$${a}", "\"$$${a}\""),
+        ("%%%{a}", "\"%%%%{a}\""),
+        ("$%{a}$$", "\"$%%{a}$$\""),
+    ] {
         assert_eq!(render::hcl::string(text), quoted);
         assert_eq!(read_back(quoted), Expr::Text(text.to_owned()));
     }
@@ -123,15 +195,23 @@ fn places_are_those_that_counting_gives() {
     for seed in seeds(20) {
         let rng = &mut Rng::with_seed(seed);
         let long = "é".repeat(400);
-        let text: String = (0..rng.usize(..60)).map(|_| pick(rng, &["\n", "\n", "a", "🦀", "\r\n", &long])).collect();
+        let text: String = (0..rng.usize(..60))
+            .map(|_| pick(rng, &["\n", "\n", "a", "🦀", "\r\n", &long]))
+            .collect();
         let locator = Locator::new("file", text.as_bytes());
         let (mut line, mut column, mut start) = (1, 1, 0);
         let mut places = Vec::new();
         for (offset, character) in text.char_indices().chain([(text.len(), ' ')]) {
-            assert_eq!((locator.place(offset), locator.line_start(line)), (locator.at(line, column), start));
+            assert_eq!(
+                (locator.place(offset), locator.line_start(line)),
+                (locator.at(line, column), start)
+            );
             places.push((offset, locator.at(line, column)));
-            (line, column, start) =
-                if character == '\n' { (line + 1, 1, offset + 1) } else { (line, column + 1, start) };
+            (line, column, start) = if character == '\n' {
+                (line + 1, 1, offset + 1)
+            } else {
+                (line, column + 1, start)
+            };
         }
         assert_eq!(locator.line_start(line + 1), text.len());
 

@@ -21,24 +21,43 @@ fn foreign_values_in_dotenv() {
         ("<<<<<<< hunter2\nGENPEER=true", 1),
     ];
     for (line, code) in ours {
-        let estate = unit().with(".env", format!("{foreign}{line}\n{foreign}")).with("dump.json", Input::Dump.sample());
-        for args in [&["--dry-run"][..], &[], &["lint", "--format", "sarif"], &["graph"], &["adopt", "dump.json"]] {
-            estate.finish(estate.command("", args).arg("-v").env("A", SECRET), b"").exits(code).never_says(SECRET);
+        let estate = unit()
+            .with(".env", format!("{foreign}{line}\n{foreign}"))
+            .with("dump.json", Input::Dump.sample());
+        for args in [
+            &["--dry-run"][..],
+            &[],
+            &["lint", "--format", "sarif"],
+            &["graph"],
+            &["adopt", "dump.json"],
+        ] {
+            estate
+                .finish(estate.command("", args).arg("-v").env("A", SECRET), b"")
+                .exits(code)
+                .never_says(SECRET);
         }
-        let leaks = estate.files().into_iter().filter(|(_, bytes)| String::from_utf8_lossy(bytes).contains(SECRET));
-        assert_eq!(leaks.map(|(path, _)| path).collect::<Vec<_>>(), [estate.path(".env")]);
+        let leaks = estate
+            .files()
+            .into_iter()
+            .filter(|(_, bytes)| String::from_utf8_lossy(bytes).contains(SECRET));
+        assert_eq!(
+            leaks.map(|(path, _)| path).collect::<Vec<_>>(),
+            [estate.path(".env")]
+        );
     }
 }
 
 #[test]
 fn dotenv_does_not_reach_the_environment() {
-    let run = Input::Env.run(Input::Env.sample() + "GENPEER_CONFIG=gone.json\nTG_CTX_COMMAND=plan\n");
+    let run =
+        Input::Env.run(Input::Env.sample() + "GENPEER_CONFIG=gone.json\nTG_CTX_COMMAND=plan\n");
     assert_eq!(run, Input::Env.clean());
 }
 
 fn plan() -> serde_json::Value {
     let values = |suffix: &str| json!({ "name": format!("{SECRET}{suffix}"), "local_subnet_names": [SECRET, suffix], "triggers": { "a": format!("{SECRET}{suffix}") } });
-    let marks = json!({ "name": true, "local_subnet_names": [true, false], "triggers": { "a": true } });
+    let marks =
+        json!({ "name": true, "local_subnet_names": [true, false], "triggers": { "a": true } });
     let change = |kind: &str, actions: &[&str], marks: &serde_json::Value| {
         let change = json!({
             "actions": actions,
@@ -53,11 +72,21 @@ fn plan() -> serde_json::Value {
     };
     let mut plan = samples::plan(&json!([
         change("azurerm_key_vault_secret", &["update"], &json!({})),
-        change("azurerm_virtual_network_peering", &["delete", "create"], &marks),
+        change(
+            "azurerm_virtual_network_peering",
+            &["delete", "create"],
+            &marks
+        ),
         change("azurerm_virtual_network_peering", &["update"], &json!(true)),
         change("azurerm_virtual_network_peering", &["delete"], &marks),
     ]));
-    for key in ["variables", "prior_state", "output_changes", "configuration", "planned_values"] {
+    for key in [
+        "variables",
+        "prior_state",
+        "output_changes",
+        "configuration",
+        "planned_values",
+    ] {
         plan[key] = json!({ "password": { "value": SECRET } });
     }
     plan
@@ -66,10 +95,20 @@ fn plan() -> serde_json::Value {
 #[test]
 fn values_in_a_plan() {
     let estate = unit().with("plan.json", plan().to_string());
-    for args in [&["check-plan", "-v", "plan.json"][..], &["check-plan", "-v", "--empty", "plan.json"]] {
-        estate.run("", args).exits(3).says("forces replacement").never_says(SECRET);
+    for args in [
+        &["check-plan", "-v", "plan.json"][..],
+        &["check-plan", "-v", "--empty", "plan.json"],
+    ] {
+        estate
+            .run("", args)
+            .exits(3)
+            .says("forces replacement")
+            .never_says(SECRET);
     }
-    estate.run("", &["adopt", "-v", "plan.json"]).exits(1).never_says(SECRET);
+    estate
+        .run("", &["adopt", "-v", "plan.json"])
+        .exits(1)
+        .never_says(SECRET);
 }
 
 #[test]
@@ -88,9 +127,16 @@ fn values_in_a_broken_plan() {
         plan.to_string()
     });
     let text = plan().to_string();
-    let garbled =
-        [text.replace("\"hunter2\"", SECRET), text.replace(SECRET, "hunter2\\x"), text[..text.len() / 2].to_owned()];
+    let garbled = [
+        text.replace("\"hunter2\"", SECRET),
+        text.replace(SECRET, "hunter2\\x"),
+        text[..text.len() / 2].to_owned(),
+    ];
     for text in reshaped.into_iter().chain(garbled) {
-        unit().with("plan.json", text).run("", &["check-plan", "-v", "plan.json"]).exits(1).never_says(SECRET);
+        unit()
+            .with("plan.json", text)
+            .run("", &["check-plan", "-v", "plan.json"])
+            .exits(1)
+            .never_says(SECRET);
     }
 }

@@ -15,14 +15,20 @@ fn headers_and_arguments_in_any_layout() {
         ("module", "\u{FEFF}module"),
         ("\"billing\" {", "billing {"),
         ("module \"billing\" {", "module\"billing\"{"),
-        ("module \"billing\" {", "\tmodule /* a\n */ \"billing\" /**/ { # b"),
+        (
+            "module \"billing\" {",
+            "\tmodule /* a\n */ \"billing\" /**/ { # b",
+        ),
         ("module", "/***/\n/*/ */\n/**/module"),
         ("source = ", "source /*\n*/=/*\n*/\t"),
         (source, &format!("(\n{source}\n)")),
         ("\"uks\"", "\"\\u0075k\\U00000073\" // why"),
         ("\"uks\"", "\"${\"uks\"}\""),
     ];
-    assert_clean(Terraform, edits.map(|(old, new)| Terraform.edited(old, new)));
+    assert_clean(
+        Terraform,
+        edits.map(|(old, new)| Terraform.edited(old, new)),
+    );
 }
 
 #[test]
@@ -54,19 +60,42 @@ fn nothing_before_a_marker_hides_it() {
         [inside.replace('\n', "\r\n"), inside, before]
     });
     assert_clean(Terraform, forms);
-    assert_clean(Terraform, [format!("locals {{ a = 1 }}\nlocals {{}}\n{}", Terraform.sample())]);
+    assert_clean(
+        Terraform,
+        [format!(
+            "locals {{ a = 1 }}\nlocals {{}}\n{}",
+            Terraform.sample()
+        )],
+    );
 }
 
 #[test]
 fn latin1_in_comments() {
-    let starts = ["# café\n", "/* café */", "locals {\n// café\n  a = \"${1 /* é */}\"\n}\n"];
-    assert_clean(Terraform, starts.map(|start| latin1(&format!("{start}{}", Terraform.sample()))));
+    let starts = [
+        "# café\n",
+        "/* café */",
+        "locals {\n// café\n  a = \"${1 /* é */}\"\n}\n",
+    ];
+    assert_clean(
+        Terraform,
+        starts.map(|start| latin1(&format!("{start}{}", Terraform.sample()))),
+    );
 }
 
 #[test]
 fn json_that_only_a_lenient_parser_reads() {
-    let starts = [r#"{"//": "café","#, r#"{"//": "\ud800","#, r#"{"locals": {"a": 1e999},"#];
-    assert_clean(TerraformJson, starts.map(|start| latin1(&TerraformJson.edited("{", start))));
+    let starts = [
+        r#"{"//": "café","#,
+        r#"{"//": "\ud800","#,
+        r#"{"locals": {"a": 1e999},"#,
+    ];
+    assert_clean(
+        TerraformJson,
+        starts.map(|start| latin1(&TerraformJson.edited("{", start))),
+    );
     let comments = TerraformJson.edited("\"source\"", r#""//": "a", "//": "b", "source""#);
-    assert_clean(TerraformJson, [comments, format!("[{}]", TerraformJson.sample())]);
+    assert_clean(
+        TerraformJson,
+        [comments, format!("[{}]", TerraformJson.sample())],
+    );
 }

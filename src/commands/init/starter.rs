@@ -21,8 +21,17 @@ macro_rules! folder {
 }
 
 pub const PARTS: &[Part] = &[
-    Part { folder: "", files: &[("peering_config.json", embedded!("peering_config.example.json"))] },
-    Part { folder: "", files: &[("hooks.hcl", embedded!("hooks.hcl.example"))] },
+    Part {
+        folder: "",
+        files: &[(
+            "peering_config.json",
+            embedded!("peering_config.example.json"),
+        )],
+    },
+    Part {
+        folder: "",
+        files: &[("hooks.hcl", embedded!("hooks.hcl.example"))],
+    },
     folder!("", "modules/bootstrap/": "main.tf", "outputs.tf", "variables.tf", "versions.tf"),
     folder!("", "modules/network/": "main.tf", "outputs.tf", "variables.tf", "versions.tf"),
     folder!("", "modules/network_peering/": "identity.tf", "lookups.tf", "main.tf", "moved.tf", "outputs.tf", "settings.tf", "sync.tf", "variables.tf", "versions.tf"),

@@ -26,9 +26,15 @@ pub enum Shown {
 }
 
 pub fn edits(values: &Values) -> Vec<Edit> {
-    let keys = side::KEYS.iter().filter(|key| key.property.is_some()).map(|key| key.name);
+    let keys = side::KEYS
+        .iter()
+        .filter(|key| key.property.is_some())
+        .map(|key| key.name);
     let known: Vec<&str> = keys.chain(POSITION).chain([TRIGGERS]).collect();
-    let forcing: HashSet<&str> = items(&values.replace_paths).iter().filter_map(|path| path[0].as_str()).collect();
+    let forcing: HashSet<&str> = items(&values.replace_paths)
+        .iter()
+        .filter_map(|path| path[0].as_str())
+        .collect();
     // A later provider may have more flags, and more causes of replacement.
     let flags = values
         .before
@@ -37,26 +43,44 @@ pub fn edits(values: &Values) -> Vec<Edit> {
         .flatten()
         .map(|(name, _)| &**name)
         .filter(|name| side::is_connectivity_flag(name));
-    let more: BTreeSet<&str> = flags.chain(forcing.iter().copied()).filter(|name| !known.contains(name)).collect();
+    let more: BTreeSet<&str> = flags
+        .chain(forcing.iter().copied())
+        .filter(|name| !known.contains(name))
+        .collect();
     let edits = known.iter().chain(&more).filter_map(|&attribute| {
         let (old, new) = (&values.before[attribute], &values.after[attribute]);
         let unknown = is_marked(&values.after_unknown, attribute);
         let forces_replacement = forcing.contains(attribute);
         let cuts = match old {
             Value::Bool(true) => side::is_connectivity_flag(attribute) && (unknown || new != old),
-            Value::Array(_) => attribute.ends_with("_subnet_names") && !subnets(old).is_subset(&subnets(new)),
+            Value::Array(_) => {
+                attribute.ends_with("_subnet_names") && !subnets(old).is_subset(&subnets(new))
+            }
             _ => false,
         };
         // One end that is sensitive may well tell the other.
-        let sensitive = is_marked(&values.before_sensitive, attribute) || is_marked(&values.after_sensitive, attribute);
-        let show = |value: &Value| if sensitive { Shown::Hidden("sensitive") } else { shown(value) };
-        (unknown || forces_replacement || (old != new && !(is_blank(old) && is_blank(new)))).then(|| Edit {
-            attribute: attribute.to_owned(),
-            old: show(old),
-            new: if unknown { Shown::Hidden("known after apply") } else { show(new) },
-            forces_replacement,
-            cuts,
-        })
+        let sensitive = is_marked(&values.before_sensitive, attribute)
+            || is_marked(&values.after_sensitive, attribute);
+        let show = |value: &Value| {
+            if sensitive {
+                Shown::Hidden("sensitive")
+            } else {
+                shown(value)
+            }
+        };
+        (unknown || forces_replacement || (old != new && !(is_blank(old) && is_blank(new)))).then(
+            || Edit {
+                attribute: attribute.to_owned(),
+                old: show(old),
+                new: if unknown {
+                    Shown::Hidden("known after apply")
+                } else {
+                    show(new)
+                },
+                forces_replacement,
+                cuts,
+            },
+        )
     });
     edits.collect()
 }
@@ -66,7 +90,11 @@ fn items(list: &Value) -> &[Value] {
 }
 
 fn subnets(list: &Value) -> HashSet<String> {
-    items(list).iter().filter_map(Value::as_str).map(str::to_lowercase).collect()
+    items(list)
+        .iter()
+        .filter_map(Value::as_str)
+        .map(str::to_lowercase)
+        .collect()
 }
 
 fn is_blank(value: &Value) -> bool {
@@ -92,9 +120,12 @@ fn shown(value: &Value) -> Shown {
         Value::Null => Shown::Null,
         Value::Bool(flag) => Shown::Value(Setting::Flag(*flag)),
         Value::String(text) => Shown::Value(Setting::Text(text.clone())),
-        Value::Array(items) => {
-            Shown::Value(Setting::List(items.iter().filter_map(|item| Some(item.as_str()?.to_owned())).collect()))
-        }
+        Value::Array(items) => Shown::Value(Setting::List(
+            items
+                .iter()
+                .filter_map(|item| Some(item.as_str()?.to_owned()))
+                .collect(),
+        )),
         // Another module's `triggers` may hold anything.
         _ => Shown::Hidden("set"),
     }

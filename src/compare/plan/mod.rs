@@ -45,20 +45,29 @@ impl Judged {
 
 /// Whether `--allow` with `allowed` covers a resource.
 pub fn covers(allowed: &str, address: &str) -> bool {
-    address
-        .strip_prefix(allowed)
-        .is_some_and(|rest| rest.is_empty() || (rest.starts_with(['.', '[']) && allowed.contains('.')))
+    address.strip_prefix(allowed).is_some_and(|rest| {
+        rest.is_empty() || (rest.starts_with(['.', '[']) && allowed.contains('.'))
+    })
 }
 
 /// Judges a change, if it is one to report. With `empty`, every change is one too many.
 pub fn judge(change: &ResourceChange, empty: bool, allowed: &[String]) -> Option<Judged> {
     let is_peering = change.values.is_some();
     let acts = change.action != Action::Keep;
-    if !(if is_peering { acts || change.imported || change.moved } else { acts && empty }) {
+    if !(if is_peering {
+        acts || change.imported || change.moved
+    } else {
+        acts && empty
+    }) {
         return None;
     }
     let has_both_ends = matches!(change.action, Action::Update | Action::Replace);
-    let edits = change.values.as_ref().filter(|_| has_both_ends).map(edit::edits).unwrap_or_default();
+    let edits = change
+        .values
+        .as_ref()
+        .filter(|_| has_both_ends)
+        .map(edit::edits)
+        .unwrap_or_default();
     let objection = match change.action {
         Action::Destroy if is_peering => Some("it would be destroyed"),
         Action::Replace if is_peering => Some("it would be destroyed and made again"),
@@ -70,26 +79,44 @@ pub fn judge(change: &ResourceChange, empty: bool, allowed: &[String]) -> Option
         .filter(|edit| empty || edit.cuts || edit.forces_replacement)
         .filter_map(remedy::for_edit)
         .collect();
-    remedies.extend(remedy::for_action(change).filter(|_| is_peering).map(Remedy::Advice));
+    remedies.extend(
+        remedy::for_action(change)
+            .filter(|_| is_peering)
+            .map(Remedy::Advice),
+    );
     Some(Judged {
         address: change.address.clone(),
         action: action_words(change),
         is_peering,
-        link: change.values.as_ref().and_then(|values| link_name(&change.address, values)),
+        link: change
+            .values
+            .as_ref()
+            .and_then(|values| link_name(&change.address, values)),
         edits,
         objection,
-        allowed: allowed.iter().any(|allowed| covers(allowed, &change.address)),
+        allowed: allowed
+            .iter()
+            .any(|allowed| covers(allowed, &change.address)),
         remedies,
     })
 }
 
 /// What may cut a link although the verdict does not turn on it.
 pub fn cautions(changes: &[ResourceChange]) -> Vec<String> {
-    let gone = || changes.iter().filter(|change| matches!(change.action, Action::Replace | Action::Destroy));
+    let gone = || {
+        changes
+            .iter()
+            .filter(|change| matches!(change.action, Action::Replace | Action::Destroy))
+    };
     let vnets = gone().filter(|change| change.is_vnet).map(|vnet| {
-        format!("{} would be deleted, and with it all its peerings, those of other units too", vnet.address)
+        format!(
+            "{} would be deleted, and with it all its peerings, those of other units too",
+            vnet.address
+        )
     });
-    let made = changes.iter().filter(|change| matches!(change.action, Action::Replace | Action::Create));
+    let made = changes
+        .iter()
+        .filter(|change| matches!(change.action, Action::Replace | Action::Create));
     let new_hubs: HashSet<_> = made
         .filter_map(|change| side_of(&change.address))
         .filter(|(_, role)| *role == Role::Hub)
@@ -108,7 +135,12 @@ pub fn cautions(changes: &[ResourceChange]) -> Vec<String> {
 /// The module of a link's peering, and which side it is.
 fn side_of(address: &str) -> Option<(&str, Role)> {
     let (module, resource) = address.rsplit_once(".azurerm_virtual_network_peering.")?;
-    Some((module, Role::BOTH.into_iter().find(|role| resource.split('[').next() == Some(role.name()))?))
+    Some((
+        module,
+        Role::BOTH
+            .into_iter()
+            .find(|role| resource.split('[').next() == Some(role.name()))?,
+    ))
 }
 
 fn action_words(change: &ResourceChange) -> String {
@@ -120,11 +152,15 @@ fn action_words(change: &ResourceChange) -> String {
         Action::Destroy => Some("destroy"),
         Action::Forget => Some("forget"),
     };
-    [change.imported.then_some("import"), change.moved.then_some("move"), action]
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(" and ")
+    [
+        change.imported.then_some("import"),
+        change.moved.then_some("move"),
+        action,
+    ]
+    .into_iter()
+    .flatten()
+    .collect::<Vec<_>>()
+    .join(" and ")
 }
 
 /// Splits `module.<network>-<hub>.<type>.<role>` by the hub's name, which the peering itself tells.
@@ -132,18 +168,29 @@ fn link_name(address: &str, values: &Values) -> Option<LinkName> {
     let (module, role) = side_of(address)?;
     let label = module.strip_prefix("module.")?.split(['.', '[']).next()?;
     let attribute = role.pick(VNET_NAME, REMOTE_ID);
-    [(&values.after, &values.after_sensitive), (&values.before, &values.before_sensitive)].into_iter().find_map(
-        |(end, sensitive)| {
-            let hub = end[attribute].as_str().filter(|_| !edit::is_marked(sensitive, attribute))?.rsplit('/').next()?;
-            let suffix = link_label("", hub);
-            let (network, rest) = label.split_at_checked(label.len().checked_sub(suffix.len())?)?;
-            // The label has the hub table's letter case, and the name has the dots that the label lost.
-            let hub = rest.chars().skip(1).zip(hub.chars()).map(|(c, real)| if c == '_' { real } else { c });
-            rest.eq_ignore_ascii_case(&suffix).then(|| LinkName {
-                network: network.to_owned(),
-                hub: hub.collect(),
-                role,
-            })
-        },
-    )
+    [
+        (&values.after, &values.after_sensitive),
+        (&values.before, &values.before_sensitive),
+    ]
+    .into_iter()
+    .find_map(|(end, sensitive)| {
+        let hub = end[attribute]
+            .as_str()
+            .filter(|_| !edit::is_marked(sensitive, attribute))?
+            .rsplit('/')
+            .next()?;
+        let suffix = link_label("", hub);
+        let (network, rest) = label.split_at_checked(label.len().checked_sub(suffix.len())?)?;
+        // The label has the hub table's letter case, and the name has the dots that the label lost.
+        let hub = rest
+            .chars()
+            .skip(1)
+            .zip(hub.chars())
+            .map(|(c, real)| if c == '_' { real } else { c });
+        rest.eq_ignore_ascii_case(&suffix).then(|| LinkName {
+            network: network.to_owned(),
+            hub: hub.collect(),
+            role,
+        })
+    })
 }

@@ -21,7 +21,9 @@ pub fn for_edit(edit: &Edit) -> Option<Remedy> {
     let old = match &edit.old {
         Shown::Value(old) => old,
         Shown::Hidden(_) => {
-            return Some(Remedy::Advice("the old value is not shown; `genpeer adopt` finds it in a dump"));
+            return Some(Remedy::Advice(
+                "the old value is not shown; `genpeer adopt` finds it in a dump",
+            ));
         }
         Shown::Null => return None,
     };
@@ -34,9 +36,9 @@ pub fn for_edit(edit: &Edit) -> Option<Remedy> {
     let only_case = matches!(&edit.new, Shown::Value(new) if new.normalised() == old.normalised());
     Some(match (only_case, old.text().and_then(VnetId::parse)) {
         (true, Some((id, _))) => Remedy::Override(side::REMOTE_ID, Setting::Text(id.id())),
-        (true, None) => {
-            Remedy::Advice("only the letter case differs: use the old spelling in the hub table or the network's block")
-        }
+        (true, None) => Remedy::Advice(
+            "only the letter case differs: use the old spelling in the hub table or the network's block",
+        ),
         (false, _) => Remedy::Advice(
             "the link would join another VNet: check the hub table, and whether the VNet itself is replaced",
         ),
@@ -52,10 +54,16 @@ pub fn for_action(change: &ResourceChange) -> Option<&'static str> {
             "to keep the link, undo its `exclude`, or the change to the hub table, `generate_peerings` or `GENPEER`; \
              a renamed network needs a `moved` block"
         }
-        (Action::Replace, Some("replace_because_tainted")) => "it is tainted: `terraform untaint` keeps it",
+        (Action::Replace, Some("replace_because_tainted")) => {
+            "it is tainted: `terraform untaint` keeps it"
+        }
         (Action::Replace, Some("replace_by_request")) => "the plan was made with `-replace`",
-        (Action::Replace, Some("replace_by_triggers")) => "it is replaced because the hub side is: keep that one",
-        (Action::Create, _) => "`genpeer adopt` imports a link that is deployed, and excludes one that is not",
+        (Action::Replace, Some("replace_by_triggers")) => {
+            "it is replaced because the hub side is: keep that one"
+        }
+        (Action::Create, _) => {
+            "`genpeer adopt` imports a link that is deployed, and excludes one that is not"
+        }
         _ => return None,
     })
 }

@@ -20,7 +20,11 @@ pub fn add(deployed: &mut Deployed, item: Item<'_>) -> Result<(), Diagnostic> {
         let mut remotes = BTreeSet::new();
         for item in peerings {
             let (owner, Some(name)) = item.id()? else {
-                return Err(contradiction(&item.place(), &place, "a VNet is listed as a peering"));
+                return Err(contradiction(
+                    &item.place(),
+                    &place,
+                    "a VNet is listed as a peering",
+                ));
             };
             if owner.key() != key {
                 return Err(contradiction(
@@ -39,13 +43,19 @@ pub fn add(deployed: &mut Deployed, item: Item<'_>) -> Result<(), Diagnostic> {
     let vnet = vnet(deployed, &id);
     if differ(vnet.address_space.as_ref(), space.as_ref()) {
         let first = vnet.listed.as_ref().map_or(&place, |(first, _)| first);
-        return Err(contradiction(&place, first, &format!("`{}` has two address spaces", id.name)));
+        return Err(contradiction(
+            &place,
+            first,
+            &format!("`{}` has two address spaces", id.name),
+        ));
     }
     vnet.id = id;
     vnet.address_space = vnet.address_space.take().or(space);
     // The shortest list is the one that another entry would contradict.
-    vnet.listed =
-        [vnet.listed.take(), count.map(|count| (place, count))].into_iter().flatten().min_by_key(|(_, count)| *count);
+    vnet.listed = [vnet.listed.take(), count.map(|count| (place, count))]
+        .into_iter()
+        .flatten()
+        .min_by_key(|(_, count)| *count);
     Ok(())
 }
 
@@ -62,14 +72,24 @@ pub fn check_lists(deployed: &Deployed) -> Result<(), Diagnostic> {
                 ));
             }
         }
-        let (place, _) = vnet.listed.as_ref().filter(|(_, count)| *count < vnet.peerings.len())?;
-        let cause = format!("`{}` is listed without a peering that it has elsewhere", vnet.id.name);
+        let (place, _) = vnet
+            .listed
+            .as_ref()
+            .filter(|(_, count)| *count < vnet.peerings.len())?;
+        let cause = format!(
+            "`{}` is listed without a peering that it has elsewhere",
+            vnet.id.name
+        );
         Some(contradiction(place, names.values().max()?, &cause))
     });
     problems.min().map_or(Ok(()), Err)
 }
 
-fn add_peering(deployed: &mut Deployed, owner: VnetId, peering: DeployedPeering) -> Result<(), Diagnostic> {
+fn add_peering(
+    deployed: &mut Deployed,
+    owner: VnetId,
+    peering: DeployedPeering,
+) -> Result<(), Diagnostic> {
     let remote = vnet(deployed, &peering.remote).key.clone();
     let vnet = vnet(deployed, &owner);
     if !vnet.is_covered() && vnet.address_space.is_none() {
@@ -80,13 +100,17 @@ fn add_peering(deployed: &mut Deployed, owner: VnetId, peering: DeployedPeering)
         Entry::Occupied(first) => {
             let first = first.into_mut();
             let settings = first.settings.iter().zip(&peering.settings);
-            if settings.into_iter().any(|((_, a), (_, b))| a.normalised() != b.normalised())
+            if settings
+                .into_iter()
+                .any(|((_, a), (_, b))| a.normalised() != b.normalised())
                 || differ(first.state.as_ref(), peering.state.as_ref())
                 || differ(first.sync_level.as_ref(), peering.sync_level.as_ref())
                 || differ(first.remote_space.as_ref(), peering.remote_space.as_ref())
             {
-                let cause =
-                    format!("the peering from `{}` to `{}` is given in two ways", vnet.id.name, peering.remote.name);
+                let cause = format!(
+                    "the peering from `{}` to `{}` is given in two ways",
+                    vnet.id.name, peering.remote.name
+                );
                 return Err(contradiction(&peering.place, &first.place, &cause));
             }
             first.state = first.state.take().or(peering.state);
@@ -98,13 +122,16 @@ fn add_peering(deployed: &mut Deployed, owner: VnetId, peering: DeployedPeering)
 }
 
 fn vnet<'a>(deployed: &'a mut Deployed, id: &VnetId) -> &'a mut DeployedVnet {
-    deployed.vnets.entry(id.key()).or_insert_with_key(|key| DeployedVnet {
-        id: id.clone(),
-        key: key.clone(),
-        address_space: None,
-        listed: None,
-        peerings: BTreeMap::new(),
-    })
+    deployed
+        .vnets
+        .entry(id.key())
+        .or_insert_with_key(|key| DeployedVnet {
+            id: id.clone(),
+            key: key.clone(),
+            address_space: None,
+            listed: None,
+            peerings: BTreeMap::new(),
+        })
 }
 
 fn differ<T: PartialEq>(a: Option<&T>, b: Option<&T>) -> bool {

@@ -16,14 +16,18 @@ const GRAPH: &str = "data";
 const NEXT: [&str; 4] = ["nextLink", "skip_token", "skipToken", "$skipToken"];
 const TOTAL: [&str; 2] = ["total_records", "totalRecords"];
 
-pub const KEYS: &[&str] = &[REST, GRAPH, NEXT[0], NEXT[1], NEXT[2], NEXT[3], TOTAL[0], TOTAL[1]];
+pub const KEYS: &[&str] = &[
+    REST, GRAPH, NEXT[0], NEXT[1], NEXT[2], NEXT[3], TOTAL[0], TOTAL[1],
+];
 
 /// A page's wrapper key and its items.
 pub fn items<'a>(node: &'a Node<'a>) -> Option<(&'static str, &'a [Node<'a>])> {
-    [REST, GRAPH].into_iter().find_map(|wrapper| match &node.get(wrapper)?.kind {
-        Kind::List(items) => Some((wrapper, items.as_slice())),
-        _ => None,
-    })
+    [REST, GRAPH]
+        .into_iter()
+        .find_map(|wrapper| match &node.get(wrapper)?.kind {
+            Kind::List(items) => Some((wrapper, items.as_slice())),
+            _ => None,
+        })
 }
 
 /// What a later page must have to continue one.
@@ -51,8 +55,16 @@ pub struct Pages {
 }
 
 impl Pages {
-    pub fn add(&mut self, page: Item<'_>, wrapper: &'static str, items: &[Node<'_>]) -> Result<(), Diagnostic> {
-        let next = NEXT.iter().find_map(|key| page.value(key)).filter(|next| next.text() != Some(""));
+    pub fn add(
+        &mut self,
+        page: Item<'_>,
+        wrapper: &'static str,
+        items: &[Node<'_>],
+    ) -> Result<(), Diagnostic> {
+        let next = NEXT
+            .iter()
+            .find_map(|key| page.value(key))
+            .filter(|next| next.text() != Some(""));
         let series = if wrapper == REST {
             let first_id = items.first().and_then(|item| item.get("id")?.text());
             let link = next.and_then(Node::text);
@@ -62,7 +74,10 @@ impl Pages {
             if let Some((vnet, Some(_))) = first_id.and_then(VnetId::parse) {
                 self.open.remove(&Series::Peerings(vnet.key()));
             }
-            link.and_then(peerings_of).map_or(Series::Rest(subscription), |vnet| Series::Peerings(vnet.key()))
+            link.and_then(peerings_of)
+                .map_or(Series::Rest(subscription), |vnet| {
+                    Series::Peerings(vnet.key())
+                })
         } else {
             let continues = self.open.remove(&Series::Graph).is_some();
             self.count_rows(page, items.len(), continues)?;
@@ -73,16 +88,28 @@ impl Pages {
     }
 
     /// Counts each query apart, so that the rows of one cannot make up for those that another lacks.
-    fn count_rows(&mut self, page: Item<'_>, rows: usize, continues: bool) -> Result<(), Diagnostic> {
+    fn count_rows(
+        &mut self,
+        page: Item<'_>,
+        rows: usize,
+        continues: bool,
+    ) -> Result<(), Diagnostic> {
         let total = TOTAL.iter().find_map(|key| match &page.value(key)?.kind {
             Kind::Scalar(total, _) => total.parse().ok(),
             _ => None,
         });
         let query = match self.query.take() {
-            Some(query) if continues || total == Some(query.total) => Query { rows: query.rows + rows, ..query },
+            Some(query) if continues || total == Some(query.total) => Query {
+                rows: query.rows + rows,
+                ..query
+            },
             Some(query) => return Err(query.too_short()),
             None if continues => return Ok(()),
-            None => Query { total: total.unwrap_or_default(), rows, place: page.place() },
+            None => Query {
+                total: total.unwrap_or_default(),
+                rows,
+                place: page.place(),
+            },
         };
         self.query = Some(query).filter(|query| query.rows < query.total);
         Ok(())
@@ -90,7 +117,10 @@ impl Pages {
 
     pub fn finish(self) -> Result<(), Diagnostic> {
         if let Some(place) = self.open.into_values().min() {
-            return Err(missing(&place, "this page announces another, which no later document holds"));
+            return Err(missing(
+                &place,
+                "this page announces another, which no later document holds",
+            ));
         }
         self.query.map_or(Ok(()), |query| Err(query.too_short()))
     }
@@ -98,24 +128,41 @@ impl Pages {
 
 impl Query {
     fn too_short(&self) -> Diagnostic {
-        missing(&self.place, &format!("the query found {} rows, but the dump holds {}", self.total, self.rows))
+        missing(
+            &self.place,
+            &format!(
+                "the query found {} rows, but the dump holds {}",
+                self.total, self.rows
+            ),
+        )
     }
 }
 
 fn missing(place: &Place, cause: &str) -> Diagnostic {
-    Diagnostic::new(place, cause)
-        .help("append every page in order, or dump with `az network vnet list`, which fetches them all")
+    Diagnostic::new(place, cause).help(
+        "append every page in order, or dump with `az network vnet list`, which fetches them all",
+    )
 }
 
 /// The subscription in an ID or a URL.
 fn subscription_in(text: &str) -> Option<String> {
     let text = text.to_lowercase();
-    Some(text.split_once("/subscriptions/")?.1.split(['/', '?']).next()?.to_owned())
+    Some(
+        text.split_once("/subscriptions/")?
+            .1
+            .split(['/', '?'])
+            .next()?
+            .to_owned(),
+    )
 }
 
 /// The VNet whose peerings a URL lists, if it does.
 fn peerings_of(url: &str) -> Option<VnetId> {
-    let path = percent_decode_str(url.split('?').next()?).decode_utf8_lossy().to_lowercase();
-    let id = path.get(path.find("/subscriptions/")?..)?.strip_suffix("/virtualnetworkpeerings")?;
+    let path = percent_decode_str(url.split('?').next()?)
+        .decode_utf8_lossy()
+        .to_lowercase();
+    let id = path
+        .get(path.find("/subscriptions/")?..)?
+        .strip_suffix("/virtualnetworkpeerings")?;
     VnetId::parse(id).map(|(vnet, _)| vnet)
 }

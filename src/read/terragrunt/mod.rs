@@ -18,12 +18,28 @@ use crate::{
 
 const CONFIG: &str = "terragrunt.hcl";
 const INCLUDE_ATTRIBUTES: &[&str] = &["path", "merge_strategy"];
-const TERRAFORM_BLOCK: Wanted = Wanted { kind: "terraform", labelled: false, attributes: &["source"] };
+const TERRAFORM_BLOCK: Wanted = Wanted {
+    kind: "terraform",
+    labelled: false,
+    attributes: &["source"],
+};
 const UNIT_BLOCKS: &[Wanted] = &[
     TERRAFORM_BLOCK,
-    Wanted { kind: "generate", labelled: true, attributes: &["contents"] },
-    Wanted { kind: "include", labelled: true, attributes: INCLUDE_ATTRIBUTES },
-    Wanted { kind: "include", labelled: false, attributes: INCLUDE_ATTRIBUTES },
+    Wanted {
+        kind: "generate",
+        labelled: true,
+        attributes: &["contents"],
+    },
+    Wanted {
+        kind: "include",
+        labelled: true,
+        attributes: INCLUDE_ATTRIBUTES,
+    },
+    Wanted {
+        kind: "include",
+        labelled: false,
+        attributes: INCLUDE_ATTRIBUTES,
+    },
 ];
 
 /// A unit's `terragrunt.hcl`.
@@ -41,7 +57,9 @@ pub struct Terragrunt {
 }
 
 pub fn config_name(folder: &Folder) -> Option<&'static str> {
-    [CONFIG, "terragrunt.hcl.json"].into_iter().find(|name| folder.has(name))
+    [CONFIG, "terragrunt.hcl.json"]
+        .into_iter()
+        .find(|name| folder.has(name))
 }
 
 /// Reads units' files, and each file that they include once.
@@ -53,10 +71,16 @@ pub struct Reader {
 
 impl Reader {
     pub fn read(&self, folder: &Folder) -> Result<Option<Terragrunt>> {
-        let Some(name) = config_name(folder) else { return Ok(None) };
+        let Some(name) = config_name(folder) else {
+            return Ok(None);
+        };
         let shown = folder.shown(name);
         // In JSON, an `include` with a label cannot be told from one without.
-        let wanted = if name == CONFIG { UNIT_BLOCKS } else { &[TERRAFORM_BLOCK] };
+        let wanted = if name == CONFIG {
+            UNIT_BLOCKS
+        } else {
+            &[TERRAFORM_BLOCK]
+        };
         let blocks = hcl::blocks(&shown, &folder.read(name, limits::TERRAFORM_BYTES)?, wanted)?;
         let unit = &folder.dir.path;
         let source = blocks.iter().find_map(|block| block.get("source"));
@@ -71,19 +95,32 @@ impl Reader {
         Ok(Some(Terragrunt {
             place: source.map_or_else(|| Place::start_of(shown), |source| source.place.clone()),
             has_other_source: source.is_some() && local_source.is_none(),
-            generates_network: blocks.iter().filter_map(|block| block.get("contents")).any(|code| holds_marker(code)),
-            may_add_code: name != CONFIG || blocks.iter().any(|block| block.kind != TERRAFORM_BLOCK.kind),
+            generates_network: blocks
+                .iter()
+                .filter_map(|block| block.get("contents"))
+                .any(|code| holds_marker(code)),
+            may_add_code: name != CONFIG
+                || blocks
+                    .iter()
+                    .any(|block| block.kind != TERRAFORM_BLOCK.kind),
             local_source,
         }))
     }
 
     /// The last include that has a source wins. One that cannot be followed leaves the code out of sight.
     fn included_source(&self, blocks: &[Block], unit: &Path) -> Option<Dir> {
-        let merged = |block: &&Block| block.kind == "include" && block.text("merge_strategy") != Some("no_merge");
+        let merged = |block: &&Block| {
+            block.kind == "include" && block.text("merge_strategy") != Some("no_merge")
+        };
         for include in blocks.iter().rev().filter(merged) {
             let path = path_clean::clean(unit.join(Scope::of(unit).text(include.get("path")?)?));
             if let Some(source) = self.source_in(&path) {
-                return Scope { unit, included_from: path.parent()? }.source(&source).filter(|dir| dir.path.is_dir());
+                return Scope {
+                    unit,
+                    included_from: path.parent()?,
+                }
+                .source(&source)
+                .filter(|dir| dir.path.is_dir());
             }
         }
         None
@@ -94,7 +131,9 @@ impl Reader {
             let name = path.to_string_lossy();
             let bytes = file::regular(path, &name, limits::TERRAFORM_BYTES).ok()?;
             let blocks = hcl::blocks(&name, &bytes, &[TERRAFORM_BLOCK]).ok()?;
-            blocks.iter().find_map(|block| Some(block.get("source")?.value.clone()))
+            blocks
+                .iter()
+                .find_map(|block| Some(block.get("source")?.value.clone()))
         };
         self.included.get(path, read)
     }

@@ -15,8 +15,16 @@ const FILE: &str = "terragrunt.stack.hcl";
 
 const ATTRIBUTES: &[&str] = &["source", "path", "no_dot_terragrunt_stack"];
 const BLOCKS: &[Wanted] = &[
-    Wanted { kind: "unit", labelled: true, attributes: ATTRIBUTES },
-    Wanted { kind: "stack", labelled: true, attributes: ATTRIBUTES },
+    Wanted {
+        kind: "unit",
+        labelled: true,
+        attributes: ATTRIBUTES,
+    },
+    Wanted {
+        kind: "stack",
+        labelled: true,
+        attributes: ATTRIBUTES,
+    },
 ];
 
 #[derive(Default)]
@@ -33,12 +41,24 @@ pub fn read(folder: &Folder) -> Result<Stack> {
         return Ok(stack);
     }
     let scope = Scope::of(&folder.dir.path);
-    for block in hcl::blocks(&folder.shown(FILE), &folder.read(FILE, limits::TERRAFORM_BYTES)?, BLOCKS)? {
-        stack.sources.extend(block.get("source").and_then(|source| scope.source(source)));
-        let beside = block.get("no_dot_terragrunt_stack").and_then(|flag| flag.boolean()) == Some(true);
+    for block in hcl::blocks(
+        &folder.shown(FILE),
+        &folder.read(FILE, limits::TERRAFORM_BYTES)?,
+        BLOCKS,
+    )? {
+        stack
+            .sources
+            .extend(block.get("source").and_then(|source| scope.source(source)));
+        let beside = block
+            .get("no_dot_terragrunt_stack")
+            .and_then(|flag| flag.boolean())
+            == Some(true);
         let home = folder.dir.path.join(if beside { "" } else { FOLDER });
         if !home.join(block.text("path").unwrap_or_default()).is_dir() {
-            stack.ungenerated.push(Located { value: block.label, place: block.place });
+            stack.ungenerated.push(Located {
+                value: block.label,
+                place: block.place,
+            });
         }
     }
     Ok(stack)

@@ -19,13 +19,22 @@ struct Entry<'a> {
 }
 
 pub fn report(findings: &[Finding], units: usize) -> String {
-    let entries = findings.iter().map(|Finding { diagnostic, rule, severity }| Entry {
-        rule: rule.id(),
-        severity: severity.name(),
-        message: diagnostic.full_message(),
-        file: &diagnostic.place.file,
-        line: diagnostic.place.line,
-        column: diagnostic.place.column,
-    });
-    crate::render::json(&Report { units, findings: entries.collect() })
+    let entries = findings.iter().map(
+        |Finding {
+             diagnostic,
+             rule,
+             severity,
+         }| Entry {
+            rule: rule.id(),
+            severity: severity.name(),
+            message: diagnostic.full_message(),
+            file: &diagnostic.place.file,
+            line: diagnostic.place.line,
+            column: diagnostic.place.column,
+        },
+    );
+    crate::render::json(&Report {
+        units,
+        findings: entries.collect(),
+    })
 }

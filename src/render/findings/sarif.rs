@@ -5,11 +5,18 @@ use serde_json::{Value, json};
 
 use crate::report::{Finding, Place, Rule};
 
-const PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+const PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'~');
 
 /// `complete` is false if some unit could not be read, so that its old alerts are not taken as mended.
 pub fn report(findings: &[Finding], complete: bool) -> String {
-    let rules = Rule::ALL.iter().map(|rule| json!({ "id": rule.id(), "shortDescription": { "text": rule.summary() } }));
+    let rules = Rule::ALL
+        .iter()
+        .map(|rule| json!({ "id": rule.id(), "shortDescription": { "text": rule.summary() } }));
     crate::render::json(&json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
@@ -22,7 +29,13 @@ pub fn report(findings: &[Finding], complete: bool) -> String {
     }))
 }
 
-fn result(Finding { diagnostic, rule, severity }: &Finding) -> Value {
+fn result(
+    Finding {
+        diagnostic,
+        rule,
+        severity,
+    }: &Finding,
+) -> Value {
     let Place { file, line, column } = &diagnostic.place;
     json!({
         "ruleId": rule.id(),

@@ -28,16 +28,33 @@ pub fn draw(picture: &Picture<'_>) -> String {
                 Shape::Unmanaged => r##", style="rounded,filled,dashed", fillcolor="#fff8c5""##,
                 Shape::Managed => "",
             };
-            lines.push(format!(r#"    n{id} [label="{}\n{}"{look}]"#, text(node.title), text(&node.caption)));
+            lines.push(format!(
+                r#"    n{id} [label="{}\n{}"{look}]"#,
+                text(node.title),
+                text(&node.caption)
+            ));
         }
         lines.push("  }".to_owned());
         // With a region's hubs on both sides of its spokes, their fans of edges do not cross.
-        on_the_left.extend(members.iter().filter(|&&id| picture.nodes[id].shape == Shape::Hub).skip(1).step_by(2));
+        on_the_left.extend(
+            members
+                .iter()
+                .filter(|&&id| picture.nodes[id].shape == Shape::Hub)
+                .skip(1)
+                .step_by(2),
+        );
     }
     for edge in &picture.edges {
-        let (left, right) =
-            if on_the_left.contains(&edge.hub) { (edge.hub, edge.spoke) } else { (edge.spoke, edge.hub) };
-        let look = if edge.gateway { r##" [color="#cf222e", penwidth=2, tooltip="gateway"]"## } else { "" };
+        let (left, right) = if on_the_left.contains(&edge.hub) {
+            (edge.hub, edge.spoke)
+        } else {
+            (edge.spoke, edge.hub)
+        };
+        let look = if edge.gateway {
+            r##" [color="#cf222e", penwidth=2, tooltip="gateway"]"##
+        } else {
+            ""
+        };
         lines.push(format!("  n{left}:e -> n{right}:w{look}"));
     }
     lines.push(
@@ -48,5 +65,8 @@ pub fn draw(picture: &Picture<'_>) -> String {
 
 /// Graphviz reads both backslash escapes and HTML entities in a label.
 fn text(text: &str) -> String {
-    printable(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+    printable(text)
+        .replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('&', "&amp;")
 }

@@ -18,7 +18,12 @@ pub fn draw(picture: &Picture<'_>) -> String {
         lines.push("  end".to_owned());
     }
     for edge in &picture.edges {
-        lines.push(format!("  n{} {} n{}", edge.spoke, if edge.gateway { "==>|gateway|" } else { "-->" }, edge.hub));
+        lines.push(format!(
+            "  n{} {} n{}",
+            edge.spoke,
+            if edge.gateway { "==>|gateway|" } else { "-->" },
+            edge.hub
+        ));
     }
     lines.push("  classDef hub fill:#0a3069,color:#fff".to_owned());
     lines.push("  classDef unmanaged stroke-dasharray:4 3".to_owned());
@@ -28,5 +33,13 @@ pub fn draw(picture: &Picture<'_>) -> String {
 /// A label may hold HTML and Markdown, so all but the plainest characters become entity codes.
 fn text(text: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || " _-./()".contains(c);
-    text.chars().map(|c| if is_plain(c) { c.to_string() } else { format!("#{};", u32::from(c)) }).collect()
+    text.chars()
+        .map(|c| {
+            if is_plain(c) {
+                c.to_string()
+            } else {
+                format!("#{};", u32::from(c))
+            }
+        })
+        .collect()
 }

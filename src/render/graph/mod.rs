@@ -33,7 +33,10 @@ pub fn json(estate: &Estate, order: &Order<'_>) -> String {
         network: &link.network.label,
         hub: link.hub().name(),
     });
-    super::json(&Graph { waves: waves(estate, order), links: links.collect() })
+    super::json(&Graph {
+        waves: waves(estate, order),
+        links: links.collect(),
+    })
 }
 
 pub fn text(estate: &Estate, order: &Order<'_>) -> String {
@@ -43,9 +46,20 @@ pub fn text(estate: &Estate, order: &Order<'_>) -> String {
         lines.extend(wave.iter().map(|folder| format!("  {}", printable(folder))));
     }
     let rows = estate.links().map(|link| {
-        let notes = [(link.network.kind == NetworkKind::Unmanaged, "unmanaged"), (uses_gateway(link), "gateway")];
-        let notes: Vec<&str> = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
-        [estate.folder(link.unit), link.network.label.clone(), link.hub().name().to_owned(), notes.join(", ")]
+        let notes = [
+            (link.network.kind == NetworkKind::Unmanaged, "unmanaged"),
+            (uses_gateway(link), "gateway"),
+        ];
+        let notes: Vec<&str> = notes
+            .into_iter()
+            .filter_map(|(applies, note)| applies.then_some(note))
+            .collect();
+        [
+            estate.folder(link.unit),
+            link.network.label.clone(),
+            link.hub().name().to_owned(),
+            notes.join(", "),
+        ]
     });
     lines.join("\n") + "\n\n" + &table(["UNIT", "NETWORK", "HUB", "NOTES"], rows)
 }
@@ -60,5 +74,7 @@ fn waves(estate: &Estate, order: &Order<'_>) -> Vec<Vec<String>> {
 }
 
 fn uses_gateway(link: LinkRef<'_>) -> bool {
-    Role::BOTH.into_iter().any(|role| link.link.remote_gateways(role).is_some())
+    Role::BOTH
+        .into_iter()
+        .any(|role| link.link.remote_gateways(role).is_some())
 }

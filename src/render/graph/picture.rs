@@ -45,14 +45,26 @@ impl<'a> Picture<'a> {
                             NetworkKind::Unmanaged => (Shape::Unmanaged, " (unmanaged)"),
                             _ => (Shape::Managed, ""),
                         };
-                        Node { title: &network.label, caption: estate.folder(unit) + note, shape }
+                        Node {
+                            title: &network.label,
+                            caption: estate.folder(unit) + note,
+                            shape,
+                        }
                     }),
                     (None, None) => continue,
                 };
                 for link in network.live_links() {
-                    let gateway = super::uses_gateway(crate::model::LinkRef { unit, network, link });
+                    let gateway = super::uses_gateway(crate::model::LinkRef {
+                        unit,
+                        network,
+                        link,
+                    });
                     let hub = picture.hub(&link.hub, estate);
-                    picture.edges.push(Edge { spoke, hub, gateway });
+                    picture.edges.push(Edge {
+                        spoke,
+                        hub,
+                        gateway,
+                    });
                 }
             }
         }
@@ -61,14 +73,24 @@ impl<'a> Picture<'a> {
 
     fn hub(&mut self, hub: &'a Hub, estate: &Estate) -> usize {
         self.node(&hub.key, &hub.region, || {
-            let caption = hub.unit.as_ref().map_or_else(|| hub.id.group.clone(), |unit| estate.config.folder(unit));
-            Node { title: hub.name(), caption, shape: Shape::Hub }
+            let caption = hub
+                .unit
+                .as_ref()
+                .map_or_else(|| hub.id.group.clone(), |unit| estate.config.folder(unit));
+            Node {
+                title: hub.name(),
+                caption,
+                shape: Shape::Hub,
+            }
         })
     }
 
     fn node(&mut self, key: &'a str, region: &'a str, new: impl FnOnce() -> Node<'a>) -> usize {
         *self.by_key.entry(key).or_insert_with(|| {
-            self.regions.entry(region).or_default().push(self.nodes.len());
+            self.regions
+                .entry(region)
+                .or_default()
+                .push(self.nodes.len());
             self.nodes.push(new());
             self.nodes.len() - 1
         })

@@ -19,12 +19,20 @@ pub struct Block {
 
 impl Block {
     pub(super) fn new(wanted: &Wanted, label: String, place: Place) -> Self {
-        Self { kind: wanted.kind, label, place, attributes: Vec::new() }
+        Self {
+            kind: wanted.kind,
+            label,
+            place,
+            attributes: Vec::new(),
+        }
     }
 
     /// An attribute that is set. Terraform takes `null` as not set.
     pub fn get(&self, name: &str) -> Option<&Located<Expr>> {
-        self.attributes.iter().find(|(known, expr)| *known == name && expr.value != Expr::Null).map(|(_, expr)| expr)
+        self.attributes
+            .iter()
+            .find(|(known, expr)| *known == name && expr.value != Expr::Null)
+            .map(|(_, expr)| expr)
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {
@@ -37,10 +45,17 @@ impl Block {
         self.attributes.push((name, expr));
     }
 
-    pub(super) fn add(&mut self, name: &'static str, expr: Located<Expr>) -> Result<(), Diagnostic> {
+    pub(super) fn add(
+        &mut self,
+        name: &'static str,
+        expr: Located<Expr>,
+    ) -> Result<(), Diagnostic> {
         if let Some((_, first)) = self.attributes.iter().find(|(known, _)| *known == name) {
-            return Err(Diagnostic::new(&expr.place, format!("`{name}` is set twice in one block"))
-                .help(format_args!("keep this or the one at {}", first.place)));
+            return Err(Diagnostic::new(
+                &expr.place,
+                format!("`{name}` is set twice in one block"),
+            )
+            .help(format_args!("keep this or the one at {}", first.place)));
         }
         self.attributes.push((name, expr));
         Ok(())

@@ -22,19 +22,26 @@ pub enum Expr {
 impl Expr {
     /// Reads an expression that the scanner has delimited, and so held to the nesting limit.
     pub fn parse(source: &[u8]) -> Self {
-        literal(source).unwrap_or_else(|| Self::Computed(String::from_utf8_lossy(source).into_owned()))
+        literal(source)
+            .unwrap_or_else(|| Self::Computed(String::from_utf8_lossy(source).into_owned()))
     }
 
     /// Reads a string of a `.tf.json` file, which is a template without backslash escapes.
     pub(super) fn json_template(text: &str) -> Self {
         let quoted = format!("\"{text}\"");
         let within_limits = || Lexer::new(quoted.as_bytes()).token().is_ok();
-        let value = unescape(text, false).map(Self::Text).or_else(|| within_limits().then(|| unwrap(text))?);
+        let value = unescape(text, false)
+            .map(Self::Text)
+            .or_else(|| within_limits().then(|| unwrap(text))?);
         value.unwrap_or(Self::Computed(quoted))
     }
 
     pub fn text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+        if let Self::Text(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// A boolean, or a string that Terraform converts to one.
@@ -47,7 +54,11 @@ impl Expr {
 
     /// A string or a whole number, where Terraform wants a string.
     pub fn scalar(&self) -> Option<&str> {
-        if let Self::Number(digits) = self { Some(digits) } else { self.text() }
+        if let Self::Number(digits) = self {
+            Some(digits)
+        } else {
+            self.text()
+        }
     }
 
     /// A reference where Terraform wants one and nothing else, so that JSON writes it as a string.
@@ -66,12 +77,17 @@ impl Expr {
 fn literal(source: &[u8]) -> Option<Expr> {
     // Most values are plain strings, which need no lexer.
     if let [b'"', inside @ .., b'"'] = source
-        && !inside.iter().any(|byte| matches!(byte, b'"' | b'\\' | b'$' | b'%'))
+        && !inside
+            .iter()
+            .any(|byte| matches!(byte, b'"' | b'\\' | b'$' | b'%'))
     {
         return String::from_utf8(inside.to_vec()).ok().map(Expr::Text);
     }
     let mut lexer = Lexer::new(source);
-    let mut parser = Parser { next: lexer.token().ok()?, lexer };
+    let mut parser = Parser {
+        next: lexer.token().ok()?,
+        lexer,
+    };
     let value = parser.spaced_value()?;
     (parser.next.kind == Kind::End).then_some(value)
 }
@@ -84,7 +100,10 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn take(&mut self) -> Option<(Kind, &'a str)> {
         let token = std::mem::replace(&mut self.next, self.lexer.token().ok()?);
-        Some((token.kind, std::str::from_utf8(self.lexer.bytes(token)).ok()?))
+        Some((
+            token.kind,
+            std::str::from_utf8(self.lexer.bytes(token)).ok()?,
+        ))
     }
 
     fn eat(&mut self, kind: Kind) -> bool {
@@ -113,21 +132,28 @@ impl<'a> Parser<'a> {
             (Kind::Digits, digits) => Expr::Number(digits.parse::<u128>().ok()?.to_string()),
             (Kind::String, quoted) => {
                 let inside = &quoted[1..quoted.len() - 1];
-                unescape(inside, true).map(Expr::Text).or_else(|| unwrap(inside))?
+                unescape(inside, true)
+                    .map(Expr::Text)
+                    .or_else(|| unwrap(inside))?
             }
-            (Kind::Open(b'('), _) => self.spaced_value().filter(|_| self.eat(Kind::Close(b')')))?,
+            (Kind::Open(b'('), _) => self
+                .spaced_value()
+                .filter(|_| self.eat(Kind::Close(b')')))?,
             (Kind::Open(b'['), _) => {
                 let mut items = Vec::new();
                 while !self.closes(b']') {
                     items.push(self.spaced_value()?);
-                    matches!(self.next.kind, Kind::Symbol(b',') | Kind::Close(b']')).then_some(())?;
+                    matches!(self.next.kind, Kind::Symbol(b',') | Kind::Close(b']'))
+                        .then_some(())?;
                 }
                 Expr::List(items)
             }
             (Kind::Open(b'{'), _) => {
                 let mut entries = Vec::new();
                 while !self.closes(b'}') {
-                    let (Expr::Reference(key) | Expr::Text(key)) = self.value()? else { return None };
+                    let (Expr::Reference(key) | Expr::Text(key)) = self.value()? else {
+                        return None;
+                    };
                     (self.eat(Kind::Symbol(b'=')) || self.eat(Kind::Symbol(b':'))).then_some(())?;
                     entries.push((key, self.value()?));
                 }
@@ -147,8 +173,11 @@ impl<'a> Parser<'a> {
                     _ => return None,
                 }
             } else if self.eat(Kind::Open(b'[')) {
-                let (Kind::Digits | Kind::String, key) = self.take()? else { return None };
-                self.eat(Kind::Close(b']')).then(|| write!(address, "[{key}]").ok())??;
+                let (Kind::Digits | Kind::String, key) = self.take()? else {
+                    return None;
+                };
+                self.eat(Kind::Close(b']'))
+                    .then(|| write!(address, "[{key}]").ok())??;
             } else {
                 return Some(address);
             }
@@ -180,7 +209,10 @@ fn unescape(mut rest: &str, backslashes: bool) -> Option<String> {
                 b'"' | b'\\' => (char::from(*escape), 2),
                 b'u' | b'U' => {
                     let length = if *escape == b'u' { 6 } else { 10 };
-                    (char::from_u32(u32::from_str_radix(rest.get(2..length)?, 16).ok()?)?, length)
+                    (
+                        char::from_u32(u32::from_str_radix(rest.get(2..length)?, 16).ok()?)?,
+                        length,
+                    )
                 }
                 _ => return None,
             },

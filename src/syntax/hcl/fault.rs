@@ -30,7 +30,9 @@ impl Fault {
                 let remedy = match character {
                     '\r' => "save the file with LF or CRLF line ends",
                     '\0' => "save the file as UTF-8",
-                    '\'' | '`' | '\u{2018}'..='\u{201F}' => "write strings in straight double quotes",
+                    '\'' | '`' | '\u{2018}'..='\u{201F}' => {
+                        "write strings in straight double quotes"
+                    }
                     '!'..='~' => "remove it",
                     _ => "remove it; it may be invisible, or look like a space",
                 };
@@ -39,13 +41,22 @@ impl Fault {
                 } else {
                     format!("U+{:04X}", u32::from(character))
                 };
-                Diagnostic::new(&place, format!("Terraform does not allow the character {shown} here")).help(remedy)
+                Diagnostic::new(
+                    &place,
+                    format!("Terraform does not allow the character {shown} here"),
+                )
+                .help(remedy)
             }
-            Self::Unclosed(_, what) => Diagnostic::new(&place, format!("this {what} is never closed")).help("close it"),
+            Self::Unclosed(_, what) => {
+                Diagnostic::new(&place, format!("this {what} is never closed")).help("close it")
+            }
             Self::Expected(_, what) => Diagnostic::new(&place, format!("expected {what} here"))
                 .help("correct the syntax; `terraform fmt` says more"),
-            Self::NotUtf8(_) => Diagnostic::new(&place, "this is not UTF-8, which Terraform allows only in comments")
-                .help("save the file as UTF-8"),
+            Self::NotUtf8(_) => Diagnostic::new(
+                &place,
+                "this is not UTF-8, which Terraform allows only in comments",
+            )
+            .help("save the file as UTF-8"),
             Self::TooDeep(_) => syntax::too_deep(&place),
         }
     }

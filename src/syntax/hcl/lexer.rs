@@ -25,18 +25,31 @@ static INERT: [bool; 256] = {
     let mut byte = 0_u8;
     while byte.is_ascii() {
         table[byte as usize] = byte.is_ascii_alphanumeric()
-            || matches!(byte, b'_' | b' ' | b'\t' | b'\n' | b'=' | b'.' | b',' | b':' | b'?')
-            || matches!(byte, b'!' | b'&' | b'|' | b'+' | b'-' | b'*' | b'%' | b'>' | b'~');
+            || matches!(
+                byte,
+                b'_' | b' ' | b'\t' | b'\n' | b'=' | b'.' | b',' | b':' | b'?'
+            )
+            || matches!(
+                byte,
+                b'!' | b'&' | b'|' | b'+' | b'-' | b'*' | b'%' | b'>' | b'~'
+            );
         byte += 1;
     }
     table
 };
 
 /// Unicode classes take twenty times as long to compile, which would be most of a hook's run.
-#[expect(clippy::expect_used, reason = "the patterns are constants, and the tests compile them")]
+#[expect(
+    clippy::expect_used,
+    reason = "the patterns are constants, and the tests compile them"
+)]
 fn token_regex() -> Regex {
-    let pattern = format!(r"^(?:{COMMENT}|{PLAIN_STRING}|{WORD}\b{{end-half}}|[0-9]+|<<-?{WORD}\r?\n)");
-    RegexBuilder::new(&pattern).unicode(false).build().expect("a valid pattern")
+    let pattern =
+        format!(r"^(?:{COMMENT}|{PLAIN_STRING}|{WORD}\b{{end-half}}|[0-9]+|<<-?{WORD}\r?\n)");
+    RegexBuilder::new(&pattern)
+        .unicode(false)
+        .build()
+        .expect("a valid pattern")
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +83,12 @@ pub struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        Self { text, at: 0, depth: 0, all_utf8: std::str::from_utf8(text).is_ok() }
+        Self {
+            text,
+            at: 0,
+            depth: 0,
+            all_utf8: std::str::from_utf8(text).is_ok(),
+        }
     }
 
     /// Sets how many brackets are open that the caller closes itself.
@@ -88,17 +106,29 @@ impl<'a> Lexer<'a> {
 
     /// Whether an `=` is half of `==`, `!=`, `<=` or `>=`.
     pub fn is_comparison(&self, equals: Token) -> bool {
-        matches!(self.text[..equals.start].last(), Some(b'=' | b'!' | b'<' | b'>'))
-            || self.text.get(equals.end) == Some(&b'=')
+        matches!(
+            self.text[..equals.start].last(),
+            Some(b'=' | b'!' | b'<' | b'>')
+        ) || self.text.get(equals.end) == Some(&b'=')
     }
 
     /// The next token that is no space or comment.
     pub fn token(&mut self) -> Result<Token, Fault> {
         loop {
-            self.at += self.rest().iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+            self.at += self
+                .rest()
+                .iter()
+                .take_while(|byte| matches!(byte, b' ' | b'\t'))
+                .count();
             self.at += usize::from(self.rest().starts_with(b"\r\n"));
             let start = self.at;
-            let Some(&first) = self.rest().first() else { return Ok(Token { kind: Kind::End, start, end: start }) };
+            let Some(&first) = self.rest().first() else {
+                return Ok(Token {
+                    kind: Kind::End,
+                    start,
+                    end: start,
+                });
+            };
             let simple = match first {
                 b'\n' => Some(Kind::Newline),
                 b'{' | b'[' | b'(' => Some(Kind::Open(first)),
@@ -107,8 +137,14 @@ impl<'a> Lexer<'a> {
                 _ => None,
             };
             self.at += usize::from(simple.is_some());
-            if let Some(kind) = simple.map_or_else(|| self.compound(first), |kind| Ok(Some(kind)))? {
-                return Ok(Token { kind, start, end: self.at });
+            if let Some(kind) =
+                simple.map_or_else(|| self.compound(first), |kind| Ok(Some(kind)))?
+            {
+                return Ok(Token {
+                    kind,
+                    start,
+                    end: self.at,
+                });
             }
         }
     }
@@ -116,15 +152,23 @@ impl<'a> Lexer<'a> {
     /// Takes a token that may be longer than one byte. `None` is a comment.
     fn compound(&mut self, first: u8) -> Result<Option<Kind>, Fault> {
         let (start, rest) = (self.at, self.rest());
-        let length = TOKEN.with(|token| token.find(rest)).map(|found| found.end());
+        let length = TOKEN
+            .with(|token| token.find(rest))
+            .map(|found| found.end());
         self.at += length.unwrap_or(1);
         let kind = match (first, length) {
             (b'#' | b'/', Some(_)) => return Ok(None),
-            (b'/', None) if rest.starts_with(b"/*") => return Err(Fault::Unclosed(start, "comment")),
-            (b'<', None) if rest.starts_with(b"<<") => return Err(Fault::Expected(start, "a heredoc's `<<NAME` line")),
+            (b'/', None) if rest.starts_with(b"/*") => {
+                return Err(Fault::Unclosed(start, "comment"));
+            }
+            (b'<', None) if rest.starts_with(b"<<") => {
+                return Err(Fault::Expected(start, "a heredoc's `<<NAME` line"));
+            }
             (b'<', Some(length)) => {
                 let name = rest[2..length].trim_ascii_end();
-                return self.heredoc(start, name.strip_prefix(b"-").unwrap_or(name)).map(|()| Some(Kind::Heredoc));
+                return self
+                    .heredoc(start, name.strip_prefix(b"-").unwrap_or(name))
+                    .map(|()| Some(Kind::Heredoc));
             }
             (b'"', None) => return self.template(start).map(|()| Some(Kind::String)),
             (b'"', Some(_)) => Kind::String,
@@ -143,9 +187,14 @@ impl<'a> Lexer<'a> {
         if word.is_ascii() {
             return Ok(());
         }
-        let word = std::str::from_utf8(word).map_err(|error| Fault::NotUtf8(start + error.valid_up_to()))?;
-        let stray = word.char_indices().find(|&(_, c)| c != '-' && !unicode_ident::is_xid_continue(c));
-        stray.map_or(Ok(()), |(at, character)| Err(Fault::Stray(start + at, character)))
+        let word = std::str::from_utf8(word)
+            .map_err(|error| Fault::NotUtf8(start + error.valid_up_to()))?;
+        let stray = word
+            .char_indices()
+            .find(|&(_, c)| c != '-' && !unicode_ident::is_xid_continue(c));
+        stray.map_or(Ok(()), |(at, character)| {
+            Err(Fault::Stray(start + at, character))
+        })
     }
 
     /// Skips to the end of the group that `open` starts, and returns its closing bracket.
@@ -160,7 +209,11 @@ impl<'a> Lexer<'a> {
         };
         self.depth += 1;
         loop {
-            self.at += self.rest().iter().position(|&byte| !INERT[usize::from(byte)]).unwrap_or(self.rest().len());
+            self.at += self
+                .rest()
+                .iter()
+                .position(|&byte| !INERT[usize::from(byte)])
+                .unwrap_or(self.rest().len());
             let token = self.token()?;
             match token.kind {
                 Kind::Close(byte) if byte == closer => {
@@ -195,13 +248,19 @@ impl<'a> Lexer<'a> {
         };
         let code = digits.and_then(|digits| self.rest().get(1..=digits));
         let code = code.filter(|code| code.iter().all(u8::is_ascii_hexdigit));
-        self.at += 1 + code.ok_or(Fault::Expected(self.at - 1, r"an escape such as `\\` or `\n`"))?.len();
+        self.at += 1 + code
+            .ok_or(Fault::Expected(
+                self.at - 1,
+                r"an escape such as `\\` or `\n`",
+            ))?
+            .len();
         Ok(())
     }
 
     fn heredoc(&mut self, start: usize, name: &[u8]) -> Result<(), Fault> {
         loop {
-            let line = &self.rest()[..memchr::memchr(b'\n', self.rest()).ok_or(Fault::Unclosed(start, "heredoc"))?];
+            let line = &self.rest()
+                [..memchr::memchr(b'\n', self.rest()).ok_or(Fault::Unclosed(start, "heredoc"))?];
             if std::str::from_utf8(line).is_ok_and(|line| line.trim().as_bytes() == name) {
                 self.at += line.len();
                 return Ok(());
@@ -218,13 +277,24 @@ impl<'a> Lexer<'a> {
     fn literal_until(&mut self, stops: impl Fn(u8) -> bool) -> Result<Option<u8>, Fault> {
         loop {
             let start = self.at;
-            self.at += self.rest().iter().take_while(|&&byte| !stops(byte) && byte != b'$' && byte != b'%').count();
+            self.at += self
+                .rest()
+                .iter()
+                .take_while(|&&byte| !stops(byte) && byte != b'$' && byte != b'%')
+                .count();
             self.check_utf8(start)?;
             match self.rest() {
                 [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => self.at += 3,
                 [b'$' | b'%', b'{', ..] => {
                     self.at += 2;
-                    self.close(Token { kind: Kind::Open(b'{'), start: self.at - 2, end: self.at }, "interpolation")?;
+                    self.close(
+                        Token {
+                            kind: Kind::Open(b'{'),
+                            start: self.at - 2,
+                            end: self.at,
+                        },
+                        "interpolation",
+                    )?;
                 }
                 [b'$' | b'%', ..] => self.at += 1,
                 [stop, ..] => {
@@ -240,7 +310,9 @@ impl<'a> Lexer<'a> {
         if self.all_utf8 {
             return Ok(());
         }
-        std::str::from_utf8(self.slice(start, self.at)).map(drop).map_err(|e| Fault::NotUtf8(start + e.valid_up_to()))
+        std::str::from_utf8(self.slice(start, self.at))
+            .map(drop)
+            .map_err(|e| Fault::NotUtf8(start + e.valid_up_to()))
     }
 
     fn rest(&self) -> &'a [u8] {

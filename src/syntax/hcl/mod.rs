@@ -17,9 +17,12 @@ use crate::report::Diagnostic;
 
 /// Finds the `wanted` blocks in a file, which is JSON if its name says so.
 pub fn blocks(file: &str, bytes: &[u8], wanted: &[Wanted]) -> Result<Vec<Block>, Diagnostic> {
-    let is_json = file.rsplit_once('.').is_some_and(|(_, ending)| ending == "json");
+    let is_json = file
+        .rsplit_once('.')
+        .is_some_and(|(_, ending)| ending == "json");
     let refuse = |cause: &str| {
-        Err(Diagnostic::new(&Locator::new(file, bytes).at(1, 1), cause).help("save it as UTF-8 without a BOM"))
+        Err(Diagnostic::new(&Locator::new(file, bytes).at(1, 1), cause)
+            .help("save it as UTF-8 without a BOM"))
     };
     if text::is_utf16(bytes) {
         return refuse("the file is UTF-16, which Terraform cannot read");
@@ -27,14 +30,20 @@ pub fn blocks(file: &str, bytes: &[u8], wanted: &[Wanted]) -> Result<Vec<Block>,
     match bytes.strip_prefix(text::UTF8_BOM) {
         Some(_) if is_json => refuse("the file starts with a BOM, which Terraform refuses in JSON"),
         // Terraform reads what is not UTF-8 in a JSON string as U+FFFD.
-        None if is_json => json::blocks(&Locator::new(file, String::from_utf8_lossy(bytes).as_bytes()), wanted),
+        None if is_json => json::blocks(
+            &Locator::new(file, String::from_utf8_lossy(bytes).as_bytes()),
+            wanted,
+        ),
         stripped => scanner::blocks(&Locator::new(file, stripped.unwrap_or(bytes)), wanted),
     }
 }
 
 /// Whether `text` can stand unquoted as a label, an alias or an argument's name.
 pub fn is_identifier(text: &str) -> bool {
-    text.starts_with(unicode_start) && text.chars().all(|c| c == '-' || unicode_ident::is_xid_continue(c))
+    text.starts_with(unicode_start)
+        && text
+            .chars()
+            .all(|c| c == '-' || unicode_ident::is_xid_continue(c))
 }
 
 fn unicode_start(character: char) -> bool {

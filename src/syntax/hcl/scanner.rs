@@ -35,20 +35,37 @@ pub fn blocks(locator: &Locator<'_>, wanted: &[Wanted]) -> Result<Vec<Block>, Di
     let mut blocks = Vec::new();
     loop {
         let (name, labels, first_label, open) = match scanner.item().map_err(explain)? {
-            Item::Block { name, labels, first_label, open } => (name, labels, first_label, open),
+            Item::Block {
+                name,
+                labels,
+                first_label,
+                open,
+            } => (name, labels, first_label, open),
             Item::Attribute { .. } => continue,
             Item::Stop(token) if token.kind == Kind::End => return Ok(blocks),
-            Item::Stop(token) => return Err(explain(Fault::Expected(token.start, "a block, not a closing bracket,"))),
+            Item::Stop(token) => {
+                return Err(explain(Fault::Expected(
+                    token.start,
+                    "a block, not a closing bracket,",
+                )));
+            }
         };
         // A kind may be wanted both with a label and without.
-        let of_kind = wanted.iter().filter(|wanted| wanted.kind.as_bytes() == scanner.lexer.bytes(name));
-        let Some(wanted) = of_kind.max_by_key(|wanted| usize::from(wanted.labelled) == labels) else {
+        let of_kind = wanted
+            .iter()
+            .filter(|wanted| wanted.kind.as_bytes() == scanner.lexer.bytes(name));
+        let Some(wanted) = of_kind.max_by_key(|wanted| usize::from(wanted.labelled) == labels)
+        else {
             scanner.skip_block(open).map_err(explain)?;
             continue;
         };
         let label = first_label.map_or(Some(String::new()), |label| scanner.label(label));
         let Some(label) = label.filter(|_| labels == usize::from(wanted.labelled)) else {
-            let expected = if wanted.labelled { "a block with one plain label" } else { "a block with no label" };
+            let expected = if wanted.labelled {
+                "a block with one plain label"
+            } else {
+                "a block with no label"
+            };
             return Err(explain(Fault::Expected(name.start, expected)));
         };
         let mut block = Block::new(wanted, label, locator.place(name.start));
@@ -62,7 +79,13 @@ pub fn is_one_expression(text: &str) -> bool {
     let attribute = format!("a = {text}\n");
     let mut scanner = Scanner::new(attribute.as_bytes());
     matches!(scanner.item(), Ok(Item::Attribute { .. }))
-        && matches!(scanner.item(), Ok(Item::Stop(Token { kind: Kind::End, .. })))
+        && matches!(
+            scanner.item(),
+            Ok(Item::Stop(Token {
+                kind: Kind::End,
+                ..
+            }))
+        )
 }
 
 struct Scanner<'a> {
@@ -73,7 +96,10 @@ struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     fn new(text: &'a [u8]) -> Self {
-        Self { lexer: Lexer::new(text), ahead: None }
+        Self {
+            lexer: Lexer::new(text),
+            ahead: None,
+        }
     }
 
     /// Reads the wanted attributes of the block that `open` starts.
@@ -92,14 +118,29 @@ impl<'a> Scanner<'a> {
                 Item::Attribute { name, start, end } => {
                     match self.ahead.map(|token| token.kind) {
                         Some(Kind::Newline) if one_line => {
-                            return Err(explain(Fault::Expected(end, "the `}` of a one-line block")));
+                            return Err(explain(Fault::Expected(
+                                end,
+                                "the `}` of a one-line block",
+                            )));
                         }
-                        Some(Kind::Close(b'}')) if !one_line => return Err(explain(Fault::Expected(end, LINE_END))),
+                        Some(Kind::Close(b'}')) if !one_line => {
+                            return Err(explain(Fault::Expected(end, LINE_END)));
+                        }
                         _ => {}
                     }
-                    if let Some(known) = wanted.attributes.iter().find(|a| a.as_bytes() == self.lexer.bytes(name)) {
+                    if let Some(known) = wanted
+                        .attributes
+                        .iter()
+                        .find(|a| a.as_bytes() == self.lexer.bytes(name))
+                    {
                         let value = Expr::parse(self.lexer.slice(start, end));
-                        block.add(known, Located { value, place: locator.place(name.start) })?;
+                        block.add(
+                            known,
+                            Located {
+                                value,
+                                place: locator.place(name.start),
+                            },
+                        )?;
                     }
                 }
                 Item::Block { open, .. } => self.skip_block(open).map_err(explain)?,
@@ -118,7 +159,9 @@ impl<'a> Scanner<'a> {
 
     fn line_end(&mut self) -> Result<(), Fault> {
         let token = self.lexer.token()?;
-        matches!(token.kind, Kind::Newline | Kind::End).then_some(()).ok_or(Fault::Expected(token.start, LINE_END))
+        matches!(token.kind, Kind::Newline | Kind::End)
+            .then_some(())
+            .ok_or(Fault::Expected(token.start, LINE_END))
     }
 
     fn item(&mut self) -> Result<Item, Fault> {
@@ -136,12 +179,24 @@ impl<'a> Scanner<'a> {
             let token = self.lexer.token()?;
             match token.kind {
                 Kind::Symbol(b'=') if labels == 0 => return self.attribute(name),
-                Kind::Open(b'{') => return Ok(Item::Block { name, labels, first_label, open: token }),
+                Kind::Open(b'{') => {
+                    return Ok(Item::Block {
+                        name,
+                        labels,
+                        first_label,
+                        open: token,
+                    });
+                }
                 Kind::Word | Kind::String => {
                     labels += 1;
                     first_label = first_label.or(Some(token));
                 }
-                _ => return Err(Fault::Expected(token.start, if labels == 0 { "`=` or `{`" } else { "`{`" })),
+                _ => {
+                    return Err(Fault::Expected(
+                        token.start,
+                        if labels == 0 { "`=` or `{`" } else { "`{`" },
+                    ));
+                }
             }
         }
     }
@@ -156,7 +211,9 @@ impl<'a> Scanner<'a> {
                     let (start, end) = span.ok_or(Fault::Expected(token.start, "a value"))?;
                     return Ok(Item::Attribute { name, start, end });
                 }
-                Kind::Symbol(b'=' | b',') if previous.is_none() => return Err(Fault::Expected(token.start, "a value")),
+                Kind::Symbol(b'=' | b',') if previous.is_none() => {
+                    return Err(Fault::Expected(token.start, "a value"));
+                }
                 _ if previous.is_some_and(|previous| self.starts_another(previous, token)) => {
                     return Err(Fault::Expected(token.start, LINE_END));
                 }

@@ -41,11 +41,16 @@ pub fn too_many_brackets(text: &str) -> Option<usize> {
     let mut depths = [0; STATES.len()];
     let mut previous = '\n';
     for (at, character) in text.char_indices() {
-        let starts = matches!(character, '[' | '{') && (is_space(previous) || previous == '\u{FEFF}');
+        let starts =
+            matches!(character, '[' | '{') && (is_space(previous) || previous == '\u{FEFF}');
         if starts || depths != [0; STATES.len()] {
             let mut next = [0; STATES.len()];
             next[State::Gap as usize] = usize::from(starts);
-            for (state, depth) in STATES.into_iter().zip(depths).filter(|(_, depth)| *depth > 0) {
+            for (state, depth) in STATES
+                .into_iter()
+                .zip(depths)
+                .filter(|(_, depth)| *depth > 0)
+            {
                 let (state, depth) = step(state, depth, [previous, character], &text[at..]);
                 next[state as usize] = depth.max(next[state as usize]);
             }
@@ -59,7 +64,12 @@ pub fn too_many_brackets(text: &str) -> Option<usize> {
     None
 }
 
-fn step(state: State, depth: usize, [previous, character]: [char; 2], rest: &str) -> (State, usize) {
+fn step(
+    state: State,
+    depth: usize,
+    [previous, character]: [char; 2],
+    rest: &str,
+) -> (State, usize) {
     use State::{Anchor, Comment, Double, Escape, Gap, Plain, Single, Tag};
     let next = match (state, character) {
         (Comment, _) if is_break(character) => Gap,
@@ -93,10 +103,17 @@ pub fn repeated_anchor(text: &str) -> Option<(&str, usize, usize)> {
     let (mut anchors, mut aliases, mut repeated) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
     for (offset, line) in text::lines(text) {
         // After a quote, `#` may be text.
-        let comment = line.find(['#', '"', '\'']).filter(|&at| line[at..].starts_with('#'));
-        let code = comment.filter(|&at| at == 0 || line[..at].ends_with(is_space)).map_or(line, |at| &line[..at]);
+        let comment = line
+            .find(['#', '"', '\''])
+            .filter(|&at| line[at..].starts_with('#'));
+        let code = comment
+            .filter(|&at| at == 0 || line[..at].ends_with(is_space))
+            .map_or(line, |at| &line[..at]);
         for (at, sign) in code.match_indices(['&', '*']) {
-            let name = code[at + 1..].split(|c| !is_name(c)).next().unwrap_or_default();
+            let name = code[at + 1..]
+                .split(|c| !is_name(c))
+                .next()
+                .unwrap_or_default();
             if name.is_empty() || code[..at].ends_with(|c| !is_space(c) && !"[{,:?".contains(c)) {
                 continue;
             }
@@ -107,7 +124,9 @@ pub fn repeated_anchor(text: &str) -> Option<(&str, usize, usize)> {
             }
         }
     }
-    repeated.into_iter().find(|(name, ..)| aliases.contains(name))
+    repeated
+        .into_iter()
+        .find(|(name, ..)| aliases.contains(name))
 }
 
 fn is_name(character: char) -> bool {
