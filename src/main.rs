@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use genpeer::{
     cli::{Cli, log},
     commands,
-    report::Exit,
+    diagnostic::Exit,
     write,
 };
 

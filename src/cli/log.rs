@@ -10,7 +10,7 @@ use tracing_subscriber::{
     registry::LookupSpan,
 };
 
-use crate::report::{Error, Finding};
+use crate::diagnostic::{Error, Finding};
 
 /// The target of warnings that `-q` does not silence.
 pub const ALWAYS: &str = "always";

@@ -8,6 +8,7 @@ use crate::{
         Matching,
         adopt::{self, Adoption, Verdict},
     },
+    diagnostic::{Diagnostic, Exit, Place, Result, count, printable},
     limits,
     load::{self, Context},
     paths,
@@ -16,7 +17,6 @@ use crate::{
         adopted::{Existing, IMPORTS_FILE},
     },
     render::{self, adoption::Outcome},
-    report::{Diagnostic, Exit, Place, Result, count, printable},
     syntax::text,
     write::{self, Action, Change},
 };

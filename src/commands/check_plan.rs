@@ -1,9 +1,8 @@
 use crate::{
     cli::CheckPlanArgs,
     compare::plan::{self, Judged},
-    read, render,
-    report::{Exit, Result, printable},
-    write,
+    diagnostic::{Exit, Result, printable},
+    read, render, write,
 };
 
 pub fn run(args: &CheckPlanArgs) -> Result<Exit> {

@@ -2,10 +2,10 @@ use std::collections::BTreeSet;
 
 use crate::{
     cli::log,
+    diagnostic::{Exit, Result, Rule},
     lint,
     load::{self, Context},
     paths,
-    report::{Exit, Result, Rule},
     resolve::Request,
     write,
 };

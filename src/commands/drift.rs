@@ -3,10 +3,9 @@ use std::path::PathBuf;
 use crate::{
     cli::{DriftFormat, log},
     compare::{Matching, drift::Drift},
+    diagnostic::{Exit, Finding, Result},
     load::{self, Context},
-    read, render,
-    report::{Exit, Finding, Result},
-    write,
+    read, render, write,
 };
 
 pub fn run(context: &Context, dumps: &[PathBuf], format: DriftFormat) -> Result<Exit> {

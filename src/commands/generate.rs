@@ -2,12 +2,12 @@
 
 use crate::{
     cli::{GenerateArgs, log},
+    diagnostic::{Diagnostic, Error, Exit, Place, Result},
     lint,
     load::{self, Context, LoadedUnit},
     model::{self, Target},
     read::{self, terraform, terragrunt},
     render,
-    report::{Diagnostic, Error, Exit, Place, Result},
     resolve::Request,
     write::{self, Action, Change},
 };

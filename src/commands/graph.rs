@@ -1,9 +1,9 @@
 use crate::{
     cli::{GraphFormat, log},
+    diagnostic::{Error, Exit, Result},
     lint,
     load::{self, Context},
     render::graph::{self, Picture},
-    report::{Error, Exit, Result},
     resolve::order::Order,
     write,
 };

@@ -1,9 +1,9 @@
 use crate::{
     cli::{LintArgs, LintFormat, log},
+    diagnostic::{Exit, Result},
     lint::{self, Escapes},
     load::{self, Context},
     render::findings,
-    report::{Exit, Result},
     write,
 };
 

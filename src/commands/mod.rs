@@ -16,11 +16,10 @@ use clap::CommandFactory;
 
 use crate::{
     cli::{Cli, Command, log},
+    diagnostic::{Error, Exit, Result},
     load::{Context, Loaded},
     model::Dir,
-    read,
-    report::{Error, Exit, Result},
-    write,
+    read, write,
 };
 
 pub fn run(cli: Cli) -> Result<Exit> {

@@ -1,7 +1,7 @@
 use crate::{
     cli::SchemaKind,
+    diagnostic::{Exit, Result},
     render,
-    report::{Exit, Result},
     settings::{config::ConfigFile, module_overrides::ModuleOverrides, overrides::Overrides},
     syntax::decode::{Decode, Dialect},
     write,

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::matching::{Match, Matching, Obstacle};
 use crate::{
     azure::{self, VnetId},
+    diagnostic::{Diagnostic, Located},
     model::{DeployedPeering, Fact, LinkRef, Network, Role, Unit},
-    report::{Diagnostic, Located},
     settings::{
         overrides::LinkEntry,
         side::{self, Setting, Side},

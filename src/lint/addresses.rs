@@ -7,8 +7,8 @@ use ipnet::IpNet;
 
 use super::certain_links;
 use crate::{
+    diagnostic::{Diagnostic, Finding, Place, Rule},
     model::{Estate, Hub, Network, Role, Unit},
-    report::{Diagnostic, Finding, Place, Rule},
 };
 
 #[derive(Clone, Copy)]

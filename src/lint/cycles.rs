@@ -2,8 +2,8 @@
 
 use super::described;
 use crate::{
+    diagnostic::{Diagnostic, Finding, Rule},
     model::Estate,
-    report::{Diagnostic, Finding, Rule},
     resolve::order::Order,
 };
 

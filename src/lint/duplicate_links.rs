@@ -5,8 +5,8 @@ use ipnet::IpNet;
 
 use super::{certain_links, described};
 use crate::{
+    diagnostic::{Diagnostic, Finding, Rule},
     model::{Estate, LinkRef, Role},
-    report::{Diagnostic, Finding, Rule},
 };
 
 /// A way in which two links are known to join the same VNets. Looking links up by these spares comparing every pair.

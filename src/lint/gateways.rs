@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::{certain_links, described, sides};
 use crate::{
+    diagnostic::{Diagnostic, Finding, Place, Rule},
     model::{Estate, LinkRef, Role, Unit},
-    report::{Diagnostic, Finding, Place, Rule},
     settings::side,
 };
 

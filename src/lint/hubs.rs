@@ -6,8 +6,8 @@ use foldhash::HashSet;
 
 use super::described;
 use crate::{
+    diagnostic::{Diagnostic, Finding, Rule},
     model::{Estate, Hub, LinkRef, Network, NetworkKind},
-    report::{Diagnostic, Finding, Rule},
 };
 
 const WARNING_PERCENT: usize = 90;

@@ -12,8 +12,8 @@ pub use cycles::cycles;
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use crate::{
+    diagnostic::Finding,
     model::{Estate, Fact, LinkRef, Network, NetworkKind, Role, Unit},
-    report::Finding,
     resolve::order::Order,
 };
 

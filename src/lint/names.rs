@@ -7,8 +7,8 @@ use foldhash::{HashMap, HashMapExt};
 use super::{certain_links, described, sides};
 use crate::{
     azure::Name,
+    diagnostic::{Diagnostic, Finding, Place, Rule},
     model::{Estate, LinkRef, Repeat, Role, Unit},
-    report::{Diagnostic, Finding, Place, Rule},
     settings::side,
 };
 

@@ -1,8 +1,8 @@
 //! `dead-override`.
 
 use crate::{
+    diagnostic::{Diagnostic, Finding, Rule},
     model::Unit,
-    report::{Diagnostic, Finding, Rule},
 };
 
 pub fn dead(unit: &Unit) -> Vec<Finding> {

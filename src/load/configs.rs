@@ -2,11 +2,11 @@ use std::{path::Path, sync::Arc};
 
 use super::Context;
 use crate::{
+    diagnostic::{Error, Result, printable},
     memo::Memo,
     model::{Config, Dir},
     paths,
     read::{self, Folder},
-    report::{Error, Result, printable},
     resolve,
     settings::config::FILE_NAME,
 };

@@ -13,10 +13,10 @@ use super::{
     visit::{Outcome, Visit},
 };
 use crate::{
+    diagnostic::{Error, Finding, Result},
     model::{Dir, Estate, Unit},
     paths,
     read::{file, site::Site, terragrunt, walk::Walk},
-    report::{Error, Finding, Result},
 };
 
 /// The units under some folders.

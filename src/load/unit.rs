@@ -2,6 +2,7 @@ use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use super::{Context, configs::Configs};
 use crate::{
+    diagnostic::{Place, Result, printable},
     model::{Config, Target, Unit},
     read::{
         self, MODULE_OVERRIDES, PEERING_OVERRIDES,
@@ -9,7 +10,6 @@ use crate::{
         terragrunt::{self, Terragrunt},
         unit::Code,
     },
-    report::{Place, Result, printable},
     resolve::{self, Blocks, Request, Sight, UnitInput},
 };
 

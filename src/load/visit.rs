@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::{configs::Configs, unit::Scanned};
 use crate::{
+    diagnostic::{Diagnostic, Error, Finding, Result, Rule},
     model::{Config, Dir, Unit},
     read::{
         site::Site,
         terragrunt::{self, stack},
     },
-    report::{Diagnostic, Error, Finding, Result, Rule},
     resolve::Request,
 };
 

@@ -2,8 +2,8 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use crate::{
     azure::VnetId,
+    diagnostic::{Located, Place},
     paths,
-    report::{Located, Place},
     settings::{Value, config::ModuleEntry, side::Options},
 };
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::{
     azure::{self, VnetId},
-    report::Place,
+    diagnostic::Place,
     settings::side::{self, Setting, SideKey},
 };
 

@@ -2,7 +2,7 @@ use std::{fmt, sync::Arc};
 
 use super::{Fact, Hub, Network, Unit};
 use crate::{
-    report::{Located, Place},
+    diagnostic::{Located, Place},
     settings::{
         overrides::LinkEntry,
         side::{self, Reach, Setting, Side, SideKey},

@@ -5,7 +5,7 @@ use ipnet::IpNet;
 use super::{Dir, Hub, Link};
 use crate::{
     azure::{self, VnetId},
-    report::{Located, Place},
+    diagnostic::{Located, Place},
 };
 
 /// What is known of one of a network's values.

@@ -2,7 +2,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use super::{Config, Dir, LinkRef, Marker, Network, NetworkKind, Pin, Provider, Target};
 use crate::{
-    report::{Diagnostic, Finding, Located},
+    diagnostic::{Diagnostic, Finding, Located},
     settings::overrides::Overrides,
 };
 

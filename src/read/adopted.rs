@@ -4,9 +4,9 @@ use std::{collections::BTreeMap, path::Path};
 
 use super::{Folder, PEERING_OVERRIDES};
 use crate::{
+    diagnostic::{Diagnostic, Place, Result},
     limits,
     model::{self, Dir},
-    report::{Diagnostic, Place, Result},
     syntax::{
         hcl::{self, Wanted},
         text,

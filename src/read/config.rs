@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::file;
 use crate::{
+    diagnostic::{Error, Result},
     limits,
     model::Dir,
-    report::{Error, Result},
     settings::config::{ConfigFile, FILE_NAME},
     syntax::{
         Locator,

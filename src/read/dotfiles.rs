@@ -2,8 +2,8 @@
 
 use super::Folder;
 use crate::{
+    diagnostic::{Diagnostic, Error, Place, Result},
     limits,
-    report::{Diagnostic, Error, Place, Result},
     syntax::{
         Locator,
         decode::{Decode, Decoder, Dialect},

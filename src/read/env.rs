@@ -4,8 +4,8 @@ use std::{env, path::Path, sync::LazyLock};
 
 use super::Folder;
 use crate::{
+    diagnostic::{Diagnostic, Error, Located, Result},
     limits,
-    report::{Diagnostic, Error, Located, Result},
     syntax::{self, dotenv, text},
 };
 

@@ -9,9 +9,9 @@ use std::{
 use path_clean::PathClean;
 
 use crate::{
+    diagnostic::{Diagnostic, Error, Place, Result},
     limits,
     model::Dir,
-    report::{Diagnostic, Error, Place, Result},
     syntax::text,
 };
 

@@ -7,9 +7,9 @@ use std::{
 
 use super::file;
 use crate::{
+    diagnostic::{Error, Result},
     model::Dir,
     paths,
-    report::{Error, Result},
 };
 
 /// A folder's listing. Inputs are looked up here and not on the disk, so that names match in exact letter case on

@@ -7,7 +7,7 @@ use serde_json::{Value, value::RawValue};
 
 use super::file;
 use crate::{
-    report::{Diagnostic, Result},
+    diagnostic::{Diagnostic, Result},
     syntax::{Locator, json},
 };
 

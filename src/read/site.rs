@@ -5,9 +5,9 @@ use std::{env, path::Path};
 
 use super::{Folder, PEERING_OVERRIDES, file, terragrunt};
 use crate::{
+    diagnostic::{Error, Result},
     limits,
     model::Dir,
-    report::{Error, Result},
 };
 
 /// The files by which Terragrunt marks its copies.

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::{Folder, env, site::Site};
 use crate::{
+    diagnostic::{Diagnostic, Error, Place, Result},
     limits,
     model::{self, Target},
-    report::{Diagnostic, Error, Place, Result},
     syntax::hcl::{self, Block, Wanted},
 };
 

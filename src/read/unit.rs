@@ -9,8 +9,8 @@ use super::{
     terragrunt::Terragrunt,
 };
 use crate::{
+    diagnostic::{Diagnostic, Place, Result},
     model::{self, Target},
-    report::{Diagnostic, Place, Result},
     settings::{module_overrides::ModuleOverrides, overrides::Overrides},
 };
 

@@ -7,9 +7,9 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{Folder, file, site::MANIFESTS, terragrunt::stack};
 use crate::{
+    diagnostic::{Error, Result},
     model::Dir,
     paths,
-    report::{Error, Result},
 };
 
 /// Yields listings in a fixed order, skipping hidden folders and Terragrunt's copies.

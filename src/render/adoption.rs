@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use super::{shell_word, table::table};
 use crate::{
     compare::adopt::{Adoption, Verdict},
+    diagnostic::{count, printable},
     model::Role,
     read::adopted::IMPORTS_FILE,
-    report::{count, printable},
 };
 
 /// One unit's part in a run.

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{adoption::dump_command, table::table};
 use crate::{
     compare::drift::{Difference, Drift},
-    report::count,
+    diagnostic::count,
 };
 
 pub fn text(drift: &Drift) -> String {
@@ -52,6 +52,6 @@ pub fn warnings(drift: &Drift) -> impl Iterator<Item = String> {
     drift
         .doubts
         .iter()
-        .map(|doubt| crate::report::printable(doubt).into_owned())
+        .map(|doubt| crate::diagnostic::printable(doubt).into_owned())
         .chain(commands)
 }

@@ -39,7 +39,10 @@ pub fn target(
 
 /// A file as `--dry-run` prints it.
 pub fn preview(name: &str, content: &str) -> String {
-    format!("# ==> {} <==\n{content}", crate::report::printable(name))
+    format!(
+        "# ==> {} <==\n{content}",
+        crate::diagnostic::printable(name)
+    )
 }
 
 pub fn json(value: &impl Serialize) -> String {

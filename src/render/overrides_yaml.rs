@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::yaml;
 use crate::{
     compare::adopt::{Adoption, Verdict},
-    report::printable,
+    diagnostic::printable,
     settings::overrides::{LinkEntry, Stated},
 };
 

@@ -3,7 +3,7 @@
 use super::{shell_word, yaml};
 use crate::{
     compare::plan::{Edit, Judged, Remedy, Shown},
-    report::{count, printable},
+    diagnostic::{count, printable},
 };
 
 pub fn report(changes: &[Judged]) -> String {

@@ -1,4 +1,4 @@
-use crate::report::printable;
+use crate::diagnostic::printable;
 
 /// A cell wider than this does not widen its column, so that one long name cannot inflate every row.
 const WIDEST_COLUMN: usize = 60;

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, btree_map::Entry};
 
 use crate::{
+    diagnostic::{Diagnostic, Located},
     model::{Marker, Target},
     read::terraform::TerraformFile,
-    report::{Diagnostic, Located},
     syntax::hcl::{self, Block},
 };
 

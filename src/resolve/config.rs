@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, path::Path, sync::Arc};
 use super::source;
 use crate::{
     azure::{self, Name, VnetId},
+    diagnostic::{Diagnostic, Error, Located, Result},
     model::{Config, Dir, Hub, Marker, Provider},
-    report::{Diagnostic, Error, Located, Result},
     settings::config::{ConfigFile, HubEntry},
     syntax::hcl,
 };

@@ -7,8 +7,8 @@ use ipnet::IpNet;
 use super::{Blocks, Faults};
 use crate::{
     azure,
+    diagnostic::{Diagnostic, Located, Place, Rule},
     model::{Config, Fact},
-    report::{Diagnostic, Located, Place, Rule},
     settings::overrides::Stated,
     syntax::hcl::{Block, Expr},
 };

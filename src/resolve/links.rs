@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{Blocks, Faults, network::Peering};
 use crate::{
+    diagnostic::{Diagnostic, Located, Place, Rule},
     model::{Config, Dir, Fact, Hub, Link, Network, Target, link_label},
-    report::{Diagnostic, Located, Place, Rule},
     settings::overrides::LinkEntries,
 };
 

@@ -15,7 +15,7 @@ mod unit;
 pub use blocks::Blocks;
 pub use unit::{Request, Sight, UnitInput, unit};
 
-use crate::report::{Diagnostic, Finding};
+use crate::diagnostic::{Diagnostic, Finding};
 
 /// What goes wrong while one unit is resolved. Resolving goes on after each, so that all are reported at once.
 #[derive(Default)]

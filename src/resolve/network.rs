@@ -6,8 +6,8 @@ use super::{
 };
 use crate::{
     azure,
+    diagnostic::{Diagnostic, Located},
     model::{Config, Dir, Fact, Network, NetworkKind, Repeat},
-    report::{Diagnostic, Located},
     syntax::hcl::Expr,
 };
 

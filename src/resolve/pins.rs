@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::{Blocks, Faults, source};
 use crate::{
+    diagnostic::{Diagnostic, Located, Place, Rule},
     model::{Config, Marker, ModuleSource, Pin},
     read::terraform::is_network_input,
-    report::{Diagnostic, Located, Place, Rule},
     settings::{
         Value,
         config::ModuleEntry,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::{Blocks, Faults};
 use crate::{
     azure,
+    diagnostic::Diagnostic,
     model::{Config, Provider, Target},
-    report::Diagnostic,
 };
 
 /// Every alias of the config, used or not, since Terraform needs one to destroy the last peering that used it; but

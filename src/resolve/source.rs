@@ -3,8 +3,8 @@
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use crate::{
+    diagnostic::{Diagnostic, Located},
     model::{Marker, ModuleSource},
-    report::{Diagnostic, Located},
 };
 
 /// What would not survive in a URL's query. `%` and `&` pass, since a marker's `ref` is part of a query already.

@@ -11,9 +11,9 @@ use super::{
     providers,
 };
 use crate::{
+    diagnostic::{Diagnostic, Error, Place, Result, Rule},
     model::{Config, Dir, Marker, Network, NetworkKind, Target, Unit},
     read::unit::Dotfiles,
-    report::{Diagnostic, Error, Place, Result, Rule},
     settings::overrides::Stated,
 };
 

@@ -6,7 +6,7 @@ use schemars::{Schema, json_schema};
 
 use super::{Arguments, Guid, side::Options};
 use crate::{
-    report::Located,
+    diagnostic::Located,
     syntax::{
         decode::{Decode, Decoder, Dialect, record},
         tree::{Kind, Node},

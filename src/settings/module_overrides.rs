@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Arguments;
-use crate::{report::Located, syntax::decode::record};
+use crate::{diagnostic::Located, syntax::decode::record};
 
 record! {
     /// One unit's module sources, versions and inputs. Top-level keys that start with `x-` may hold anchors.

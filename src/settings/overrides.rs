@@ -9,7 +9,7 @@ use super::{
     side::{Options, Side},
 };
 use crate::{
-    report::Located,
+    diagnostic::Located,
     syntax::{
         decode::{Decode, Decoder, Dialect, record},
         tree::Node,

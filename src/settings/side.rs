@@ -7,7 +7,7 @@ use schemars::{Schema, json_schema};
 use super::Prefix;
 use crate::{
     azure::VnetId,
-    report::Located,
+    diagnostic::Located,
     syntax::{
         decode::{self, Decode, Decoder, Dialect},
         tree::Node,

@@ -93,7 +93,7 @@ fn is_hcl_number(text: &str) -> bool {
 
 /// The arguments of a block, whose names must be identifiers.
 #[derive(Clone, Debug, Default)]
-pub struct Arguments(pub BTreeMap<String, crate::report::Located<Value>>);
+pub struct Arguments(pub BTreeMap<String, crate::diagnostic::Located<Value>>);
 
 impl Decode for Arguments {
     fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {

@@ -9,7 +9,7 @@ use super::{
     Locator,
     tree::{Kind, Node, Style},
 };
-use crate::report::{Diagnostic, Located, Place};
+use crate::diagnostic::{Diagnostic, Located, Place};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {

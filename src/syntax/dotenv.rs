@@ -1,7 +1,7 @@
 //! Picks our keys out of a `.env` that other tools share. Their lines are never parsed, so they cannot fail or leak.
 
 use super::{Locator, text};
-use crate::report::{Diagnostic, Located};
+use crate::diagnostic::{Diagnostic, Located};
 
 /// The values of `keys`, in that order.
 pub fn parse<const N: usize>(

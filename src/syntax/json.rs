@@ -9,7 +9,7 @@ use super::{
     Locator, text,
     tree::{Builder, Keep, Node},
 };
-use crate::{limits, report::Diagnostic};
+use crate::{diagnostic::Diagnostic, limits};
 
 /// Parses a file that holds one value.
 pub fn parse<'a>(locator: &Locator<'a>) -> Result<Node<'a>, Diagnostic> {

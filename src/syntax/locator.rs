@@ -3,7 +3,7 @@ use std::{
     sync::Arc,
 };
 
-use crate::report::Place;
+use crate::diagnostic::Place;
 
 /// Bytes between two entries of the index, whose size therefore does not depend on what the file holds.
 const STRIDE: usize = 512;

@@ -12,8 +12,8 @@ pub mod yaml;
 pub use locator::Locator;
 
 use crate::{
+    diagnostic::{Diagnostic, Place},
     limits,
-    report::{Diagnostic, Place},
 };
 
 /// `true/false`, `yes/no` or `on/off`, in any case.

@@ -1,7 +1,7 @@
 //! Bytes to text: UTF-8, or UTF-16 with a byte-order mark.
 
 use super::Locator;
-use crate::report::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 pub const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
 

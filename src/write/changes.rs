@@ -12,7 +12,7 @@ use rayon::{
 };
 use tempfile::TempPath;
 
-use crate::report::{Error, Result};
+use crate::diagnostic::{Error, Result};
 
 /// Up to this many changes, starting threads costs more than waiting for the disk in turn.
 const FEW: usize = 8;

@@ -6,7 +6,7 @@ pub use changes::{Action, Change, apply, make_folder};
 
 use std::io::{self, Write};
 
-use crate::report::{Error, Result};
+use crate::diagnostic::{Error, Result};
 
 /// Prints a result. A closed pipe is no failure: the reader has what it wants, and the exit code still tells the rest.
 pub fn stdout(text: &str) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf};
 
-use genpeer::{report::Rule, settings::side};
+use genpeer::{diagnostic::Rule, settings::side};
 
 use crate::{common::*, schema::accepts, support::*};
 

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use genpeer::{
+    diagnostic::Diagnostic,
     read::{dump::Reader, terraform::BLOCKS},
-    report::Diagnostic,
     syntax::{
         Locator, dotenv,
         hcl::blocks,

@@ -3,12 +3,12 @@ mod starter;
 use starter::{PARTS, Part};
 
 use crate::{
+    diagnostic::{Error, Exit, Result},
     limits,
     load::Context,
     model::Target,
     paths,
     read::{self, Folder, file},
-    report::{Error, Exit, Result},
     settings::config,
     syntax::text,
     write::{self, Action, Change},

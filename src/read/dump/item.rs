@@ -2,8 +2,8 @@
 
 use crate::{
     azure::{self, VnetId},
+    diagnostic::{Diagnostic, Place},
     model::DeployedPeering,
-    report::{Diagnostic, Place},
     settings::side::{self, Setting, SideKey},
     syntax::{
         Locator,

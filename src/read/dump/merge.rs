@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
 use super::item::Item;
 use crate::{
     azure::VnetId,
+    diagnostic::{Diagnostic, Place},
     model::{Deployed, DeployedPeering, DeployedVnet},
-    report::{Diagnostic, Place},
 };
 
 pub fn add(deployed: &mut Deployed, item: Item<'_>) -> Result<(), Diagnostic> {

@@ -11,8 +11,8 @@ use pages::Pages;
 
 use super::file;
 use crate::{
+    diagnostic::{Diagnostic, Result},
     model::Deployed,
-    report::{Diagnostic, Result},
     settings::side,
     syntax::{
         Locator, json,

@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use super::item::Item;
 use crate::{
     azure::VnetId,
-    report::{Diagnostic, Place},
+    diagnostic::{Diagnostic, Place},
     syntax::tree::{Kind, Node},
 };
 

@@ -9,10 +9,10 @@ use path::Scope;
 
 use super::{Folder, file};
 use crate::{
+    diagnostic::{Place, Result},
     limits,
     memo::Memo,
     model::Dir,
-    report::{Place, Result},
     syntax::hcl::{self, Block, Expr, Wanted},
 };
 

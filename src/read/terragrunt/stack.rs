@@ -2,10 +2,10 @@
 
 use super::path::Scope;
 use crate::{
+    diagnostic::{Located, Result},
     limits,
     model::Dir,
     read::Folder,
-    report::{Located, Result},
     syntax::hcl::{self, Wanted},
 };
 

@@ -1,6 +1,6 @@
 //! GitHub Actions workflow commands, which become annotations.
 
-use crate::report::{Finding, Place};
+use crate::diagnostic::{Finding, Place};
 
 pub fn report(findings: &[Finding]) -> String {
     let commands = findings.iter().map(

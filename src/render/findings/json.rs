@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use crate::report::Finding;
+use crate::diagnostic::Finding;
 
 #[derive(Serialize)]
 struct Report<'a> {

@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::report::{Finding, Place, Rule};
+use crate::diagnostic::{Finding, Place, Rule};
 
 const PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')

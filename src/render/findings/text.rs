@@ -1,6 +1,6 @@
 use crate::{
+    diagnostic::{Finding, count},
     lint::Escapes,
-    report::{Finding, count},
 };
 
 pub fn report(findings: &[Finding], units: usize, unreadable: usize, escapes: &Escapes) -> String {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::picture::{Picture, Shape};
-use crate::report::printable;
+use crate::diagnostic::printable;
 
 const PREAMBLE: &str = r##"digraph estate {
   graph [rankdir=LR, ranksep=2.5, nodesep=0.08, splines=polyline, newrank=true, fontname="Helvetica", fontsize=18]

@@ -9,8 +9,8 @@ use serde::Serialize;
 
 use super::table::table;
 use crate::{
+    diagnostic::printable,
     model::{Estate, LinkRef, NetworkKind, Role},
-    report::printable,
     resolve::order::Order,
 };
 

@@ -1,5 +1,5 @@
 use super::Expr;
-use crate::report::{Diagnostic, Located, Place};
+use crate::diagnostic::{Diagnostic, Located, Place};
 
 /// A kind of top-level block to keep, and which of its attributes.
 pub struct Wanted {

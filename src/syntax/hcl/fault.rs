@@ -1,5 +1,5 @@
 use crate::{
-    report::Diagnostic,
+    diagnostic::Diagnostic,
     syntax::{self, Locator, text},
 };
 

@@ -2,7 +2,7 @@
 
 use super::{Block, Expr, Wanted};
 use crate::{
-    report::{Diagnostic, Located},
+    diagnostic::{Diagnostic, Located},
     syntax::{
         Locator, json,
         tree::{Kind, Node, Style},

@@ -13,7 +13,7 @@ pub use expr::Expr;
 pub use scanner::is_one_expression;
 
 use super::{Locator, text};
-use crate::report::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 /// Finds the `wanted` blocks in a file, which is JSON if its name says so.
 pub fn blocks(file: &str, bytes: &[u8], wanted: &[Wanted]) -> Result<Vec<Block>, Diagnostic> {

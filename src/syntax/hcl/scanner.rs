@@ -6,7 +6,7 @@ use super::{
     lexer::{Kind, Lexer, Token},
 };
 use crate::{
-    report::{Diagnostic, Located},
+    diagnostic::{Diagnostic, Located},
     syntax::Locator,
 };
 

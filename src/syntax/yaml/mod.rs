@@ -10,7 +10,7 @@ use super::{
     Locator, text,
     tree::{self, Builder, Kind, Node, Spelling, Style},
 };
-use crate::{limits, report::Diagnostic};
+use crate::{diagnostic::Diagnostic, limits};
 
 const MERGE_KEY: &str = "<<";
 
