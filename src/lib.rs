@@ -23,6 +23,7 @@ pub mod cli;
 pub mod commands;
 pub mod compare;
 pub mod diagnostic;
+pub mod eval;
 pub mod limits;
 pub mod lint;
 pub mod load;

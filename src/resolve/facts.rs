@@ -75,11 +75,9 @@ impl Facts<'_> {
     }
 
     pub fn address_space(&mut self) -> Fact<Vec<IpNet>> {
-        let literal = self.literal("address_space", |expr| match expr {
-            Expr::List(items) => {
-                azure::address_ranges(items.iter().map(Expr::text).collect::<Option<Vec<_>>>()?)
-            }
-            _ => None,
+        let literal = self.literal("address_space", |expr| {
+            let items = expr.items()?.iter().map(Expr::text);
+            azure::address_ranges(items.collect::<Option<Vec<_>>>()?)
         });
         let stated = self.stated.address_space.as_ref().and_then(|stated| {
             Some(Located::new(
@@ -145,9 +143,7 @@ impl Facts<'_> {
 
 /// X in `module.X`.
 pub fn bootstrap_label(expr: &Expr) -> Option<&str> {
-    let Expr::Reference(address) = expr else {
-        return None;
-    };
+    let address = expr.reference()?;
     address
         .strip_prefix("module.")
         .filter(|label| !label.contains(['.', '[']))

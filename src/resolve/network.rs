@@ -137,9 +137,7 @@ fn repeat(facts: &Facts<'_>) -> Repeat {
 /// The provider of the spoke side. An alias from the config also tells the network's subscription.
 fn provider(facts: &mut Facts<'_>, subscription: &mut Fact<String>, config: &Config) -> String {
     let mapped = facts.literal("providers", |map| {
-        let Expr::Object(entries) = map else {
-            return None;
-        };
+        let entries = map.entries()?;
         entries
             .iter()
             .find(|(key, _)| key == "azurerm")

@@ -44,6 +44,33 @@ impl Expr {
         }
     }
 
+    /// The address, if this is a reference such as `module.a["b"]` and nothing else.
+    pub fn reference(&self) -> Option<&str> {
+        if let Self::Reference(address) = self {
+            Some(address)
+        } else {
+            None
+        }
+    }
+
+    /// The items of a list that holds only literals and references.
+    pub fn items(&self) -> Option<&[Expr]> {
+        if let Self::List(items) = self {
+            Some(items)
+        } else {
+            None
+        }
+    }
+
+    /// The entries of an object that holds only literals and references.
+    pub fn entries(&self) -> Option<&[(String, Expr)]> {
+        if let Self::Object(entries) = self {
+            Some(entries)
+        } else {
+            None
+        }
+    }
+
     /// A boolean, or a string that Terraform converts to one.
     pub fn boolean(&self) -> Option<bool> {
         match self {
