@@ -1,0 +1,1 @@
+//! Terraform and Terragrunt expressions. Nothing here touches the disk or the environment.
