@@ -1,10 +1,5 @@
 //! The inside of the `genpeer` binary. It is no public interface: that is the command line.
 //!
-//! ```text
-//! read -> resolve -> lint -> render -> write
-//!            '-> compare (adopt, drift, check-plan)
-//! ```
-//!
 //! `docs/development.md` describes each folder.
 
 #![cfg_attr(
@@ -18,18 +13,21 @@
     )
 )]
 
+pub mod adopt;
 pub mod azure;
+pub mod change;
 pub mod cli;
-pub mod commands;
-pub mod compare;
+pub mod deployed;
 pub mod diagnostic;
+pub mod drift;
 pub mod eval;
-pub mod limits;
+pub mod gate;
+pub mod graph;
+pub mod hook;
+pub mod init;
 pub mod lint;
 pub mod load;
-mod memo;
 pub mod model;
-pub mod paths;
 pub mod read;
 pub mod render;
 pub mod resolve;

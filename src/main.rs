@@ -1,8 +1,7 @@
 use std::process::ExitCode;
 
 use genpeer::{
-    cli::{Cli, log},
-    commands,
+    cli::{self, Cli, log},
     diagnostic::Exit,
     write,
 };
@@ -14,7 +13,7 @@ fn main() -> ExitCode {
         cli.as_ref().is_ok_and(|cli| cli.quiet),
     );
     let outcome = match cli {
-        Ok(cli) => commands::run(cli),
+        Ok(cli) => cli::run(cli),
         Err(usage) if usage.use_stderr() => {
             // With stderr closed, the exit code is all that can be said.
             let _ = usage.print();
@@ -23,7 +22,7 @@ fn main() -> ExitCode {
         Err(help) => write::stdout(&help.to_string()).map(|()| Exit::Done),
     };
     outcome
-        .inspect_err(log::error)
+        .inspect_err(genpeer::diagnostic::log::error)
         .unwrap_or(Exit::Failed)
         .into()
 }

@@ -10,10 +10,7 @@ use tracing_subscriber::{
     registry::LookupSpan,
 };
 
-use crate::diagnostic::{Error, Finding};
-
-/// The target of warnings that `-q` does not silence.
-pub const ALWAYS: &str = "always";
+use crate::diagnostic::log::ALWAYS;
 
 pub fn start(verbose: bool, quiet: bool) {
     let level = match (verbose, quiet) {
@@ -34,33 +31,6 @@ pub fn start(verbose: bool, quiet: bool) {
     let _ = tracing::subscriber::set_global_default(
         tracing_subscriber::registry().with(lines).with(filter),
     );
-}
-
-pub fn error(error: &Error) {
-    let Error::Input(problems) = error else {
-        return tracing::error!("{error}");
-    };
-    for problem in problems {
-        tracing::error!("{problem}");
-    }
-}
-
-/// Logs findings, and returns whether any is an error.
-pub fn findings<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> bool {
-    findings.into_iter().fold(false, |any, finding| {
-        if finding.is_error() {
-            tracing::error!(rule = finding.rule.id(), "{}", finding.diagnostic);
-        } else {
-            tracing::warn!(rule = finding.rule.id(), "{}", finding.diagnostic);
-        }
-        any || finding.is_error()
-    })
-}
-
-pub fn warnings(warnings: impl IntoIterator<Item = impl fmt::Display>) {
-    for warning in warnings {
-        tracing::warn!("{warning}");
-    }
 }
 
 struct Lines {

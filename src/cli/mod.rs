@@ -2,6 +2,10 @@
 
 mod args;
 pub mod log;
+mod run;
+mod schema;
+
+pub use run::run;
 
 pub use args::{
     AdoptArgs, CheckPlanArgs, Cli, Command, DriftFormat, GenerateArgs, GraphFormat, LintArgs,

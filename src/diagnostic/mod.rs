@@ -1,16 +1,17 @@
 //! What genpeer has to say: failures, findings and exit codes.
 
-mod diagnostic;
 mod error;
 mod exit;
 mod finding;
+pub mod log;
+mod message;
 mod place;
 mod rule;
 
-pub use diagnostic::{Diagnostic, printable};
 pub use error::{Error, Result};
 pub use exit::Exit;
 pub use finding::{Finding, Severity};
+pub use message::{Diagnostic, printable};
 pub use place::{Located, Place};
 pub use rule::Rule;
 

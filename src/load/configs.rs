@@ -3,9 +3,9 @@ use std::{path::Path, sync::Arc};
 use super::Context;
 use crate::{
     diagnostic::{Error, Result, printable},
-    memo::Memo,
+    model::paths,
     model::{Config, Dir},
-    paths,
+    read::Memo,
     read::{self, Folder},
     resolve,
     settings::config::FILE_NAME,

@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{
     diagnostic::{Error, Finding, Result},
+    model::paths,
     model::{Dir, Estate, Unit},
-    paths,
     read::{file, site::Site, terragrunt, walk::Walk},
 };
 

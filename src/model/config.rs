@@ -3,7 +3,7 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 use crate::{
     azure::VnetId,
     diagnostic::{Located, Place},
-    paths,
+    model::paths,
     settings::{Value, config::ModuleEntry, side::Options},
 };
 

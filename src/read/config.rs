@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::file;
 use crate::{
     diagnostic::{Error, Result},
-    limits,
     model::Dir,
     settings::config::{ConfigFile, FILE_NAME},
+    syntax::limits,
     syntax::{
         Locator,
         decode::{Decode, Decoder, Dialect},

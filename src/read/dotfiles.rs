@@ -3,7 +3,7 @@
 use super::Folder;
 use crate::{
     diagnostic::{Diagnostic, Error, Place, Result},
-    limits,
+    syntax::limits,
     syntax::{
         Locator,
         decode::{Decode, Decoder, Dialect},

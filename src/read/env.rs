@@ -5,7 +5,7 @@ use std::{env, path::Path, sync::LazyLock};
 use super::Folder;
 use crate::{
     diagnostic::{Diagnostic, Error, Located, Result},
-    limits,
+    syntax::limits,
     syntax::{self, dotenv, text},
 };
 

@@ -10,8 +10,8 @@ use path_clean::PathClean;
 
 use crate::{
     diagnostic::{Diagnostic, Error, Place, Result},
-    limits,
     model::Dir,
+    syntax::limits,
     syntax::text,
 };
 

@@ -9,7 +9,7 @@ use super::file;
 use crate::{
     diagnostic::{Error, Result},
     model::Dir,
-    paths,
+    model::paths,
 };
 
 /// A folder's listing. Inputs are looked up here and not on the disk, so that names match in exact letter case on
@@ -91,7 +91,7 @@ impl Folder {
     pub fn read_output(&self, name: &str) -> Result<Option<Vec<u8>>> {
         match self
             .has(name)
-            .then(|| self.read(name, crate::limits::TERRAFORM_BYTES))
+            .then(|| self.read(name, crate::syntax::limits::TERRAFORM_BYTES))
             .transpose()
         {
             Err(Error::Read { cause, .. }) if cause.kind() == io::ErrorKind::NotFound => Ok(None),

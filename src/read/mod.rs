@@ -1,13 +1,13 @@
 //! Everything that reads the disk or the environment.
 
-pub mod adopted;
 pub mod config;
 mod dotfiles;
-pub mod dump;
+
 mod env;
 pub mod file;
 mod folder;
-pub mod plan;
+
+mod memo;
 pub mod site;
 pub mod terraform;
 pub mod terragrunt;
@@ -17,3 +17,4 @@ pub mod walk;
 pub use dotfiles::{Dotfile, MODULE_OVERRIDES, PEERING_OVERRIDES};
 pub use env::{EnvFile, hook_command, rebuild_switch};
 pub use folder::Folder;
+pub use memo::Memo;

@@ -6,8 +6,8 @@ use std::{env, path::Path};
 use super::{Folder, PEERING_OVERRIDES, file, terragrunt};
 use crate::{
     diagnostic::{Error, Result},
-    limits,
     model::Dir,
+    syntax::limits,
 };
 
 /// The files by which Terragrunt marks its copies.

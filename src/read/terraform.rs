@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::{Folder, env, site::Site};
 use crate::{
     diagnostic::{Diagnostic, Error, Place, Result},
-    limits,
     model::{self, Target},
     syntax::hcl::{self, Block, Wanted},
+    syntax::limits,
 };
 
 /// The arguments of a network's block that genpeer reads.

@@ -2,7 +2,6 @@
 
 use super::{
     EnvFile, Folder, MODULE_OVERRIDES, PEERING_OVERRIDES,
-    adopted::IMPORTS_FILE,
     dotfiles::Parsed,
     site::Site,
     terraform::{self, Terraform},
@@ -10,7 +9,7 @@ use super::{
 };
 use crate::{
     diagnostic::{Diagnostic, Place, Result},
-    model::{self, Target},
+    model::{self, IMPORTS_FILE, Target},
     settings::{module_overrides::ModuleOverrides, overrides::Overrides},
 };
 

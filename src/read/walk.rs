@@ -9,7 +9,7 @@ use super::{Folder, file, site::MANIFESTS, terragrunt::stack};
 use crate::{
     diagnostic::{Error, Result},
     model::Dir,
-    paths,
+    model::paths,
 };
 
 /// Yields listings in a fixed order, skipping hidden folders and Terragrunt's copies.

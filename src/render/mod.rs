@@ -1,19 +1,15 @@
 //! From the model to text. Nothing here touches the disk.
 
-pub mod adoption;
-pub mod drift;
-pub mod findings;
-pub mod graph;
 pub mod hcl;
-pub mod imports;
+
 mod installs;
 mod override_file;
-pub mod overrides_yaml;
+
 mod peerings;
-pub mod plan;
+
 mod providers;
-mod table;
-mod yaml;
+pub mod table;
+pub mod yaml;
 
 use std::path::Path;
 

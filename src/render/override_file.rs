@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::hcl::Block;
 use crate::{
+    model::paths,
     model::{Config, ModuleSource, Unit},
-    paths,
     settings::Value,
 };
 

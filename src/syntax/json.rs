@@ -9,7 +9,7 @@ use super::{
     Locator, text,
     tree::{Builder, Keep, Node},
 };
-use crate::{diagnostic::Diagnostic, limits};
+use crate::{diagnostic::Diagnostic, syntax::limits};
 
 /// Parses a file that holds one value.
 pub fn parse<'a>(locator: &Locator<'a>) -> Result<Node<'a>, Diagnostic> {

@@ -4,6 +4,7 @@ pub mod decode;
 pub mod dotenv;
 pub mod hcl;
 pub mod json;
+pub mod limits;
 mod locator;
 pub mod text;
 pub mod tree;
@@ -11,10 +12,7 @@ pub mod yaml;
 
 pub use locator::Locator;
 
-use crate::{
-    diagnostic::{Diagnostic, Place},
-    limits,
-};
+use crate::diagnostic::{Diagnostic, Place};
 
 /// `true/false`, `yes/no` or `on/off`, in any case.
 pub fn boolean(text: &str) -> Option<bool> {

@@ -10,7 +10,7 @@ use std::{
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::Locator;
-use crate::{diagnostic::Diagnostic, limits};
+use crate::{diagnostic::Diagnostic, syntax::limits};
 
 pub(super) const TOO_DEEP: &str = "recursion limit exceeded";
 pub(super) const TOO_LARGE: &str = "repetition limit exceeded";

@@ -2,8 +2,9 @@
 
 use fastrand::Rng;
 use genpeer::{
+    deployed::dump::Reader,
     diagnostic::Diagnostic,
-    read::{dump::Reader, terraform::BLOCKS},
+    read::terraform::BLOCKS,
     syntax::{
         Locator, dotenv,
         hcl::blocks,

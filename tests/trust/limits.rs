@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use genpeer::limits::{DEPTH, EXPORT_BYTES, SETTINGS_BYTES, TERRAFORM_BYTES, YAML_ENTRIES};
+use genpeer::syntax::limits::{DEPTH, EXPORT_BYTES, SETTINGS_BYTES, TERRAFORM_BYTES, YAML_ENTRIES};
 
 use crate::{
     ordinary::assert_clean,

@@ -10,10 +10,10 @@ use path::Scope;
 use super::{Folder, file};
 use crate::{
     diagnostic::{Place, Result},
-    limits,
-    memo::Memo,
     model::Dir,
+    read::Memo,
     syntax::hcl::{self, Block, Expr, Wanted},
+    syntax::limits,
 };
 
 const CONFIG: &str = "terragrunt.hcl";

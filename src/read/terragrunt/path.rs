@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{model::Dir, paths, read::file, syntax::hcl::Expr};
+use crate::{model::Dir, model::paths, read::file, syntax::hcl::Expr};
 
 pub struct Scope<'a> {
     pub unit: &'a Path,

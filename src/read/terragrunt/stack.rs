@@ -3,10 +3,10 @@
 use super::path::Scope;
 use crate::{
     diagnostic::{Located, Result},
-    limits,
     model::Dir,
     read::Folder,
     syntax::hcl::{self, Wanted},
+    syntax::limits,
 };
 
 /// Where Terragrunt generates a stack's units.

@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::fault::Fault;
-use crate::limits;
+use crate::syntax::limits;
 
 // Each pattern says how it ends. One that could end at any byte makes the regex engine note a match at every byte,
 // which takes five times as long as passing over it.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{limits, syntax::text};
+use crate::{syntax::limits, syntax::text};
 
 /// What a character between brackets can be a part of.
 #[derive(Clone, Copy)]

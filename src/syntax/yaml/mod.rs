@@ -10,7 +10,7 @@ use super::{
     Locator, text,
     tree::{self, Builder, Kind, Node, Spelling, Style},
 };
-use crate::{diagnostic::Diagnostic, limits};
+use crate::{diagnostic::Diagnostic, syntax::limits};
 
 const MERGE_KEY: &str = "<<";
 

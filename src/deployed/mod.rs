@@ -1,0 +1,10 @@
+//! What Azure and Terraform have: dumps and plans, and how the model's links match them.
+
+pub mod dump;
+mod finder;
+mod matching;
+pub mod plan;
+mod vnet;
+
+pub use matching::{Match, Matching, Obstacle};
+pub use vnet::{Deployed, DeployedPeering, DeployedVnet};

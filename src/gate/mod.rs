@@ -1,0 +1,4 @@
+//! The commands that stop a change before it reaches Azure.
+
+pub mod check_plan;
+mod report;

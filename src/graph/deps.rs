@@ -1,0 +1,31 @@
+use std::collections::BTreeSet;
+
+use crate::{
+    diagnostic::log,
+    diagnostic::{Exit, Result, Rule},
+    lint,
+    load::{self, Context},
+    model::paths,
+    resolve::Request,
+    write,
+};
+
+pub fn run(context: &Context) -> Result<Exit> {
+    let unit = load::unit_here(context, None, &Request::default())?.unit;
+    // Terragrunt asks on every command, and the hook gives the warnings; only one that spoils this answer is said.
+    let in_doubt = !unit.unseen_labels().is_empty();
+    let findings = lint::sorted(unit.findings.clone());
+    if log::findings(
+        findings
+            .iter()
+            .filter(|finding| finding.is_error() || (in_doubt && finding.rule == Rule::NotChecked)),
+    ) {
+        return Ok(Exit::Findings);
+    }
+    let folders: BTreeSet<String> = unit
+        .waits_for()
+        .map(|(_, dir)| paths::relative(&unit.dir.path, &dir.path))
+        .collect();
+    write::stdout(&format!("{}\n", serde_json::json!(folders)))?;
+    Ok(Exit::Done)
+}

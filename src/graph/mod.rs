@@ -1,0 +1,46 @@
+//! `genpeer graph` and `genpeer deps`: the links, and the order in which units apply.
+
+pub mod deps;
+mod dot;
+mod listing;
+mod mermaid;
+mod picture;
+
+use self::picture::Picture;
+use crate::{
+    cli::GraphFormat,
+    diagnostic::{Error, Exit, Result, log},
+    lint,
+    load::{self, Context},
+    resolve::order::Order,
+    write,
+};
+
+pub fn run(context: &Context, format: GraphFormat) -> Result<Exit> {
+    let loaded = load::estates(context, &[])?;
+    let exit = lint::check_model(&loaded);
+    if exit != Exit::Done {
+        return Ok(exit);
+    }
+    let [estate] = &loaded.estates[..] else {
+        let configs: Vec<String> = loaded
+            .estates
+            .iter()
+            .map(|estate| format!("`{}`", estate.config.file))
+            .collect();
+        return Err(Error::SeveralEstates {
+            configs: configs.join(", "),
+        });
+    };
+    let order = Order::of(estate);
+    if log::findings(&lint::sorted(lint::cycles(estate, &order))) {
+        return Ok(Exit::Findings);
+    }
+    write::stdout(&match format {
+        GraphFormat::Text => listing::text(estate, &order),
+        GraphFormat::Json => listing::json(estate, &order),
+        GraphFormat::Dot => dot::draw(&Picture::of(estate)),
+        GraphFormat::Mermaid => mermaid::draw(&Picture::of(estate)),
+    })?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,149 @@
+//! Plain `genpeer`: the hook.
+
+use crate::{
+    cli::GenerateArgs,
+    diagnostic::log,
+    diagnostic::{Diagnostic, Error, Exit, Place, Result},
+    lint,
+    load::{self, Context, LoadedUnit},
+    model::{self, Target},
+    read::{self, terraform, terragrunt},
+    render,
+    resolve::Request,
+    write::{self, Action, Change},
+};
+
+type Files = [(Target, Option<String>); 3];
+
+pub fn run(context: &Context, args: &GenerateArgs) -> Result<Exit> {
+    let rebuild = read::rebuild_switch()? || args.no_fail_on_missing;
+    if rebuild {
+        tracing::warn!(
+            target: log::ALWAYS,
+            "rebuild mode: a link whose hub is not found is skipped, and destroyed if it exists\n  \
+             = help: once the hubs are built, drop `--no-fail-on-missing` and `GENPEER_FAIL_ON_HUB_NOT_EXIST`"
+        );
+    }
+    let request = Request {
+        module_version: args.module_version.clone().filter(|v| !v.is_empty()),
+        force: args.force,
+    };
+    let loaded = load::unit_here(context, args.unit.as_deref(), &request)?;
+    let LoadedUnit { unit, config, .. } = &loaded;
+    let files = Target::ALL.map(|target| {
+        (
+            target,
+            render::target(target, unit, config, &context.here.real, rebuild),
+        )
+    });
+    let obstacles = obstacles(&loaded, &files, args.force);
+
+    log::warnings(&unit.notices);
+    let exit = Exit::Findings.when(log::findings(&lint::unit(unit)));
+    if args.dry_run {
+        log::warnings(obstacles);
+    } else {
+        Error::unless_empty(obstacles)?;
+    }
+    if exit != Exit::Done {
+        return Ok(exit);
+    }
+    if args.dry_run {
+        let previews = files.iter().filter_map(|(target, content)| {
+            Some(render::preview(target.file_name(), content.as_ref()?))
+        });
+        write::stdout(&previews.collect::<String>())?;
+    } else if unit.in_sight {
+        save(&loaded, &files)?;
+    } else if read::hook_command().is_some() {
+        return Err(Error::HookOutsideCopy);
+    } else {
+        tracing::warn!(
+            "nothing was written, since links could be missing; run this unit through Terragrunt"
+        );
+    }
+    Ok(Exit::Done)
+}
+
+/// What stands in the way of the files that have something to hold.
+fn obstacles(loaded: &LoadedUnit, files: &Files, force: bool) -> Vec<Diagnostic> {
+    let obstacles = files.iter().filter(|(_, content)| content.is_some()).filter_map(|&(target, _)| {
+        let name = target.file_name();
+        if let Some((_, place)) = loaded.shadows.iter().find(|(shadowed, _)| *shadowed == target) {
+            return Some(
+                Diagnostic::new(place, format!("OpenTofu would read this file in place of `{name}`")).help("rename it"),
+            );
+        }
+        if let Some(held) = loaded.unit.holding_networks.iter().find(|held| held.value == target) {
+            return Some(
+                Diagnostic::new(
+                    &held.place,
+                    format!("genpeer must write `{name}`, but that holds a network's settings"),
+                )
+                .help("move them to a file of another name; not even `--force` replaces this one"),
+            );
+        }
+        let foreign = loaded.targets.get(&target).is_some_and(|old| !model::is_generated(old));
+        (foreign && !force).then(|| {
+            Diagnostic::new(
+                &Place::start_of(name),
+                format!("genpeer must write `{name}`, but did not write the one that is here"),
+            )
+            .help("rename it to keep it; if it is another generator's output, remove it or pass `--force`")
+        })
+    });
+    obstacles.collect()
+}
+
+fn save(loaded: &LoadedUnit, files: &Files) -> Result<()> {
+    let mut changes = Vec::new();
+    let mut needs_init = false;
+    for (target, content) in files {
+        let old = loaded.targets.get(target).map(Vec::as_slice);
+        let action = match content {
+            Some(new) if old != Some(new.as_bytes()) => {
+                needs_init |=
+                    render::needs_init(&String::from_utf8_lossy(old.unwrap_or_default()), new);
+                Action::Replace(new.clone().into_bytes())
+            }
+            None if old.is_some_and(model::is_generated) => Action::Remove,
+            _ => continue,
+        };
+        let name = target.file_name();
+        changes.push(Change {
+            path: loaded.site.work().dir.path.join(name),
+            shown: name.to_owned(),
+            action,
+        });
+    }
+    write::apply(&changes)?;
+    for Change { shown, action, .. } in &changes {
+        tracing::info!(
+            "{} {shown}",
+            if matches!(action, Action::Remove) {
+                "removed"
+            } else {
+                "wrote"
+            }
+        );
+    }
+    match read::hook_command() {
+        Some(command) if needs_init && !["init", "get"].contains(&&*command) => {
+            tracing::warn!(
+                "a module was added or pinned anew, so Terraform may stop and ask for `init`\n  = help: run `terragrunt init`"
+            );
+        }
+        None if loaded.site.copy.is_none()
+            && terragrunt::config_name(&loaded.site.unit).is_some() =>
+        {
+            let written = files.iter().filter(|(_, content)| content.is_some());
+            log::warnings(
+                written
+                    .take(1)
+                    .map(|(target, _)| terraform::stray_output(target.file_name())),
+            );
+        }
+        _ => {}
+    }
+    Ok(())
+}
