@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use crate::read::{Folder, PEERING_OVERRIDES};
+use crate::read::{Disk, Folder, PEERING_OVERRIDES};
 use crate::{
     diagnostic::{Diagnostic, Place, Result},
     model::{self, Dir, IMPORTS_FILE},
@@ -28,7 +28,7 @@ pub struct Existing {
 
 impl Existing {
     pub fn read(dir: &Dir, base: &Path) -> Result<Self> {
-        let folder = Folder::list(dir.clone(), base)?;
+        let folder = Folder::list(&Disk::default(), dir.clone(), base)?;
         let overrides_name = PEERING_OVERRIDES.name_in(&folder);
         let overrides = folder
             .has(overrides_name)

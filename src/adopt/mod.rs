@@ -6,7 +6,7 @@ mod imports_file;
 mod overrides_file;
 mod report;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
@@ -16,7 +16,6 @@ use self::{
     report::Outcome,
 };
 use crate::{
-    cli::AdoptArgs,
     deployed::{self, Matching},
     diagnostic::{Diagnostic, Exit, Place, Result, count, log, printable},
     lint,
@@ -27,6 +26,11 @@ use crate::{
     write::{self, Action, Change},
 };
 
+pub struct AdoptOptions {
+    pub dry_run: bool,
+    pub overwrite: bool,
+}
+
 /// What a run does in one unit.
 struct Step<'a> {
     outcome: Outcome<'a>,
@@ -36,9 +40,9 @@ struct Step<'a> {
     warnings: Vec<Diagnostic>,
 }
 
-pub fn run(context: &Context, args: &AdoptArgs) -> Result<Exit> {
+pub fn run(context: &Context, dumps: &[PathBuf], options: &AdoptOptions) -> Result<Exit> {
     let loaded = load::surrounding_estates(context)?;
-    let deployed = deployed::dump::read(&args.dumps)?;
+    let deployed = deployed::dump::read(dumps)?;
     let exit = lint::check_model(&loaded);
     if exit != Exit::Done {
         return Ok(exit);
@@ -59,7 +63,7 @@ pub fn run(context: &Context, args: &AdoptArgs) -> Result<Exit> {
 
     let steps: Vec<Result<Step<'_>>> = adoptions
         .par_iter()
-        .map(|adoption| step(context, adoption, args))
+        .map(|adoption| step(context, adoption, options))
         .collect();
     let (mut outcomes, mut changes, mut printed) = (Vec::new(), Vec::new(), String::new());
     for step in steps {
@@ -69,18 +73,22 @@ pub fn run(context: &Context, args: &AdoptArgs) -> Result<Exit> {
         changes.extend(step.changes);
         printed.push_str(&step.printed);
     }
-    if !args.dry_run && !changes.is_empty() {
+    if !options.dry_run && !changes.is_empty() {
         write::apply(&changes)?;
         for change in &changes {
             tracing::debug!("changed {}", printable(&change.shown));
         }
         tracing::info!("changed {}", count(changes.len(), "file"));
     }
-    write::stdout(&(printed + &report::report(&outcomes, args.dry_run)))?;
+    write::stdout(&(printed + &report::report(&outcomes, options.dry_run)))?;
     Ok(Exit::Differences.when(!outcomes.iter().all(Outcome::is_complete)))
 }
 
-fn step<'a>(context: &Context, adoption: &'a Adoption<'a>, args: &AdoptArgs) -> Result<Step<'a>> {
+fn step<'a>(
+    context: &Context,
+    adoption: &'a Adoption<'a>,
+    options: &AdoptOptions,
+) -> Result<Step<'a>> {
     let dir = &adoption.unit.dir;
     let outcome = Outcome {
         adoption,
@@ -130,7 +138,7 @@ fn step<'a>(context: &Context, adoption: &'a Adoption<'a>, args: &AdoptArgs) -> 
         BTreeMap::new()
     };
     let imports = imports_file::file(&adoption.imports_over(earlier));
-    if args.dry_run {
+    if options.dry_run {
         step.printed += &render::preview(&place.file, &overrides.clone().unwrap_or_else(old_text));
         step.printed.extend(
             imports
@@ -151,7 +159,7 @@ fn step<'a>(context: &Context, adoption: &'a Adoption<'a>, args: &AdoptArgs) -> 
     match (overrides, &existing.overrides) {
         (None, _) => {}
         (Some(new), None) => change(name, Action::Create(new.into_bytes())),
-        (Some(new), Some(old)) if args.overwrite => {
+        (Some(new), Some(old)) if options.overwrite => {
             change(&existing.backup_name(), Action::Create(old.clone()));
             change(name, Action::Replace(new.into_bytes()));
             if existing.overrides_are_linked() {

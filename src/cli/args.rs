@@ -1,6 +1,11 @@
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, error::ErrorKind};
+use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
+
+use super::{
+    adopt::AdoptArgs, drift::DriftArgs, gate::CheckPlanArgs, graph::GraphArgs, hook::HookArgs,
+    lint::LintArgs, schema::SchemaKind,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,7 +35,7 @@ pub struct Cli {
     pub command: Option<Command>,
 
     #[command(flatten)]
-    pub generate: GenerateArgs,
+    pub hook: HookArgs,
 
     /// Run as if started in DIR
     #[arg(
@@ -61,32 +66,6 @@ pub struct Cli {
     pub quiet: bool,
 }
 
-#[derive(Args, Default, PartialEq)]
-pub struct GenerateArgs {
-    /// Print the files, and write nothing
-    #[arg(long)]
-    pub dry_run: bool,
-
-    /// The folder that holds the unit's dotfiles, where this is Terragrunt's copy
-    #[arg(long, value_name = "DIR")]
-    pub unit: Option<PathBuf>,
-
-    #[arg(
-        long,
-        value_name = "REF",
-        help = "The version of the peering module; beats GENPEER_VERSION in .env"
-    )]
-    pub module_version: Option<String>,
-
-    /// Rebuild mode: skip a link whose hub is not there, instead of failing
-    #[arg(long)]
-    pub no_fail_on_missing: bool,
-
-    /// Replace a target file that genpeer did not write, unless it holds a network
-    #[arg(long)]
-    pub force: bool,
-}
-
 #[derive(Subcommand)]
 pub enum Command {
     /// Check every unit under the folders, each alone and against each other
@@ -94,22 +73,11 @@ pub enum Command {
     /// Write overrides and import blocks from what Azure has deployed
     Adopt(AdoptArgs),
     /// Compare the model with what Azure has deployed
-    Drift {
-        /// Output of `az network vnet list` or the like; - for stdin
-        #[arg(value_name = "DUMP", required = true)]
-        dumps: Vec<PathBuf>,
-        /// How to print the differences
-        #[arg(long, value_enum, default_value_t)]
-        format: DriftFormat,
-    },
+    Drift(DriftArgs),
     /// Fail a Terraform plan that would cut connectivity
     CheckPlan(CheckPlanArgs),
     /// Show the estate's links, and the waves in which its units apply
-    Graph {
-        /// How to print the graph
-        #[arg(long, value_enum, default_value_t)]
-        format: GraphFormat,
-    },
+    Graph(GraphArgs),
     /// Print the units that this one waits for, as JSON for Terragrunt
     Deps,
     /// Start an estate here: config, hook, modules and an example unit
@@ -128,81 +96,11 @@ pub enum Command {
     },
 }
 
-#[derive(Args)]
-pub struct LintArgs {
-    /// Where to look for units [default: the current folder]
-    #[arg(value_name = "DIR")]
-    pub folders: Vec<PathBuf>,
-    /// How to print the findings
-    #[arg(long, value_enum, default_value_t)]
-    pub format: LintFormat,
-    /// Exit 2 on warnings too
-    #[arg(long)]
-    pub deny_warnings: bool,
-}
-
-#[derive(Args)]
-pub struct AdoptArgs {
-    /// Output of `az network vnet list` or the like; - for stdin
-    #[arg(value_name = "DUMP", required = true)]
-    pub dumps: Vec<PathBuf>,
-    /// Print the files, and write nothing
-    #[arg(long)]
-    pub dry_run: bool,
-    /// Replace an overrides file that says otherwise, and keep the old one as a .bak
-    #[arg(long)]
-    pub overwrite: bool,
-}
-
-#[derive(Args)]
-pub struct CheckPlanArgs {
-    /// Output of `terraform show -json PLAN`; - for stdin
-    pub file: PathBuf,
-    /// Fail any create, update or delete, of any resource; imports and moves pass
-    #[arg(long)]
-    pub empty: bool,
-    /// Accept the change to a resource, or to all of a module; repeatable
-    #[arg(long, value_name = "ADDRESS")]
-    pub allow: Vec<String>,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum LintFormat {
-    #[default]
-    Text,
-    Json,
-    Github,
-    Sarif,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum DriftFormat {
-    #[default]
-    Text,
-    Json,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum GraphFormat {
-    #[default]
-    Text,
-    Json,
-    Dot,
-    Mermaid,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum SchemaKind {
-    Config,
-    Overrides,
-    ModuleOverrides,
-}
-
 impl Cli {
-    pub fn from_environment() -> Result<Self, clap::Error> {
+    pub fn from_arguments() -> Result<Self, clap::Error> {
         let cli = Self::try_parse()?;
         // Ignoring them would let `genpeer --dry-run adopt` write. clap's own switch for this refuses `-C` too.
-        if cli.command.is_some() && cli.generate != GenerateArgs::default() {
+        if cli.command.is_some() && cli.hook != HookArgs::default() {
             let message =
                 "only -C, --config, -v and -q may come before a command; its own flags go after it";
             return Err(Self::command().error(ErrorKind::ArgumentConflict, message));

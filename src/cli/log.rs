@@ -1,6 +1,6 @@
 //! Messages on stderr, in the form `error[rule]: message`.
 
-use std::{env, fmt, io, io::IsTerminal};
+use std::{fmt, io, io::IsTerminal};
 
 use tracing::{Event, Level, Subscriber, field::Field};
 use tracing_subscriber::{
@@ -10,15 +10,15 @@ use tracing_subscriber::{
     registry::LookupSpan,
 };
 
-use crate::diagnostic::log::ALWAYS;
+use crate::{diagnostic::log::ALWAYS, read::Environment};
 
-pub fn start(verbose: bool, quiet: bool) {
+pub fn start(verbose: bool, quiet: bool, environment: &Environment) {
     let level = match (verbose, quiet) {
         (_, true) => LevelFilter::ERROR,
         (true, _) => LevelFilter::DEBUG,
         _ => LevelFilter::INFO,
     };
-    let colour = io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none();
+    let colour = io::stderr().is_terminal() && environment.get("NO_COLOR").is_none();
     // Reporting a failure to log would panic on the same closed stderr.
     let lines = tracing_subscriber::fmt::layer()
         .log_internal_errors(false)

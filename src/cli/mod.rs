@@ -1,13 +1,15 @@
-//! The command line, and where messages go.
+//! The arguments and the environment, read once, and the wiring from them to each command.
 
+mod adopt;
 mod args;
+mod drift;
+mod gate;
+mod graph;
+mod hook;
+mod lint;
 pub mod log;
 mod run;
 mod schema;
 
+pub use args::Cli;
 pub use run::run;
-
-pub use args::{
-    AdoptArgs, CheckPlanArgs, Cli, Command, DriftFormat, GenerateArgs, GraphFormat, LintArgs,
-    LintFormat, SchemaKind,
-};

@@ -4,32 +4,42 @@ use std::{env, path::Path};
 
 use clap::CommandFactory;
 
-use super::{Cli, Command, schema};
+use super::{Cli, args::Command, schema};
 use crate::{
-    adopt,
     diagnostic::{Error, Exit, Result},
-    drift,
-    gate::check_plan,
-    graph::{self, deps},
-    hook, init, lint,
+    graph::deps,
+    init,
     load::Context,
     model::Dir,
-    read, write,
+    read::{self, Disk, Environment},
+    write,
 };
 
-pub fn run(cli: Cli) -> Result<Exit> {
+pub fn run(cli: Cli, environment: Environment) -> Result<Exit> {
     let here = enter(cli.directory.as_deref())?;
-    let from_environment = || env::var_os("GENPEER_CONFIG").filter(|path| !path.is_empty());
-    let config = (cli.config.map(|path| (path, "`--config`")))
-        .or_else(|| Some((from_environment()?.into(), "`GENPEER_CONFIG`")));
-    let context = &Context { here, config };
+    let from_environment = || {
+        Some((
+            environment.setting("GENPEER_CONFIG")?.into(),
+            "`GENPEER_CONFIG`",
+        ))
+    };
+    let config = cli
+        .config
+        .map(|path| (path, "`--config`"))
+        .or_else(from_environment);
+    let context = &Context {
+        here,
+        config,
+        environment,
+        disk: Disk::default(),
+    };
     match cli.command {
-        None => hook::run(context, &cli.generate),
-        Some(Command::Lint(args)) => lint::run(context, &args),
-        Some(Command::Adopt(args)) => adopt::run(context, &args),
-        Some(Command::Drift { dumps, format }) => drift::run(context, &dumps, format),
-        Some(Command::CheckPlan(args)) => check_plan::run(&args),
-        Some(Command::Graph { format }) => graph::run(context, format),
+        None => cli.hook.run(context),
+        Some(Command::Lint(args)) => args.run(context),
+        Some(Command::Adopt(args)) => args.run(context),
+        Some(Command::Drift(args)) => args.run(context),
+        Some(Command::CheckPlan(args)) => args.run(),
+        Some(Command::Graph(args)) => args.run(context),
         Some(Command::Deps) => deps::run(context),
         Some(Command::Init) => init::run(context),
         Some(Command::Schema { file }) => schema::run(file),
@@ -47,7 +57,7 @@ fn enter(directory: Option<&Path>) -> Result<Dir> {
         return read::file::current_dir()
             .map_err(|cause| Error::argument(Path::new("."), "the current folder", cause));
     };
-    let dir = std::path::absolute(directory).and_then(|path| read::file::dir(&path));
+    let dir = std::path::absolute(directory).and_then(|path| Disk::default().dir(&path));
     dir.and_then(|dir| env::set_current_dir(directory).map(|()| dir))
         .map_err(|cause| Error::argument(directory, "`-C`", cause))
 }

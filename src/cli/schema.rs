@@ -1,11 +1,17 @@
 use crate::{
-    cli::SchemaKind,
     diagnostic::{Exit, Result},
     render,
     settings::{config::ConfigFile, module_overrides::ModuleOverrides, overrides::Overrides},
     syntax::decode::{Decode, Dialect},
     write,
 };
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum SchemaKind {
+    Config,
+    Overrides,
+    ModuleOverrides,
+}
 
 pub fn run(kind: SchemaKind) -> Result<Exit> {
     let (title, mut schema) = match kind {

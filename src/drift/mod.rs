@@ -7,13 +7,19 @@ use std::path::PathBuf;
 
 use self::comparison::Drift;
 use crate::{
-    cli::DriftFormat,
     deployed::{self, Matching},
     diagnostic::{Exit, Finding, Result, log},
     lint,
     load::{self, Context},
     write,
 };
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum DriftFormat {
+    #[default]
+    Text,
+    Json,
+}
 
 pub fn run(context: &Context, dumps: &[PathBuf], format: DriftFormat) -> Result<Exit> {
     let loaded = load::surrounding_estates(context)?;

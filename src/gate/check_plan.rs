@@ -1,14 +1,15 @@
+use std::path::Path;
+
 use super::report;
 use crate::{
     change::{self, Judged},
-    cli::CheckPlanArgs,
     deployed,
     diagnostic::{Exit, Result, printable},
     write,
 };
 
-pub fn run(args: &CheckPlanArgs) -> Result<Exit> {
-    let plan = deployed::plan::read(&args.file)?;
+pub fn run(file: &Path, empty: bool, allow: &[String]) -> Result<Exit> {
+    let plan = deployed::plan::read(file)?;
     if !plan.complete {
         tracing::warn!("this plan is targeted or defers changes, so a later one may do more");
     }
@@ -18,9 +19,9 @@ pub fn run(args: &CheckPlanArgs) -> Result<Exit> {
     let judged: Vec<Judged> = plan
         .changes
         .iter()
-        .filter_map(|change| change::judge(change, args.empty, &args.allow))
+        .filter_map(|change| change::judge(change, empty, allow))
         .collect();
-    for allowed in args.allow.iter().filter(|allowed| {
+    for allowed in allow.iter().filter(|allowed| {
         !judged
             .iter()
             .any(|change| change::covers(allowed, &change.address))

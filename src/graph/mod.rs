@@ -8,13 +8,21 @@ mod picture;
 
 use self::picture::Picture;
 use crate::{
-    cli::GraphFormat,
     diagnostic::{Error, Exit, Result, log},
     lint,
     load::{self, Context},
     resolve::order::Order,
     write,
 };
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum GraphFormat {
+    #[default]
+    Text,
+    Json,
+    Dot,
+    Mermaid,
+}
 
 pub fn run(context: &Context, format: GraphFormat) -> Result<Exit> {
     let loaded = load::estates(context, &[])?;

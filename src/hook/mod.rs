@@ -1,22 +1,30 @@
 //! Plain `genpeer`: the hook.
 
 use crate::{
-    cli::GenerateArgs,
     diagnostic::log,
     diagnostic::{Diagnostic, Error, Exit, Place, Result},
     lint,
     load::{self, Context, LoadedUnit},
     model::{self, Target},
-    read::{self, terraform, terragrunt},
+    read::{terraform, terragrunt},
     render,
     resolve::Request,
     write::{self, Action, Change},
 };
 
+pub struct HookOptions {
+    pub dry_run: bool,
+    /// The folder that holds the unit's dotfiles, if it is not found from the current one.
+    pub unit: Option<std::path::PathBuf>,
+    pub module_version: Option<String>,
+    pub rebuild: bool,
+    pub force: bool,
+}
+
 type Files = [(Target, Option<String>); 3];
 
-pub fn run(context: &Context, args: &GenerateArgs) -> Result<Exit> {
-    let rebuild = read::rebuild_switch()? || args.no_fail_on_missing;
+pub fn run(context: &Context, options: &HookOptions) -> Result<Exit> {
+    let rebuild = options.rebuild;
     if rebuild {
         tracing::warn!(
             target: log::ALWAYS,
@@ -25,10 +33,10 @@ pub fn run(context: &Context, args: &GenerateArgs) -> Result<Exit> {
         );
     }
     let request = Request {
-        module_version: args.module_version.clone().filter(|v| !v.is_empty()),
-        force: args.force,
+        module_version: options.module_version.clone(),
+        force: options.force,
     };
-    let loaded = load::unit_here(context, args.unit.as_deref(), &request)?;
+    let loaded = load::unit_here(context, options.unit.as_deref(), &request)?;
     let LoadedUnit { unit, config, .. } = &loaded;
     let files = Target::ALL.map(|target| {
         (
@@ -36,11 +44,11 @@ pub fn run(context: &Context, args: &GenerateArgs) -> Result<Exit> {
             render::target(target, unit, config, &context.here.real, rebuild),
         )
     });
-    let obstacles = obstacles(&loaded, &files, args.force);
+    let obstacles = obstacles(&loaded, &files, options.force);
 
     log::warnings(&unit.notices);
     let exit = Exit::Findings.when(log::findings(&lint::unit(unit)));
-    if args.dry_run {
+    if options.dry_run {
         log::warnings(obstacles);
     } else {
         Error::unless_empty(obstacles)?;
@@ -48,14 +56,14 @@ pub fn run(context: &Context, args: &GenerateArgs) -> Result<Exit> {
     if exit != Exit::Done {
         return Ok(exit);
     }
-    if args.dry_run {
+    if options.dry_run {
         let previews = files.iter().filter_map(|(target, content)| {
             Some(render::preview(target.file_name(), content.as_ref()?))
         });
         write::stdout(&previews.collect::<String>())?;
     } else if unit.in_sight {
-        save(&loaded, &files)?;
-    } else if read::hook_command().is_some() {
+        save(context, &loaded, &files)?;
+    } else if context.environment.hook_command().is_some() {
         return Err(Error::HookOutsideCopy);
     } else {
         tracing::warn!(
@@ -95,7 +103,7 @@ fn obstacles(loaded: &LoadedUnit, files: &Files, force: bool) -> Vec<Diagnostic>
     obstacles.collect()
 }
 
-fn save(loaded: &LoadedUnit, files: &Files) -> Result<()> {
+fn save(context: &Context, loaded: &LoadedUnit, files: &Files) -> Result<()> {
     let mut changes = Vec::new();
     let mut needs_init = false;
     for (target, content) in files {
@@ -127,8 +135,8 @@ fn save(loaded: &LoadedUnit, files: &Files) -> Result<()> {
             }
         );
     }
-    match read::hook_command() {
-        Some(command) if needs_init && !["init", "get"].contains(&&*command) => {
+    match context.environment.hook_command() {
+        Some(command) if needs_init && !["init", "get"].contains(&command) => {
             tracing::warn!(
                 "a module was added or pinned anew, so Terraform may stop and ask for `init`\n  = help: run `terragrunt init`"
             );

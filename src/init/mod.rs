@@ -1,3 +1,5 @@
+//! `genpeer init`: the files of a new estate.
+
 mod starter;
 
 use starter::{PARTS, Part};
@@ -7,7 +9,7 @@ use crate::{
     load::Context,
     model::Target,
     model::paths,
-    read::{self, Folder, file},
+    read::{self, Folder},
     settings::config,
     syntax::limits,
     syntax::text,
@@ -26,10 +28,10 @@ Peerings that are deployed already must be adopted first: see `genpeer adopt --h
 ";
 
 pub fn run(context: &Context) -> Result<Exit> {
-    let here = Folder::list(context.here.clone(), &context.here.path)?;
+    let here = Folder::list(&context.disk, context.here.clone(), &context.here.path)?;
     if !here.has(config::FILE_NAME)
         && !here.is_empty()
-        && let Some(above) = read::config::nearest(&here.dir.path)?
+        && let Some(above) = read::config::nearest(&context.disk, &here.dir.path)?
     {
         return Err(Error::InsideEstate {
             config: paths::relative(&here.dir.path, &above),
@@ -78,9 +80,12 @@ pub fn run(context: &Context) -> Result<Exit> {
 /// The part's files that are not there. None if its folder holds code of the user's, which ours would join and break.
 fn missing_files(part: &Part, here: &Folder) -> Result<Vec<Change>> {
     let path = here.dir.path.join(part.folder);
-    let exists = file::exists(&path).map_err(|cause| Error::read(part.folder, cause))?;
+    let exists = here
+        .disk
+        .exists(&path)
+        .map_err(|cause| Error::read(part.folder, cause))?;
     let folder = exists
-        .then(|| Folder::list(file::named_dir(&path), &here.dir.path))
+        .then(|| Folder::list(&here.disk, here.disk.named_dir(&path), &here.dir.path))
         .transpose()?;
     if let Some(folder) = folder.as_ref().filter(|_| !part.folder.is_empty()) {
         for name in folder
@@ -156,7 +161,7 @@ fn gitignore(here: &Folder) -> Result<Option<Change>> {
         Action::Create(content)
     };
     Ok(Some(Change {
-        path: file::named_dir(&here.dir.path.join(GITIGNORE)).real,
+        path: here.disk.named_dir(&here.dir.path.join(GITIGNORE)).real,
         shown: GITIGNORE.to_owned(),
         action,
     }))

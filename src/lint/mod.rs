@@ -3,17 +3,32 @@
 mod formats;
 mod rules;
 
+use std::path::PathBuf;
+
 pub use rules::{Escapes, cycles, estate, sorted, unit};
 
 use crate::{
-    cli::{LintArgs, LintFormat},
     diagnostic::{Exit, Result, log},
     load::{self, Context, Loaded},
     write,
 };
 
-pub fn run(context: &Context, args: &LintArgs) -> Result<Exit> {
-    let loaded = load::estates(context, &args.folders)?;
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum LintFormat {
+    #[default]
+    Text,
+    Json,
+    Github,
+    Sarif,
+}
+
+pub fn run(
+    context: &Context,
+    folders: &[PathBuf],
+    format: LintFormat,
+    deny_warnings: bool,
+) -> Result<Exit> {
+    let loaded = load::estates(context, folders)?;
     for error in loaded.errors() {
         log::error(error);
     }
@@ -27,7 +42,7 @@ pub fn run(context: &Context, args: &LintArgs) -> Result<Exit> {
             .collect(),
     );
     let (units, unreadable) = (loaded.units().count(), loaded.failures.len());
-    write::stdout(&match args.format {
+    write::stdout(&match format {
         LintFormat::Text => {
             formats::text::report(&found, units, unreadable, &Escapes::count(loaded.units()))
         }
@@ -37,7 +52,7 @@ pub fn run(context: &Context, args: &LintArgs) -> Result<Exit> {
     })?;
     let denied = found
         .iter()
-        .any(|finding| finding.is_error() || args.deny_warnings);
+        .any(|finding| finding.is_error() || deny_warnings);
     // The process is about to end, and freeing a large estate piece by piece takes a tenth of the run.
     std::mem::forget(loaded);
     Ok(Exit::Failed

@@ -61,7 +61,7 @@ impl<'a> Configs<'a> {
 
     fn nearest(&self, start: &Path) -> Found {
         let search = || {
-            read::config::nearest(start)?
+            read::config::nearest(&self.context.disk, start)?
                 .map_or(Ok(None), |path| self.loaded.get(&path, || self.load(&path)))
         };
         self.found.get(start, search)
@@ -70,12 +70,12 @@ impl<'a> Configs<'a> {
     fn load(&self, path: &Path) -> Found {
         let shown = paths::relative(self.base, &path_clean::clean(path));
         tracing::debug!("reading the config {}", printable(&shown));
-        let (dir, content) = read::config::read(path, &shown)?;
+        let (dir, content) = read::config::read(&self.context.disk, path, &shown)?;
         Ok(Some(Arc::new(resolve::config::config(
             content,
             dir,
             shown.into(),
-            read::file::named_dir,
+            |path| self.context.disk.named_dir(path),
         )?)))
     }
 }

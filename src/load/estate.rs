@@ -16,7 +16,7 @@ use crate::{
     diagnostic::{Error, Finding, Result},
     model::paths,
     model::{Dir, Estate, Unit},
-    read::{file, site::Site, terragrunt, walk::Walk},
+    read::{site::Site, terragrunt, walk::Walk},
 };
 
 /// The units under some folders.
@@ -88,10 +88,12 @@ fn roots(context: &Context, folders: &[PathBuf]) -> Result<Vec<Dir>> {
     let roots = (if folders.is_empty() { &here } else { folders })
         .iter()
         .map(|folder| {
-            let dir = file::dir(&context.here.path.join(folder))
+            let dir = context
+                .disk
+                .dir(&context.here.path.join(folder))
                 .map_err(|cause| Error::argument(folder, "a folder", cause))?;
             // From inside Terragrunt's copy, the unit is meant.
-            Ok(Site::locate(&dir, None)?.unit.dir)
+            Ok(context.site(&dir, None)?.unit.dir)
         });
     roots.collect()
 }
@@ -104,10 +106,13 @@ fn load(
 ) -> Result<Loaded> {
     let base = &context.here.path;
     let terragrunt = terragrunt::Reader::default();
-    let visits = map_in_order(Walk::new(walked, base), |folder| match folder {
-        Ok(folder) => Visit::to(&Site::own(folder, base), configs, &terragrunt),
-        Err(error) => Visit::new(&roots[0], Outcome::Unreadable(error)),
-    });
+    let visits = map_in_order(
+        Walk::new(&context.disk, walked, base),
+        |folder| match folder {
+            Ok(folder) => Visit::to(context, &Site::own(folder, base), configs, &terragrunt),
+            Err(error) => Visit::new(&roots[0], Outcome::Unreadable(error)),
+        },
+    );
     let sources: HashSet<PathBuf> = visits
         .iter()
         .flat_map(|visit| &visit.sources)

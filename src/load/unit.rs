@@ -26,17 +26,21 @@ pub struct LoadedUnit {
 
 /// Loads the unit of the current folder; `named` is `--unit`.
 pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> Result<LoadedUnit> {
-    let site = Site::locate(&context.here, named)?;
+    let site = context.site(&context.here, named)?;
     tracing::debug!(
         "the unit is {}",
         printable(&site.unit.dir.path.to_string_lossy())
     );
     let config = Configs::new(context, &site.base).of(&site.unit)?;
     let terragrunt = terragrunt::Reader::default().read(&site.unit)?;
-    let mut scanned = Scanned::read(&site, terragrunt.as_ref())?;
+    let mut scanned = Scanned::read(context, &site, terragrunt.as_ref())?;
     let targets = std::mem::take(&mut scanned.code.terraform.targets);
     let shadows = std::mem::take(&mut scanned.code.terraform.shadows);
-    let unit = scanned.resolve(&config, request, read::hook_command().is_some())?;
+    let unit = scanned.resolve(
+        &config,
+        request,
+        context.environment.hook_command().is_some(),
+    )?;
     Ok(LoadedUnit {
         unit,
         config,
@@ -55,8 +59,12 @@ pub(super) struct Scanned<'a> {
 }
 
 impl<'a> Scanned<'a> {
-    pub fn read(site: &'a Site, terragrunt: Option<&'a Terragrunt>) -> Result<Self> {
-        let mut code = read::unit::code(site, terragrunt)?;
+    pub fn read(
+        context: &Context,
+        site: &'a Site,
+        terragrunt: Option<&'a Terragrunt>,
+    ) -> Result<Self> {
+        let mut code = read::unit::code(site, context.environment.reads_tofu_files(), terragrunt)?;
         let blocks = Blocks::merge(std::mem::take(&mut code.terraform.files));
         Ok(Self {
             site,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{configs::Configs, unit::Scanned};
+use super::{Context, configs::Configs, unit::Scanned};
 use crate::{
     diagnostic::{Diagnostic, Error, Finding, Result, Rule},
     model::{Config, Dir, Unit},
@@ -40,16 +40,22 @@ impl Visit {
         }
     }
 
-    pub fn to(site: &Site, configs: &Configs<'_>, terragrunt: &terragrunt::Reader) -> Self {
+    pub fn to(
+        context: &Context,
+        site: &Site,
+        configs: &Configs<'_>,
+        terragrunt: &terragrunt::Reader,
+    ) -> Self {
         let mut visit = Self::new(&site.unit.dir, Outcome::NoUnit);
         visit.outcome = visit
-            .look(site, configs, terragrunt)
+            .look(context, site, configs, terragrunt)
             .unwrap_or_else(Outcome::Unreadable);
         visit
     }
 
     fn look(
         &mut self,
+        context: &Context,
         site: &Site,
         configs: &Configs<'_>,
         terragrunt: &terragrunt::Reader,
@@ -74,7 +80,7 @@ impl Visit {
         self.sources
             .extend(source.filter(|source| source.real != self.dir.real));
 
-        let scanned = Scanned::read(site, terragrunt.as_ref())?;
+        let scanned = Scanned::read(context, site, terragrunt.as_ref())?;
         if !scanned.is_unit() {
             return Ok(Outcome::NoUnit);
         }

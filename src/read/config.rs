@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::file;
+use super::Disk;
 use crate::{
     diagnostic::{Error, Result},
     model::Dir,
@@ -16,9 +16,12 @@ use crate::{
 };
 
 /// The nearest config at or above `folder`.
-pub fn nearest(folder: &Path) -> Result<Option<PathBuf>> {
+pub fn nearest(disk: &Disk, folder: &Path) -> Result<Option<PathBuf>> {
     for path in folder.ancestors().map(|folder| folder.join(FILE_NAME)) {
-        if file::exists(&path).map_err(|cause| Error::read(path.display().to_string(), cause))? {
+        if disk
+            .exists(&path)
+            .map_err(|cause| Error::read(path.display().to_string(), cause))?
+        {
             return Ok(Some(path));
         }
     }
@@ -26,10 +29,11 @@ pub fn nearest(folder: &Path) -> Result<Option<PathBuf>> {
 }
 
 /// The config's folder and content.
-pub fn read(path: &Path, shown: &str) -> Result<(Dir, ConfigFile)> {
-    let bytes = text::to_utf8(file::regular(path, shown, limits::SETTINGS_BYTES)?);
-    let dir =
-        file::dir(path.parent().unwrap_or(path)).map_err(|cause| Error::read(shown, cause))?;
+pub fn read(disk: &Disk, path: &Path, shown: &str) -> Result<(Dir, ConfigFile)> {
+    let bytes = text::to_utf8(disk.read(path, shown, limits::SETTINGS_BYTES)?);
+    let dir = disk
+        .dir(path.parent().unwrap_or(path))
+        .map_err(|cause| Error::read(shown, cause))?;
     let locator = Locator::new(shown, &bytes);
     let mut root = json::parse(&locator)?;
     let mut problems = Vec::new();

@@ -3,10 +3,8 @@
 use std::{
     fs::{self, File},
     io::{self, Read},
-    path::{Component, Path, PathBuf},
+    path::Path,
 };
-
-use path_clean::PathClean;
 
 use crate::{
     diagnostic::{Diagnostic, Error, Place, Result},
@@ -18,20 +16,6 @@ use crate::{
 /// Most inputs fit in this, and so cost no call to ask for their size.
 const USUAL_BYTES: usize = 16 << 10;
 const STDIN: &str = "<stdin>";
-
-/// Reads a regular file, or a symlink to one. Opening anything else could hang.
-pub fn regular(path: &Path, shown: &str, limit: u64) -> Result<Vec<u8>> {
-    let cause = match fs::metadata(path) {
-        Ok(metadata) if metadata.is_file() => return any(path, shown, limit),
-        Ok(metadata) if metadata.is_dir() => io::Error::other("it is a folder"),
-        Ok(_) => io::Error::other("it is not a regular file"),
-        Err(error) if error.kind() == io::ErrorKind::NotFound && path.is_symlink() => {
-            io::Error::other("it is a symlink to nothing")
-        }
-        Err(error) => error,
-    };
-    Err(Error::read(shown, cause))
-}
 
 pub(super) fn any(path: &Path, shown: &str, limit: u64) -> Result<Vec<u8>> {
     whole(
@@ -116,42 +100,6 @@ pub fn argument(path: &Path, given_as: &'static str) -> Result<()> {
         .map_err(|cause| Error::argument(path, given_as, cause))
 }
 
-/// Whether anything has this name, a dangling symlink too.
-pub fn exists(path: &Path) -> io::Result<bool> {
-    match fs::symlink_metadata(path) {
-        Ok(_) => Ok(true),
-        Err(error)
-            if matches!(
-                error.kind(),
-                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
-            ) =>
-        {
-            Ok(false)
-        }
-        Err(error) => Err(error),
-    }
-}
-
-/// The folder at an absolute path, which must exist.
-pub fn dir(path: &Path) -> io::Result<Dir> {
-    let real = dunce::canonicalize(path)?;
-    // After a symlink, `..` leads elsewhere than its text says.
-    let climbs = path.components().any(|part| part == Component::ParentDir);
-    Ok(Dir {
-        path: if climbs { real.clone() } else { path.clean() },
-        real,
-    })
-}
-
-/// The folder that Terragrunt would take an absolute path for, whether or not it exists.
-pub fn named_dir(path: &Path) -> Dir {
-    let path: PathBuf = path.clean();
-    Dir {
-        real: dunce::canonicalize(&path).unwrap_or_else(|_| path.clone()),
-        path,
-    }
-}
-
 pub fn current_dir() -> io::Result<Dir> {
     let path = std::env::current_dir()?;
     // Unix gives it with symlinks followed already, which spares every hook a call for each folder on the way.
@@ -161,6 +109,6 @@ pub fn current_dir() -> io::Result<Dir> {
             path,
         })
     } else {
-        dir(&path)
+        super::Disk::default().dir(&path)
     }
 }

@@ -5,7 +5,7 @@ use std::{
     path::Path,
 };
 
-use super::file;
+use super::{Disk, file};
 use crate::{
     diagnostic::{Error, Result},
     model::Dir,
@@ -15,6 +15,7 @@ use crate::{
 /// A folder's listing. Inputs are looked up here and not on the disk, so that names match in exact letter case on
 /// every file system and an absent file costs no system call.
 pub struct Folder {
+    pub disk: Disk,
     pub dir: Dir,
     /// What goes before a file's name where it is shown.
     prefix: String,
@@ -23,12 +24,13 @@ pub struct Folder {
 
 impl Folder {
     /// A listing that is yet to be filled, in name order. Paths are shown relative to `base`.
-    pub(super) fn new(dir: Dir, base: &Path) -> Self {
+    pub(super) fn new(disk: &Disk, dir: Dir, base: &Path) -> Self {
         let prefix = match paths::relative(base, &dir.path) {
             here if here == "." => String::new(),
             way => way + "/",
         };
         Self {
+            disk: disk.clone(),
             dir,
             prefix,
             entries: Vec::new(),
@@ -40,8 +42,8 @@ impl Folder {
             .push((name.to_string_lossy().into_owned(), kind));
     }
 
-    pub fn list(dir: Dir, base: &Path) -> Result<Self> {
-        let mut folder = Self::new(dir, base);
+    pub fn list(disk: &Disk, dir: Dir, base: &Path) -> Result<Self> {
+        let mut folder = Self::new(disk, dir, base);
         let mut fill = || -> io::Result<()> {
             for entry in fs::read_dir(&folder.dir.path)? {
                 let entry = entry?;
@@ -79,12 +81,13 @@ impl Folder {
     }
 
     pub fn read(&self, name: &str, limit: u64) -> Result<Vec<u8>> {
-        let read = if self.kind(name).is_some_and(|kind| kind.is_file()) {
-            file::any
+        let (path, shown) = (self.dir.path.join(name), self.shown(name));
+        // The listing has told that it is a regular file, which spares asking again.
+        if self.kind(name).is_some_and(|kind| kind.is_file()) {
+            file::any(&path, &shown, limit)
         } else {
-            file::regular
-        };
-        read(&self.dir.path.join(name), &self.shown(name), limit)
+            self.disk.read(&path, &shown, limit)
+        }
     }
 
     /// Reads a file that genpeer writes, and that a racing run may therefore have removed.

@@ -1,9 +1,11 @@
-//! Everything that reads the disk or the environment.
+//! Everything that reads the disk, git and Terragrunt's layout.
 
 pub mod config;
 mod dotfiles;
 
-mod env;
+mod disk;
+mod env_file;
+mod environment;
 pub mod file;
 mod folder;
 
@@ -14,7 +16,9 @@ pub mod terragrunt;
 pub mod unit;
 pub mod walk;
 
+pub use disk::Disk;
 pub use dotfiles::{Dotfile, MODULE_OVERRIDES, PEERING_OVERRIDES};
-pub use env::{EnvFile, hook_command, rebuild_switch};
+pub use env_file::EnvFile;
+pub use environment::Environment;
 pub use folder::Folder;
 pub use memo::Memo;

@@ -1,9 +1,9 @@
 //! Which folder is the unit. Terragrunt runs hooks in a copy without dotfiles, and reading that copy as the unit
 //! would rename every peering that has an override.
 
-use std::{env, path::Path};
+use std::path::Path;
 
-use super::{Folder, PEERING_OVERRIDES, file, terragrunt};
+use super::{Disk, Environment, Folder, PEERING_OVERRIDES, terragrunt};
 use crate::{
     diagnostic::{Error, Result},
     model::Dir,
@@ -14,7 +14,6 @@ use crate::{
 pub(super) const MANIFESTS: [&str; 2] =
     [".terragrunt-module-manifest", ".terragrunt-source-manifest"];
 const CACHE: &str = ".terragrunt-cache";
-const DOWNLOAD_VARIABLES: [&str; 2] = ["TG_DOWNLOAD_DIR", "TERRAGRUNT_DOWNLOAD"];
 
 /// Where a unit's inputs are.
 pub struct Site {
@@ -36,22 +35,28 @@ impl Site {
     }
 
     /// The site of a run in `here`, with `--unit` as `named`.
-    pub fn locate(here: &Dir, named: Option<&Path>) -> Result<Self> {
+    pub fn locate(
+        disk: &Disk,
+        environment: &Environment,
+        here: &Dir,
+        named: Option<&Path>,
+    ) -> Result<Self> {
         let unit = match named {
-            Some(path) => file::dir(&here.path.join(path))
+            Some(path) => disk
+                .dir(&here.path.join(path))
                 .map_err(|cause| Error::argument(path, "`--unit`", cause))?,
             None => cache_owner(here).unwrap_or_else(|| here.clone()),
         };
         let base = unit.path.clone();
         let copy = (unit.real != here.real)
-            .then(|| Folder::list(here.clone(), &unit.real))
+            .then(|| Folder::list(disk, here.clone(), &unit.real))
             .transpose()?;
         let site = Self {
-            unit: Folder::list(unit, &base)?,
+            unit: Folder::list(disk, unit, &base)?,
             copy,
             base,
         };
-        match site.doubt(named.is_some())? {
+        match site.why_unit_is_unknown(named.is_some(), environment.has_download_folder())? {
             Some(reason) => Err(Error::UnknownUnit { reason }),
             None => Ok(site),
         }
@@ -61,7 +66,7 @@ impl Site {
         self.copy.as_ref().unwrap_or(&self.unit)
     }
 
-    fn doubt(&self, named: bool) -> Result<Option<&'static str>> {
+    fn why_unit_is_unknown(&self, named: bool, downloads: bool) -> Result<Option<&'static str>> {
         if MANIFESTS.iter().any(|manifest| self.unit.has(manifest))
             || cache_owner(&self.unit.dir).is_some()
         {
@@ -74,11 +79,8 @@ impl Site {
         let Some(copy) = &self.copy else {
             return Ok(None);
         };
-        let downloads = DOWNLOAD_VARIABLES
-            .iter()
-            .any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()));
         if named {
-            return self.doubt_named(copy, downloads);
+            return self.why_named_unit_is_wrong(copy, downloads);
         }
         if downloads {
             return Ok(Some(
@@ -90,7 +92,11 @@ impl Site {
     }
 
     /// `--unit` is believed, unless that would leave the unit without overrides and it looks like the wrong folder.
-    fn doubt_named(&self, copy: &Folder, downloads: bool) -> Result<Option<&'static str>> {
+    fn why_named_unit_is_wrong(
+        &self,
+        copy: &Folder,
+        downloads: bool,
+    ) -> Result<Option<&'static str>> {
         if PEERING_OVERRIDES.is_in(&self.unit) || terragrunt::config_name(copy).is_none() {
             return Ok(None);
         }
@@ -100,7 +106,7 @@ impl Site {
         let owner =
             cache_owner(&copy.dir).filter(|owner| !downloads && owner.real != self.unit.dir.real);
         let Some(owner) = owner
-            .map(|owner| Folder::list(owner, &self.base))
+            .map(|owner| Folder::list(&copy.disk, owner, &self.base))
             .transpose()?
         else {
             return Ok(None);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Folder, env, site::Site};
+use super::{Folder, site::Site};
 use crate::{
     diagnostic::{Diagnostic, Error, Place, Result},
     model::{self, Target},
@@ -69,7 +69,7 @@ pub struct Terraform {
 }
 
 /// Reads the working folder's files, over those of `source` unless Terragrunt has already copied them.
-pub fn read(site: &Site, source: Option<&Folder>) -> Result<Terraform> {
+pub fn read(site: &Site, tofu: bool, source: Option<&Folder>) -> Result<Terraform> {
     let mut terraform = Terraform::default();
     let work = site.work();
     for target in Target::ALL {
@@ -87,11 +87,10 @@ pub fn read(site: &Site, source: Option<&Folder>) -> Result<Terraform> {
         .collect();
     let mut problems = Vec::new();
     for (&name, &folder) in &names {
-        let Some((stem, ending)) = split(name) else {
+        let Some((stem, ending)) = split(name, tofu) else {
             continue;
         };
-        let shadowed =
-            |tofu: &str| env::reads_tofu_files() && names.contains_key(&*[stem, tofu].concat());
+        let shadowed = |other: &str| tofu && names.contains_key(&*[stem, other].concat());
         if (ending == ".tf" && shadowed(".tofu"))
             || (ending == ".tf.json" && shadowed(".tofu.json"))
         {
@@ -112,7 +111,7 @@ pub fn read(site: &Site, source: Option<&Folder>) -> Result<Terraform> {
         let target = Target::named(name);
         let read;
         let bytes = match target
-            .filter(|_| std::ptr::eq(folder, work))
+            .filter(|_| folder.dir.path == work.dir.path)
             .map(|target| terraform.targets.get(&target))
         {
             Some(Some(bytes)) => bytes,
@@ -145,11 +144,10 @@ pub fn stray_output(shown: &str) -> Diagnostic {
 }
 
 /// A name's stem and ending, if it is that of a configuration file.
-fn split(name: &str) -> Option<(&str, &'static str)> {
+fn split(name: &str, tofu: bool) -> Option<(&str, &'static str)> {
     let endings = [".tf", ".tf.json", ".tofu", ".tofu.json"];
     let (stem, ending) = endings
         .into_iter()
         .find_map(|ending| Some((name.strip_suffix(ending)?, ending)))?;
-    (!name.starts_with('.') && (!ending.starts_with(".tofu") || env::reads_tofu_files()))
-        .then_some((stem, ending))
+    (!name.starts_with('.') && (!ending.starts_with(".tofu") || tofu)).then_some((stem, ending))
 }

@@ -29,12 +29,14 @@ pub struct Dotfiles {
     pub notices: Vec<Diagnostic>,
 }
 
-pub fn code(site: &Site, terragrunt: Option<&Terragrunt>) -> Result<Code> {
+pub fn code(site: &Site, tofu: bool, terragrunt: Option<&Terragrunt>) -> Result<Code> {
     let named = terragrunt
         .and_then(|terragrunt| Some((terragrunt.local_source.as_ref()?, &terragrunt.place)));
     let source = match named {
         Some((dir, _)) if dir.real == site.unit.dir.real => None,
-        Some((dir, _)) if dir.path.is_dir() => Some(Folder::list(dir.clone(), &site.base)?),
+        Some((dir, _)) if dir.path.is_dir() => {
+            Some(Folder::list(&site.unit.disk, dir.clone(), &site.base)?)
+        }
         // Terragrunt has made its copy, so it was told another source on its command line.
         Some(_) if site.copy.is_some() => None,
         Some((_, place)) => {
@@ -45,7 +47,7 @@ pub fn code(site: &Site, terragrunt: Option<&Terragrunt>) -> Result<Code> {
         None => None,
     };
     Ok(Code {
-        terraform: terraform::read(site, source.as_ref())?,
+        terraform: terraform::read(site, tofu, source.as_ref())?,
         source,
     })
 }

@@ -5,7 +5,7 @@ use std::{cmp::Ordering, collections::VecDeque, ffi::OsString, io, path::Path};
 use foldhash::HashSet;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Folder, file, site::MANIFESTS, terragrunt::stack};
+use super::{Disk, Folder, site::MANIFESTS, terragrunt::stack};
 use crate::{
     diagnostic::{Error, Result},
     model::Dir,
@@ -14,6 +14,7 @@ use crate::{
 
 /// Yields listings in a fixed order, skipping hidden folders and Terragrunt's copies.
 pub struct Walk<'a> {
+    disk: &'a Disk,
     base: &'a Path,
     /// Symlinked folders queue here, so that a folder with a path of its own is met by that one first.
     waiting: VecDeque<Dir>,
@@ -24,8 +25,9 @@ pub struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(roots: Vec<Dir>, base: &'a Path) -> Self {
+    pub fn new(disk: &'a Disk, roots: Vec<Dir>, base: &'a Path) -> Self {
         Self {
+            disk,
             base,
             waiting: roots.into(),
             tree: None,
@@ -49,6 +51,7 @@ impl<'a> Walk<'a> {
                 return self.folder.take();
             }
             return self.folder.replace(Folder::new(
+                self.disk,
                 Dir {
                     path: entry.path().to_owned(),
                     real,
@@ -66,7 +69,9 @@ impl<'a> Walk<'a> {
             self.folder = None;
         } else if entry.path_is_symlink() && is_walked(entry) && entry.path().is_dir() {
             // A link to a folder above would loop, or take in far more than was asked for.
-            let linked = file::dir(entry.path())
+            let linked = self
+                .disk
+                .dir(entry.path())
                 .ok()
                 .filter(|linked| !root.real.starts_with(&linked.real));
             self.waiting.extend(linked);

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use path::Scope;
 
-use super::{Folder, file};
+use super::{Disk, Folder};
 use crate::{
     diagnostic::{Place, Result},
     model::Dir,
@@ -129,7 +129,9 @@ impl Reader {
     fn source_in(&self, path: &Path) -> Option<Expr> {
         let read = || {
             let name = path.to_string_lossy();
-            let bytes = file::regular(path, &name, limits::TERRAFORM_BYTES).ok()?;
+            let bytes = Disk::default()
+                .read(path, &name, limits::TERRAFORM_BYTES)
+                .ok()?;
             let blocks = hcl::blocks(&name, &bytes, &[TERRAFORM_BLOCK]).ok()?;
             blocks
                 .iter()

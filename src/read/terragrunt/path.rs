@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{model::Dir, model::paths, read::file, syntax::hcl::Expr};
+use crate::{model::Dir, model::paths, read::Disk, syntax::hcl::Expr};
 
 pub struct Scope<'a> {
     pub unit: &'a Path,
@@ -25,7 +25,7 @@ impl<'a> Scope<'a> {
         let is_path = text.starts_with('.')
             || Path::new(&text).is_absolute()
             || (!text.contains(':') && path.is_dir());
-        is_path.then(|| file::named_dir(&path))
+        is_path.then(|| Disk::default().named_dir(&path))
     }
 
     pub fn text(&self, expr: &Expr) -> Option<String> {

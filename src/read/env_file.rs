@@ -1,16 +1,13 @@
-//! The switches in `.env` and in the process environment.
+//! The switches in `.env`.
 
-use std::{env, path::Path, sync::LazyLock};
-
-use super::Folder;
+use super::{Folder, environment::FAIL_ON_MISSING};
 use crate::{
-    diagnostic::{Diagnostic, Error, Located, Result},
+    diagnostic::{Diagnostic, Located, Result},
     syntax::limits,
     syntax::{self, dotenv, text},
 };
 
 const FILE_NAME: &str = ".env";
-const FAIL_ON_MISSING: &str = "GENPEER_FAIL_ON_HUB_NOT_EXIST";
 
 #[derive(Default)]
 pub struct EnvFile {
@@ -25,7 +22,9 @@ impl EnvFile {
         // `.env` is also a common name for a Python virtual environment.
         if !folder.has(FILE_NAME)
             || (!folder.files().any(|name| name == FILE_NAME)
-                && folder.dir.path.join(".env/pyvenv.cfg").exists())
+                && folder
+                    .disk
+                    .is_file(&folder.dir.path.join(".env/pyvenv.cfg")))
         {
             return Ok(Self::default());
         }
@@ -50,33 +49,4 @@ impl EnvFile {
             version: version.filter(|version| !version.is_empty()),
         })
     }
-}
-
-/// Whether the environment asks for rebuild mode.
-pub fn rebuild_switch() -> Result<bool> {
-    let Some(value) = env::var_os(FAIL_ON_MISSING).filter(|value| !value.is_empty()) else {
-        return Ok(false);
-    };
-    value
-        .to_str()
-        .and_then(syntax::switch)
-        .map(|fail| !fail)
-        .ok_or(Error::Switch {
-            name: FAIL_ON_MISSING,
-        })
-}
-
-/// The Terraform command that this run is a Terragrunt hook of.
-pub fn hook_command() -> Option<String> {
-    env::var("TG_CTX_COMMAND").ok()
-}
-
-pub(super) fn reads_tofu_files() -> bool {
-    static READS: LazyLock<bool> = LazyLock::new(|| {
-        let program = env::var_os("TG_CTX_TF_PATH").unwrap_or_default();
-        !Path::new(&program)
-            .file_name()
-            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"terraform"))
-    });
-    *READS
 }

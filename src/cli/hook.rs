@@ -1,0 +1,48 @@
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::{
+    diagnostic::{Exit, Result},
+    hook,
+    load::Context,
+};
+
+#[derive(Args, Default, PartialEq)]
+pub struct HookArgs {
+    /// Print the files, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// The folder that holds the unit's dotfiles, where this is Terragrunt's copy
+    #[arg(long, value_name = "DIR")]
+    unit: Option<PathBuf>,
+
+    #[arg(
+        long,
+        value_name = "REF",
+        help = "The version of the peering module; beats GENPEER_VERSION in .env"
+    )]
+    module_version: Option<String>,
+
+    /// Rebuild mode: skip a link whose hub is not there, instead of failing
+    #[arg(long)]
+    no_fail_on_missing: bool,
+
+    /// Replace a target file that genpeer did not write, unless it holds a network
+    #[arg(long)]
+    force: bool,
+}
+
+impl HookArgs {
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let options = hook::HookOptions {
+            dry_run: self.dry_run,
+            unit: self.unit,
+            module_version: self.module_version.filter(|version| !version.is_empty()),
+            rebuild: context.environment.asks_for_rebuild()? || self.no_fail_on_missing,
+            force: self.force,
+        };
+        hook::run(context, &options)
+    }
+}
