@@ -48,9 +48,9 @@ pub fn run(context: &Context, dumps: &[PathBuf], options: &AdoptOptions) -> Resu
         return Ok(exit);
     }
     if !loaded.failures.is_empty() {
-        tracing::warn!(
-            "another unit may stand for the same peerings: `genpeer lint` fails elsewhere in the estate"
-        );
+        log::warning(&Diagnostic::general(
+            "another unit may stand for the same peerings: `genpeer lint` fails elsewhere in the estate",
+        ));
     }
     let adoptions: Vec<Adoption<'_>> = (loaded.estates.iter())
         .flat_map(|estate| {

@@ -10,6 +10,7 @@ pub use remedy::Remedy;
 
 use crate::{
     deployed::plan::{Action, ResourceChange, Values},
+    diagnostic::Diagnostic,
     model::{Role, link_label},
 };
 
@@ -102,7 +103,7 @@ pub fn judge(change: &ResourceChange, empty: bool, allowed: &[String]) -> Option
 }
 
 /// What may cut a link although the verdict does not turn on it.
-pub fn cautions(changes: &[ResourceChange]) -> Vec<String> {
+pub fn warnings(changes: &[ResourceChange]) -> Vec<Diagnostic> {
     let gone = || {
         changes
             .iter()
@@ -129,7 +130,7 @@ pub fn cautions(changes: &[ResourceChange]) -> Vec<String> {
              plan with -replace='{module}.azurerm_virtual_network_peering.hub[0]'"
         ))
     });
-    vnets.chain(lone_spokes).collect()
+    vnets.chain(lone_spokes).map(Diagnostic::general).collect()
 }
 
 /// The module of a link's peering, and which side it is.

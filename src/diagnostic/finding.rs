@@ -1,4 +1,4 @@
-use super::{Diagnostic, Rule};
+use super::{Diagnostic, Place, Rule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -21,9 +21,27 @@ pub struct Finding {
     pub diagnostic: Diagnostic,
     pub rule: Rule,
     pub severity: Severity,
+    /// Whether an error fails `lint` alone.
+    lint_only: bool,
 }
 
 impl Finding {
+    /// The finding as every command but `lint` takes it.
+    pub fn outside_lint(mut self) -> Self {
+        if self.lint_only {
+            self.severity = Severity::Warning;
+        }
+        self
+    }
+
+    /// Every rule gives a place. The current folder stands in should one not.
+    pub fn place(&self) -> Place {
+        self.diagnostic
+            .place
+            .clone()
+            .unwrap_or_else(|| Place::start_of("."))
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
@@ -35,6 +53,15 @@ impl Rule {
             diagnostic,
             rule: self,
             severity: Severity::Error,
+            lint_only: false,
+        }
+    }
+
+    /// An error in `lint` and a warning elsewhere, for a unit that may well be applied and working as it is.
+    pub fn lint_error(self, diagnostic: Diagnostic) -> Finding {
+        Finding {
+            lint_only: true,
+            ..self.error(diagnostic)
         }
     }
 
@@ -43,6 +70,7 @@ impl Rule {
             diagnostic,
             rule: self,
             severity: Severity::Warning,
+            lint_only: false,
         }
     }
 }

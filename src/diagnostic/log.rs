@@ -1,8 +1,8 @@
 //! Says diagnostics on stderr.
 
-use std::fmt;
+use std::borrow::Borrow;
 
-use super::{Error, Finding};
+use super::{Diagnostic, Error, Finding};
 
 /// The target of warnings that `-q` does not silence.
 pub const ALWAYS: &str = "always";
@@ -28,8 +28,12 @@ pub fn findings<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> bool {
     })
 }
 
-pub fn warnings(warnings: impl IntoIterator<Item = impl fmt::Display>) {
-    for warning in warnings {
-        tracing::warn!("{warning}");
+pub fn warning(warning: &Diagnostic) {
+    tracing::warn!("{warning}");
+}
+
+pub fn warnings(warnings: impl IntoIterator<Item = impl Borrow<Diagnostic>>) {
+    for each in warnings {
+        warning(each.borrow());
     }
 }

@@ -8,7 +8,8 @@ const LONGEST_SUGGESTION: usize = 100;
 /// A cause at a place, with notes that give the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Diagnostic {
-    pub place: Place,
+    /// `None` where the cause is in no file.
+    pub place: Option<Place>,
     pub message: String,
     pub notes: Vec<String>,
 }
@@ -16,7 +17,15 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn new(place: &Place, message: impl AsRef<str>) -> Self {
         Self {
-            place: place.clone(),
+            place: Some(place.clone()),
+            ..Self::general(message)
+        }
+    }
+
+    /// A diagnostic about the run as a whole.
+    pub fn general(message: impl AsRef<str>) -> Self {
+        Self {
+            place: None,
             message: printable(message.as_ref()).into_owned(),
             notes: Vec::new(),
         }
@@ -86,12 +95,10 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}\n --> {}",
-            self.message,
-            printable(&self.place.to_string())
-        )?;
+        f.write_str(&self.message)?;
+        if let Some(place) = &self.place {
+            write!(f, "\n --> {}", printable(&place.to_string()))?;
+        }
         for note in &self.notes {
             for (index, line) in note.lines().enumerate() {
                 write!(

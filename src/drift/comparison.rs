@@ -25,7 +25,7 @@ pub struct Difference {
 pub struct Drift {
     pub differences: Vec<Difference>,
     /// What could not be compared.
-    pub doubts: Vec<String>,
+    pub warnings: Vec<String>,
     pub missing_subscriptions: BTreeSet<String>,
     /// The links, excluded ones too, of which the dumps cover a side.
     pub compared: usize,
@@ -37,7 +37,7 @@ impl Drift {
         for (unit, matches) in matching.units.iter().filter(|(unit, _)| selected(unit)) {
             let folder = matching.estate.folder(unit);
             let unseen = unit.unseen_labels().into_iter();
-            self.doubts.extend(unseen.map(|label| {
+            self.warnings.extend(unseen.map(|label| {
                 format!("`{label}` in `{folder}` was not compared: its block is out of sight")
             }));
             for found in matches.iter().filter(|found| found.twin.is_none()) {
@@ -49,8 +49,8 @@ impl Drift {
     fn add_link(&mut self, found: &Match<'_>, folder: &str) {
         let pair = found.pair;
         let excluded = pair.link.entry.is_excluded();
-        let mut doubt = |what: &str, cause: &str| {
-            self.doubts
+        let mut warn = |what: &str, cause: &str| {
+            self.warnings
                 .push(format!("{pair} in `{folder}` {what}: {cause}"))
         };
         if let Some(obstacle) = found
@@ -58,7 +58,7 @@ impl Drift {
             .as_ref()
             .filter(|_| found.sides().next().is_none())
         {
-            doubt(
+            warn(
                 "was not compared",
                 &format!("{}; {}", obstacle.cause, obstacle.remedy),
             );
@@ -66,7 +66,7 @@ impl Drift {
         }
         let covered = Role::BOTH.into_iter().any(|role| found.is_covered(role));
         if let Some(gap) = found.gap().filter(|_| !(excluded && covered)) {
-            doubt(
+            warn(
                 if covered {
                     "was compared on one side"
                 } else {
@@ -79,11 +79,11 @@ impl Drift {
         for (role, side) in found.sides().filter(|_| !excluded) {
             let (name, role) = (pair.name(role), role.name());
             match name {
-                None => doubt(
+                None => warn(
                     "was compared in part",
                     &format!("the name of its {role} side is an expression"),
                 ),
-                Some(name) if *name != side.name() && azure::same(&name, side.name()) => doubt(
+                Some(name) if *name != side.name() && azure::same(&name, side.name()) => warn(
                     "may be replaced by a plan",
                     &format!(
                         "`{role}.name` is `{}` in Azure, and in other letter case here",
@@ -93,7 +93,7 @@ impl Drift {
                 Some(_) => {}
             }
             if side.state.is_none() {
-                doubt(
+                warn(
                     "was compared in part",
                     &format!("the dump gives no `peeringState` for its {role} side"),
                 );
@@ -158,7 +158,7 @@ impl Drift {
                     .find_map(|name| unmatched.get(&(key, name)))
                     .map(|pair| pair.unit);
                 match owner.or(unseen) {
-                    Some(unit) => self.doubts.push(format!(
+                    Some(unit) => self.warnings.push(format!(
                         "{what}, may belong to `{}`, or to no unit",
                         matching.estate.folder(unit)
                     )),

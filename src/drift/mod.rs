@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use self::comparison::Drift;
 use crate::{
     deployed::{self, Matching},
-    diagnostic::{Exit, Finding, Result, log},
+    diagnostic::{Diagnostic, Exit, Finding, Result, log},
     lint,
     load::{self, Context},
     write,
@@ -36,9 +36,9 @@ pub fn run(context: &Context, dumps: &[PathBuf], format: DriftFormat) -> Result<
             .flat_map(|unit| &unit.findings)
             .any(Finding::is_error);
     if !understood {
-        tracing::warn!(
-            "peerings that no unit accounts for were not sought: `genpeer lint` fails elsewhere in the estate"
-        );
+        log::warning(&Diagnostic::general(
+            "peerings that no unit accounts for were not sought: `genpeer lint` fails elsewhere in the estate",
+        ));
     }
     for estate in loaded.estates.iter().filter(|estate| {
         estate

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::comparison::{Difference, Drift};
 use crate::{
     deployed::dump,
-    diagnostic::count,
+    diagnostic::{Diagnostic, count},
     render::{self, table::table},
 };
 
@@ -45,14 +45,15 @@ pub fn json(drift: &Drift) -> String {
 }
 
 /// What was not compared, and how to have it compared.
-pub fn warnings(drift: &Drift) -> impl Iterator<Item = String> {
+pub fn warnings(drift: &Drift) -> impl Iterator<Item = Diagnostic> {
     let commands = drift
         .missing_subscriptions
         .iter()
         .map(|id| format!("a dump is missing: {}", dump::command(id)));
     drift
-        .doubts
+        .warnings
         .iter()
-        .map(|doubt| crate::diagnostic::printable(doubt).into_owned())
+        .cloned()
         .chain(commands)
+        .map(Diagnostic::general)
 }

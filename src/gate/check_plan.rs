@@ -4,18 +4,18 @@ use super::report;
 use crate::{
     change::{self, Judged},
     deployed,
-    diagnostic::{Exit, Result, printable},
+    diagnostic::{Diagnostic, Exit, Result, log},
     write,
 };
 
 pub fn run(file: &Path, empty: bool, allow: &[String]) -> Result<Exit> {
     let plan = deployed::plan::read(file)?;
     if !plan.complete {
-        tracing::warn!("this plan is targeted or defers changes, so a later one may do more");
+        log::warning(&Diagnostic::general(
+            "this plan is targeted or defers changes, so a later one may do more",
+        ));
     }
-    for caution in change::cautions(&plan.changes) {
-        tracing::warn!("{}", printable(&caution));
-    }
+    log::warnings(change::warnings(&plan.changes));
     let judged: Vec<Judged> = plan
         .changes
         .iter()
@@ -26,7 +26,9 @@ pub fn run(file: &Path, empty: bool, allow: &[String]) -> Result<Exit> {
             .iter()
             .any(|change| change::covers(allowed, &change.address))
     }) {
-        tracing::warn!("`--allow {}` matches no change", printable(allowed));
+        log::warning(&Diagnostic::general(format!(
+            "`--allow {allowed}` matches no change"
+        )));
     }
     write::stdout(&report::report(&judged))?;
     Ok(Exit::Differences.when(judged.iter().any(Judged::is_refused)))

@@ -14,7 +14,7 @@ pub fn run(context: &Context) -> Result<Exit> {
     let unit = load::unit_here(context, None, &Request::default())?.unit;
     // Terragrunt asks on every command, and the hook gives the warnings; only one that spoils this answer is said.
     let in_doubt = !unit.unseen_labels().is_empty();
-    let findings = lint::sorted(unit.findings.clone());
+    let findings = lint::outside_lint(unit.findings.clone());
     if log::findings(
         findings
             .iter()

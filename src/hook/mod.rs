@@ -46,8 +46,8 @@ pub fn run(context: &Context, options: &HookOptions) -> Result<Exit> {
     });
     let obstacles = obstacles(&loaded, &files, options.force);
 
-    log::warnings(&unit.notices);
-    let exit = Exit::Findings.when(log::findings(&lint::unit(unit)));
+    log::warnings(&unit.warnings);
+    let exit = Exit::Findings.when(log::findings(&lint::outside_lint(lint::unit(unit))));
     if options.dry_run {
         log::warnings(obstacles);
     } else {
@@ -66,9 +66,9 @@ pub fn run(context: &Context, options: &HookOptions) -> Result<Exit> {
     } else if context.environment.hook_command().is_some() {
         return Err(Error::HookOutsideCopy);
     } else {
-        tracing::warn!(
-            "nothing was written, since links could be missing; run this unit through Terragrunt"
-        );
+        log::warning(&Diagnostic::general(
+            "nothing was written, since links could be missing; run this unit through Terragrunt",
+        ));
     }
     Ok(Exit::Done)
 }
@@ -104,26 +104,8 @@ fn obstacles(loaded: &LoadedUnit, files: &Files, force: bool) -> Vec<Diagnostic>
 }
 
 fn save(context: &Context, loaded: &LoadedUnit, files: &Files) -> Result<()> {
-    let mut changes = Vec::new();
-    let mut needs_init = false;
-    for (target, content) in files {
-        let old = loaded.targets.get(target).map(Vec::as_slice);
-        let action = match content {
-            Some(new) if old != Some(new.as_bytes()) => {
-                needs_init |=
-                    render::needs_init(&String::from_utf8_lossy(old.unwrap_or_default()), new);
-                Action::Replace(new.clone().into_bytes())
-            }
-            None if old.is_some_and(model::is_generated) => Action::Remove,
-            _ => continue,
-        };
-        let name = target.file_name();
-        changes.push(Change {
-            path: loaded.site.work().dir.path.join(name),
-            shown: name.to_owned(),
-            action,
-        });
-    }
+    let (changes, needs_init) =
+        write::generated(&loaded.site.work().dir.path, &loaded.targets, files);
     write::apply(&changes)?;
     for Change { shown, action, .. } in &changes {
         tracing::info!(
@@ -137,8 +119,11 @@ fn save(context: &Context, loaded: &LoadedUnit, files: &Files) -> Result<()> {
     }
     match context.environment.hook_command() {
         Some(command) if needs_init && !["init", "get"].contains(&command) => {
-            tracing::warn!(
-                "a module was added or pinned anew, so Terraform may stop and ask for `init`\n  = help: run `terragrunt init`"
+            log::warning(
+                &Diagnostic::general(
+                    "a module was added or pinned anew, so Terraform may stop and ask for `init`",
+                )
+                .help("run `terragrunt init`"),
             );
         }
         None if loaded.site.copy.is_none()

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 pub use rules::{Escapes, cycles, estate, sorted, unit};
 
 use crate::{
-    diagnostic::{Exit, Result, log},
+    diagnostic::{Exit, Finding, Result, log},
     load::{self, Context, Loaded},
     write,
 };
@@ -32,7 +32,7 @@ pub fn run(
     for error in loaded.errors() {
         log::error(error);
     }
-    log::warnings(loaded.units().flat_map(|unit| &unit.notices));
+    log::warnings(loaded.units().flat_map(|unit| &unit.warnings));
     let found = sorted(
         loaded
             .estates
@@ -60,6 +60,11 @@ pub fn run(
         .and(Exit::Findings.when(denied)))
 }
 
+/// Sorts findings for a command other than `lint`, where some errors are only warnings.
+pub fn outside_lint(findings: Vec<Finding>) -> Vec<Finding> {
+    sorted(findings.into_iter().map(Finding::outside_lint).collect())
+}
+
 /// Logs what keeps the model of the selected units from being what their authors meant, and returns how that ends a
 /// run. The other lint rules do not: `adopt` is often what mends them.
 pub fn check_model(loaded: &Loaded) -> Exit {
@@ -73,8 +78,8 @@ pub fn check_model(loaded: &Loaded) -> Exit {
             .units()
             .filter(|unit| loaded.is_selected(&unit.dir.path))
     };
-    log::warnings(selected().flat_map(|unit| &unit.notices));
-    let findings = sorted(
+    log::warnings(selected().flat_map(|unit| &unit.warnings));
+    let findings = outside_lint(
         selected()
             .flat_map(|unit| &unit.findings)
             .chain(&loaded.ungenerated)

@@ -27,7 +27,7 @@ pub struct Unit {
     /// What resolving found. With an error among them, the model is not what the user meant.
     pub findings: Vec<Finding>,
     /// Warnings that belong to no lint rule.
-    pub notices: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// A `moved` block for a link.

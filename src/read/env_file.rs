@@ -18,7 +18,7 @@ pub struct EnvFile {
 }
 
 impl EnvFile {
-    pub(super) fn read(folder: &Folder, notices: &mut Vec<Diagnostic>) -> Result<Self> {
+    pub(super) fn read(folder: &Folder, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
         // `.env` is also a common name for a Python virtual environment.
         if !folder.has(FILE_NAME)
             || (!folder.files().any(|name| name == FILE_NAME)
@@ -33,9 +33,9 @@ impl EnvFile {
             &folder.shown(FILE_NAME),
             &bytes,
             ["GENPEER", "GENPEER_VERSION", FAIL_ON_MISSING],
-            notices,
+            warnings,
         )?;
-        notices.extend(rebuild.map(|rebuild| {
+        warnings.extend(rebuild.map(|rebuild| {
             Diagnostic::new(&rebuild.place, format!("`{FAIL_ON_MISSING}` has no effect in `.env`"))
                 .help("set it in the environment of the one run that needs it, or pass `--no-fail-on-missing`")
         }));

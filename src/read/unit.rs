@@ -26,7 +26,7 @@ pub struct Dotfiles {
     pub modules: ModuleOverrides,
     /// The faults in the two overrides files.
     pub problems: Vec<Diagnostic>,
-    pub notices: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 pub fn code(site: &Site, tofu: bool, terragrunt: Option<&Terragrunt>) -> Result<Code> {
@@ -54,9 +54,9 @@ pub fn code(site: &Site, tofu: bool, terragrunt: Option<&Terragrunt>) -> Result<
 
 /// Reads the dotfiles; `.module_overrides.yml` only if genpeer is the tool that `pins` modules.
 pub fn dotfiles(site: &Site, code: &Code, pins: bool) -> Result<Dotfiles> {
-    let (mut problems, mut notices) = (Vec::new(), Vec::new());
+    let (mut problems, mut warnings) = (Vec::new(), Vec::new());
     let others: Vec<&Folder> = site.copy.iter().chain(&code.source).collect();
-    let env = EnvFile::read(&site.unit, &mut notices)?;
+    let env = EnvFile::read(&site.unit, &mut warnings)?;
     let overrides = PEERING_OVERRIDES.read(&site.unit, &others, &mut problems)?;
     let modules = if pins {
         MODULE_OVERRIDES.read(&site.unit, &others, &mut problems)?
@@ -71,7 +71,7 @@ pub fn dotfiles(site: &Site, code: &Code, pins: bool) -> Result<Dotfiles> {
                 .read_output(name)?
                 .is_some_and(|bytes| model::is_generated(&bytes))
             {
-                notices.push(terraform::stray_output(&site.unit.shown(name)));
+                warnings.push(terraform::stray_output(&site.unit.shown(name)));
             }
         }
     }
@@ -80,7 +80,7 @@ pub fn dotfiles(site: &Site, code: &Code, pins: bool) -> Result<Dotfiles> {
         overrides,
         modules: modules.content,
         problems,
-        notices,
+        warnings,
     })
 }
 

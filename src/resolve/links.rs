@@ -91,7 +91,9 @@ pub fn connect(
                 .unstated
                 .push(maybe_itself(network, hub, &config.folder(unit)));
         } else {
-            faults.notices.extend(unnamed_builder(network, &link, unit));
+            faults
+                .warnings
+                .extend(unnamed_builder(network, &link, unit));
             network.links.push(link);
         }
     }

@@ -25,5 +25,5 @@ struct Faults {
     /// Exit 1 too, but the overrides could mend them, so they wait until those can be read.
     unstated: Vec<Diagnostic>,
     findings: Vec<Finding>,
-    notices: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
 }

@@ -50,7 +50,7 @@ pub fn unit(mut input: UnitInput, config: &Config, request: &Request) -> Result<
             .drain(..)
             .map(|problem| Rule::InvalidOverrides.error(problem)),
     );
-    faults.notices.append(&mut input.dotfiles.notices);
+    faults.warnings.append(&mut input.dotfiles.warnings);
     let UnitInput {
         blocks, dotfiles, ..
     } = &input;
@@ -121,7 +121,7 @@ pub fn unit(mut input: UnitInput, config: &Config, request: &Request) -> Result<
         holding_networks: input.blocks.holding_networks,
         in_sight: matches!(input.sight, Sight::Whole),
         findings: faults.findings,
-        notices: faults.notices,
+        warnings: faults.warnings,
     })
 }
 
@@ -165,7 +165,7 @@ fn networks(input: &UnitInput, config: &Config, faults: &mut Faults) -> Vec<Netw
             // Nothing is generated, so what cannot be known is no fault.
             let would = network::peering(&mut Facts { faults: &mut Faults::default(), ..facts }, kind, blocks, config);
             if !matches!(would, Peering::No { .. }) {
-                faults.notices.push(
+                faults.warnings.push(
                     Diagnostic::new(&switch.place, format!("`GENPEER` is false, so `{label}` gets no links"))
                         .help("remove the line to peer it; to remove links that are applied, exclude them instead"),
                 );

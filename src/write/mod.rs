@@ -1,8 +1,11 @@
 //! Everything that changes the disk, and standard output.
 
 mod changes;
+mod generated;
 
 pub use changes::{Action, Change, apply, make_folder};
+
+pub use generated::generated;
 
 use std::io::{self, Write};
 

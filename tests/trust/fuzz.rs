@@ -67,7 +67,7 @@ fn fuzz(
         if let Err(problem) = outcome {
             let lines = bytes.split(|&byte| byte == b'\n').count();
             assert!(
-                problem.place.line <= lines && !problem.notes.is_empty(),
+                problem.place.as_ref().unwrap().line <= lines && !problem.notes.is_empty(),
                 "{problem}\n{}",
                 context()
             );

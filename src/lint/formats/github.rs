@@ -4,12 +4,13 @@ use crate::diagnostic::{Finding, Place};
 
 pub fn report(findings: &[Finding]) -> String {
     let commands = findings.iter().map(
-        |Finding {
+        |finding @ Finding {
              diagnostic,
              rule,
              severity,
+             ..
          }| {
-            let Place { file, line, column } = &diagnostic.place;
+            let Place { file, line, column } = &finding.place();
             let file = data(file).replace(':', "%3A").replace(',', "%2C");
             let message = data(&diagnostic.full_message());
             format!(

@@ -13,24 +13,25 @@ struct Entry<'a> {
     rule: &'a str,
     severity: &'a str,
     message: String,
-    file: &'a str,
+    file: String,
     line: usize,
     column: usize,
 }
 
 pub fn report(findings: &[Finding], units: usize) -> String {
     let entries = findings.iter().map(
-        |Finding {
+        |finding @ Finding {
              diagnostic,
              rule,
              severity,
+             ..
          }| Entry {
             rule: rule.id(),
             severity: severity.name(),
             message: diagnostic.full_message(),
-            file: &diagnostic.place.file,
-            line: diagnostic.place.line,
-            column: diagnostic.place.column,
+            file: finding.place().file.to_string(),
+            line: finding.place().line,
+            column: finding.place().column,
         },
     );
     crate::render::json(&Report {

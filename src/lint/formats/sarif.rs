@@ -29,14 +29,14 @@ pub fn report(findings: &[Finding], complete: bool) -> String {
     }))
 }
 
-fn result(
-    Finding {
+fn result(finding: &Finding) -> Value {
+    let Finding {
         diagnostic,
         rule,
         severity,
-    }: &Finding,
-) -> Value {
-    let Place { file, line, column } = &diagnostic.place;
+        ..
+    } = finding;
+    let Place { file, line, column } = &finding.place();
     json!({
         "ruleId": rule.id(),
         "level": severity.name(),
