@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::{
     IMPORTS, adopt,
     azure::{directory, everything, legacy_link, link, list, orders, spoke, transit},
-    common::{CONNECTIVITY, Estate, IDENTITY, OVERRIDES, managed, unmanaged},
+    common::{CONNECTIVITY, Estate, IDENTITY, OVERRIDES, Stdout, managed, unmanaged},
     generated, on_dump, overwrite, titled,
 };
 
@@ -68,7 +68,7 @@ fn overrides_that_differ_hold_back_their_unit_alone() {
     let estate = two_units().with(&format!("apps/orders/{OVERRIDES}"), "# Mine.\n");
     adopt(&estate, &dump())
         .exits(3)
-        .says("cd apps/web")
+        .says(Stdout, "cd apps/web")
         .never_says("cd apps/orders");
     assert_eq!(
         written(&estate, "apps/orders"),
@@ -118,7 +118,10 @@ fn adopt_mends_a_default_name_that_lint_refuses() {
             config["hubs"]["uks"]["connectivity"][0]["name"] = hub.name.clone().into()
         })
         .with("main.tf", managed(&long, ""));
-    estate.run(".", &["lint"]).exits(2).says("invalid-name");
+    estate
+        .run(".", &["lint"])
+        .exits(2)
+        .says(Stdout, "invalid-name");
     let peerings = [
         hub.peering("a", &spoke(&long)),
         spoke(&long).peering("b", &hub),
@@ -172,7 +175,7 @@ fn a_hub_lists_only_the_peerings_that_no_unit_stands_for() {
     let dump = everything(&[legacy_link(), link(&transit(), &spoke("stranger"))].concat());
     on_dump(&estate, "transit", &dump, &["adopt"])
         .exits(0)
-        .says("transit-uks-stranger")
+        .says(Stdout, "transit-uks-stranger")
         .never_says("Transit2Orders");
 }
 
@@ -227,7 +230,7 @@ fn a_folder_name_cannot_start_a_line_of_output() {
     ] {
         on_dump(&estate, ".", &dump, args)
             .exits(code)
-            .says("a\\n::error::b")
+            .says(Stdout, "a\\n::error::b")
             .never_says("\n::error");
     }
 }

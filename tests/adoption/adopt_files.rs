@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::{
     DUMP, IMPORTS, adopt,
     azure::{directory, everything, legacy_link, link, list, orders, set, transit},
-    common::{APPS, Estate, OVERRIDES, managed, unmanaged},
+    common::{APPS, Estate, OVERRIDES, Stdout, managed, unmanaged},
     generated, on_dump, orders_unit, overwrite, with_files,
 };
 
@@ -26,7 +26,7 @@ fn a_second_run_changes_nothing_and_keeps_comments() {
             (0, &first.stdout, "")
         );
     }
-    on_dump(&estate, ".", &dump, &["adopt", "--dry-run"]).says("# Reviewed.");
+    on_dump(&estate, ".", &dump, &["adopt", "--dry-run"]).says(Stdout, "# Reviewed.");
     assert_eq!(estate.files(), before);
 }
 
@@ -45,7 +45,7 @@ fn an_exclusion_of_a_deployed_link_is_a_difference() {
         orders_unit().with(OVERRIDES, excluded),
         everything(&legacy_link()),
     );
-    adopt(&estate, &dump).exits(3).says("--overwrite");
+    adopt(&estate, &dump).exits(3).says(Stdout, "--overwrite");
     overwrite(&estate, &dump).exits(0);
     assert_eq!(
         generated::links(&estate, ".")
@@ -130,7 +130,7 @@ fn a_dry_run_with_overwrite_writes_nothing() {
         &["adopt", "--overwrite", "--dry-run"],
     )
     .exits(0)
-    .says("\"007\"");
+    .says(Stdout, "\"007\"");
     assert_eq!(estate.read(OVERRIDES), WRITTEN);
     assert!(!estate.has(IMPORTS) && !estate.has(BACKUP));
 }

@@ -8,7 +8,7 @@ use crate::{
     azure::{
         Vnet, directory, everything, legacy_link, link, list, orders, set, transit, vnet, without,
     },
-    common::{APPS, CONNECTIVITY, Estate, IDENTITY, OVERRIDES, managed, unmanaged},
+    common::{APPS, CONNECTIVITY, Estate, IDENTITY, OVERRIDES, Stdout, managed, unmanaged},
     generated, on_dump, orders_unit, overwrite, titled, with_files,
 };
 
@@ -276,7 +276,7 @@ fn a_dry_run_prints_what_a_real_one_writes() {
     let (estate, dump) = (orders_unit(), everything(&legacy_link()));
     let dry = on_dump(&estate, ".", &dump, &["adopt", "--dry-run"])
         .exits(0)
-        .says("Nothing was written.");
+        .says(Stdout, "Nothing was written.");
     assert!(!estate.has(OVERRIDES) && !estate.has(IMPORTS));
     adopt(&estate, &dump).exits(0);
     let files = [OVERRIDES, IMPORTS]

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{
     azure::set,
-    common::{Estate, OVERRIDES, Run, repository},
+    common::{Estate, OVERRIDES, Run, Stderr, Stdout, repository},
     generated, orders_unit, titled,
 };
 
@@ -127,13 +127,13 @@ fn a_flag_may_go_on_but_not_off() {
         check(&update(&off, &on, &json!({})), &[]).exits(0);
         check(&update(&on, &off, &json!({})), &[])
             .exits(3)
-            .says(&format!("{flag}: true -> false"));
+            .says(Stdout, &format!("{flag}: true -> false"));
         check(&update(&on, &json!({ flag: null }), &json!({})), &[])
             .exits(3)
-            .says("true -> null");
+            .says(Stdout, "true -> null");
         check(&update(&on, &on, &json!({ "after_unknown": on })), &[])
             .exits(3)
-            .says("true -> (known after apply)");
+            .says(Stdout, "true -> (known after apply)");
     }
 }
 
@@ -168,7 +168,7 @@ fn allow_takes_a_resource_or_its_module_and_nothing_like_them() {
     assert_snapshot!(check(&rename, &["--allow", LINK, "--allow", "module.gone"]).exits(0));
     check(&rename, &["--allow", HUB])
         .exits(3)
-        .says("1 change refused");
+        .says(Stdout, "1 change refused");
     check(
         &rename,
         &["--allow", HUB, "--allow", &HUB.replace("hub[0]", "spoke")],
@@ -184,7 +184,7 @@ fn allow_takes_a_resource_or_its_module_and_nothing_like_them() {
     ] {
         check(&rename, &["--allow", near])
             .exits(3)
-            .says("matches no change");
+            .says(Stderr, "matches no change");
     }
     let repeated: Value = serde_json::from_str(
         &rename
@@ -194,7 +194,7 @@ fn allow_takes_a_resource_or_its_module_and_nothing_like_them() {
     .unwrap();
     check(&repeated, &["--allow", &format!("{LINK}[\"b\"]")])
         .exits(3)
-        .says("the hub side of `orders` to `transit-uks`");
+        .says(Stdout, "the hub side of `orders` to `transit-uks`");
     check(&repeated, &["--allow", &format!("{LINK}[\"a\"]")]).exits(0);
     check(&repeated, &["--allow", LINK]).exits(0);
     check(&plan("create"), &["--empty", "--allow", LINK]).exits(0);
@@ -328,5 +328,5 @@ fn the_suggested_hub_is_spelled_as_in_the_hub_table() {
     plan["resource_changes"][0]["address"] = HUB.replace("transit-uks", "Core_v1_a").into();
     check(&plan, &[])
         .exits(3)
-        .says("      orders:\n        Core.v1_a:\n");
+        .says(Stdout, "      orders:\n        Core.v1_a:\n");
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{
     azure::{Vnet, directory, everything, link, list, orders, set, spoke, transit, without},
-    common::{Estate, OVERRIDES, Run, managed, unmanaged},
+    common::{Estate, OVERRIDES, Run, Stdout, managed, unmanaged},
     on_dump, titled,
 };
 
@@ -94,7 +94,7 @@ fn subnets_are_compared_without_order_or_case() {
         &changed(0, &json!({ "localSubnetNames": ["dns"] })),
     )
     .exits(3)
-    .says("is [dns] in Azure");
+    .says(Stdout, "is [dns] in Azure");
 }
 
 #[test]
@@ -169,7 +169,7 @@ fn what_cannot_be_compared_is_a_warning() {
 fn one_covered_side_is_enough_to_find_a_difference() {
     drift(&estate(), &list(&[transit()], &[]))
         .exits(3)
-        .says("Azure has no hub side\n");
+        .says(Stdout, "Azure has no hub side\n");
 }
 
 #[test]
@@ -210,7 +210,7 @@ fn from_one_unit_the_others_still_account_for_their_peerings() {
     estate.remove("web/main.tf");
     on_dump(&estate, "orders", &dump, &["drift"])
         .exits(3)
-        .says("no unit accounts for `misnamed`");
+        .says(Stdout, "no unit accounts for `misnamed`");
 }
 
 #[test]

@@ -30,9 +30,12 @@ fn the_flag_beats_the_variable_which_beats_the_nearest_file() {
             b"",
         )
     };
-    estate.run("unit", &["--dry-run"]).says("orders-near-uks");
-    with_variable(&["-C", "unit", "--dry-run"]).says("orders-variable-uks");
-    with_variable(&["-C", "unit", "--dry-run", "--config", "../flag.json"]).says("orders-flag-uks");
+    estate
+        .run("unit", &["--dry-run"])
+        .says(Stdout, "orders-near-uks");
+    with_variable(&["-C", "unit", "--dry-run"]).says(Stdout, "orders-variable-uks");
+    with_variable(&["-C", "unit", "--dry-run", "--config", "../flag.json"])
+        .says(Stdout, "orders-flag-uks");
 }
 
 #[test]

@@ -41,6 +41,6 @@ fn the_output_does_not_depend_on_the_threads() {
                 b"",
             )
         };
-        assert_eq!(with("1").says("team6/u55"), with("8"));
+        assert_eq!(with("1").says(Stdout, "team6/u55"), with("8"));
     }
 }

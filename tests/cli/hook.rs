@@ -46,9 +46,12 @@ fn a_hook_with_no_arguments_works_in_the_units_own_cache() {
     estate
         .run(CACHE, &["--dry-run"])
         .exits(0)
-        .says("\"Legacy\"")
-        .says("\"../../../../modules/network\"");
-    estate.run(CACHE, &["lint"]).exits(0).says("Checked 1 unit");
+        .says(Stdout, "\"Legacy\"")
+        .says(Stdout, "\"../../../../modules/network\"");
+    estate
+        .run(CACHE, &["lint"])
+        .exits(0)
+        .says(Stdout, "Checked 1 unit");
 }
 
 #[test]
@@ -56,7 +59,7 @@ fn a_copy_whose_unit_is_in_doubt_stops() {
     let mut all = Transcript::default();
     let mut stops = |title: &str, estate: &Estate, run: &dyn Fn() -> Run| {
         let before = estate.files();
-        all.add(title, &run().exits(1).says("--unit"));
+        all.add(title, &run().exits(1).says(Stderr, "--unit"));
         assert!(before == estate.files());
     };
     let estate = copied_to(CACHE);
@@ -114,7 +117,9 @@ fn what_a_hook_says() {
 #[test]
 fn a_hook_sees_everything_so_a_label_without_a_block_is_an_error() {
     let estate = copied_to(CACHE).with(&format!("{CACHE}/main.tf"), "");
-    hook(&estate, CACHE, "plan").exits(2).says("unknown-module");
+    hook(&estate, CACHE, "plan")
+        .exits(2)
+        .says(Stderr, "unknown-module");
 }
 
 #[test]
@@ -140,7 +145,7 @@ fn the_yaml_ending_works() {
     estate
         .run("unit", &["--dry-run"])
         .exits(0)
-        .says("\"Legacy\"");
+        .says(Stdout, "\"Legacy\"");
 }
 
 #[test]
@@ -161,7 +166,7 @@ fn every_near_miss_stops() {
         "module_overrides.yml",
     ] {
         let estate = unit(&managed("orders", "")).with(&format!("unit/{name}"), LEGACY_NAME);
-        estate.run("unit", &[]).exits(2).says(name);
+        estate.run("unit", &[]).exits(2).says(Stderr, name);
     }
     for name in [
         ".peering_overrides.yml.bak",
@@ -229,11 +234,11 @@ fn imports_whose_overrides_are_lost_stop() {
     estate.remove(&format!("unit/{OVERRIDES}"));
     let before = estate.files();
     assert_snapshot!(hook(&estate, CACHE, "plan").exits(2));
-    for args in [&[][..], &["lint"]] {
+    for (args, stream) in [(&[][..], Stderr), (&["lint"], Stdout)] {
         estate
             .run("unit", args)
             .exits(2)
-            .says("their overrides are missing");
+            .says(stream, "their overrides are missing");
     }
     assert_eq!(estate.files(), before);
 
@@ -251,5 +256,5 @@ fn a_python_environment_named_env_is_no_env_file() {
         .with("unit/.env/other", "")
         .run("unit", &[])
         .exits(1)
-        .says("it is a folder");
+        .says(Stderr, "it is a folder");
 }

@@ -49,8 +49,8 @@ fn it_writes_the_repositorys_own_files_and_they_work() {
     estate
         .run("example", &["--dry-run"])
         .exits(0)
-        .says("transit-uks")
-        .says("\"../modules/network_peering\"");
+        .says(Stdout, "transit-uks")
+        .says(Stdout, "\"../modules/network_peering\"");
 }
 
 #[test]

@@ -87,7 +87,7 @@ fn a_unit_out_of_sight_waits_for_the_regions_that_it_states() {
     hidden(LEGACY_NAME)
         .run("unit", &["deps"])
         .exits(0)
-        .says("not-checked");
+        .says(Stderr, "not-checked");
 }
 
 #[test]

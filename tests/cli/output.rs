@@ -215,8 +215,8 @@ fn rebuild_mode_comes_from_the_flag_or_the_process_environment_and_always_warns(
         with("OFF"),
     ] {
         run.exits(0)
-            .says("rebuild mode")
-            .says("fail_if_not_found   = false")
+            .says(Stderr, "rebuild mode")
+            .says(Stdout, "fail_if_not_found   = false")
             .never_says("fail_if_not_found   = true");
     }
     for run in [with("true"), with("")] {
@@ -260,13 +260,13 @@ fn the_version_flag_beats_the_env_file() {
     let estate = orders("").with("unit/.env", "GENPEER_VERSION=v1\n");
     estate
         .run("unit", &["--dry-run"])
-        .says("\"git::https://PEERING_MODULE?ref=v1\"");
+        .says(Stdout, "\"git::https://PEERING_MODULE?ref=v1\"");
     estate
         .run("unit", &["--dry-run", "--module-version", "v2"])
-        .says("?ref=v2\"")
+        .says(Stdout, "?ref=v2\"")
         .never_says("v1");
     estate.write("unit/.env", "GENPEER_VERSION=\n");
     estate
         .run("unit", &["--dry-run"])
-        .says("\"git::https://PEERING_MODULE\"");
+        .says(Stdout, "\"git::https://PEERING_MODULE\"");
 }

@@ -65,7 +65,7 @@ fn a_source_that_is_not_exactly_a_marker_is_none() {
         unit(&orders_with("NETWORK_MODULE", near))
             .run("unit", &[])
             .exits(1)
-            .says("not its marker");
+            .says(Stderr, "not its marker");
     }
 }
 
@@ -116,13 +116,13 @@ fn tofu_files_shadow_their_twins_unless_terraform_runs() {
     };
     estate
         .run("unit", &["--dry-run"])
-        .says("tofu-transit-uks")
+        .says(Stdout, "tofu-transit-uks")
         .never_says("plain");
     with("/opt/terraform/bin/tofu")
-        .says("tofu-transit-uks")
+        .says(Stdout, "tofu-transit-uks")
         .never_says("plain");
     with("/usr/bin/terraform")
-        .says("plain-transit-uks")
+        .says(Stdout, "plain-transit-uks")
         .never_says("tofu");
 }
 

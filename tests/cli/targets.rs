@@ -77,7 +77,7 @@ fn another_generators_output_passes_lint_and_yields_to_force() {
     estate
         .run("unit", &["--dry-run"])
         .exits(0)
-        .says("warning: genpeer must write");
+        .says(Stderr, "warning: genpeer must write");
     estate.run("unit", &["--force"]).exits(0);
 
     let clean = orders("");

@@ -91,7 +91,7 @@ fn a_unit_without_a_config_does_not_hide_the_others() {
         estate
             .run("", &["lint", "--format", "json"])
             .exits(1)
-            .says("above `stray`")
+            .says(Stderr, "above `stray`")
             .json()["units"],
         1
     );
@@ -203,11 +203,11 @@ fn folders_on_the_command_line_count_once() {
     estate
         .run("", &["lint", "unit", ".", "./unit/"])
         .exits(0)
-        .says("Checked 2 units");
+        .says(Stdout, "Checked 2 units");
     estate
         .run("unit", &["lint"])
         .exits(0)
-        .says("Checked 1 unit");
+        .says(Stdout, "Checked 1 unit");
     let mut all = Transcript::default();
     all.add("no unit", &estate.run("", &["lint", "empty"]).exits(1));
     all.add(

@@ -53,7 +53,7 @@ fn global_flags_go_before_or_after_a_command() {
         )
         .exits(0);
     assert_eq!(
-        before.says("debug: "),
+        before.says(Stderr, "debug: "),
         estate.run(
             "",
             &[
@@ -74,7 +74,7 @@ fn completions_need_no_config() {
         Estate::empty()
             .run("", &["completions", shell])
             .exits(0)
-            .says("check-plan")
-            .says("deny-warnings");
+            .says(Stdout, "check-plan")
+            .says(Stdout, "deny-warnings");
     }
 }

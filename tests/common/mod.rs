@@ -10,6 +10,8 @@ use std::{
     process::{Command, Stdio},
 };
 
+pub use Stream::{Stderr, Stdout};
+
 pub const CONNECTIVITY: &str = "11111111-1111-4111-8111-111111111111";
 pub const IDENTITY: &str = "22222222-2222-4222-8222-222222222222";
 /// A subscription that the example config does not have.
@@ -154,6 +156,12 @@ impl Estate {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
 /// A whole run. It displays in the form that snapshots keep.
 #[derive(Debug, PartialEq)]
 pub struct Run {
@@ -169,16 +177,18 @@ impl Run {
         self
     }
 
-    /// Checks that either stream holds `text`.
+    /// Checks that `stream` holds `text`.
     #[track_caller]
-    pub fn says(self, text: &str) -> Self {
-        assert!(
-            self.stdout.contains(text) || self.stderr.contains(text),
-            "no `{text}` in:\n{self}"
-        );
+    pub fn says(self, stream: Stream, text: &str) -> Self {
+        let said = match stream {
+            Stdout => &self.stdout,
+            Stderr => &self.stderr,
+        };
+        assert!(said.contains(text), "no `{text}` on {stream:?} in:\n{self}");
         self
     }
 
+    /// Checks that neither stream holds `text`.
     #[track_caller]
     pub fn never_says(self, text: &str) -> Self {
         assert!(

@@ -5,6 +5,7 @@ use std::fs::File;
 use genpeer::syntax::limits::{DEPTH, EXPORT_BYTES, SETTINGS_BYTES, TERRAFORM_BYTES, YAML_ENTRIES};
 
 use crate::{
+    common::Stderr,
     ordinary::assert_clean,
     samples::{
         self,
@@ -37,8 +38,8 @@ fn assert_depth(
         input
             .run(with(&nested(open, close, levels)))
             .exits(input.refusal())
-            .says(TOO_DEEP)
-            .says(input.file());
+            .says(Stderr, TOO_DEEP)
+            .says(Stderr, input.file());
     }
 }
 
@@ -56,11 +57,14 @@ fn size() {
             .set_len(limit + 1)
             .unwrap();
         let run = estate.run("", input.args()).exits(input.refusal());
-        run.says(&format!(
-            "larger than the limit of {} MiB\n --> {}:1:1",
-            limit >> 20,
-            input.file()
-        ));
+        run.says(
+            Stderr,
+            &format!(
+                "larger than the limit of {} MiB\n --> {}:1:1",
+                limit >> 20,
+                input.file()
+            ),
+        );
     }
 }
 
@@ -147,7 +151,10 @@ fn nesting_in_yaml() {
         for brackets in [["[", "]"], ["{a: ", "}"], ["- ", ""]] {
             assert_depth(input, 1, brackets, |value| format!("x-deep:\n  {value}\n"));
         }
-        input.run("x-self: &self [*self]").exits(2).says(TOO_DEEP);
+        input
+            .run("x-self: &self [*self]")
+            .exits(2)
+            .says(Stderr, TOO_DEEP);
     }
 }
 
@@ -178,7 +185,7 @@ fn yaml_brackets_are_counted_before_parsing() {
             Overrides
                 .run(format!("x-tag: !tag a\n{start}x-deep: {brackets}\n# \"'"))
                 .exits(2)
-                .says(TOO_DEEP);
+                .says(Stderr, TOO_DEEP);
         }
     }
 }
@@ -198,9 +205,12 @@ fn alias_bombs() {
         aliases(&format!("0.{}", "1".repeat(100_000)), 200),
     ];
     for bomb in &bombs {
-        Overrides.run(bomb).exits(2).says(TOO_LARGE);
+        Overrides.run(bomb).exits(2).says(Stderr, TOO_LARGE);
     }
-    ModuleOverrides.run(&bombs[0]).exits(2).says(TOO_LARGE);
+    ModuleOverrides
+        .run(&bombs[0])
+        .exits(2)
+        .says(Stderr, TOO_LARGE);
     assert_clean(
         Overrides,
         [aliases(&format!("[{}]", "a, ".repeat(30)), 3000) + &Overrides.sample()],
@@ -221,7 +231,7 @@ fn the_densest_yaml_that_fits_the_size_limit_is_refused() {
         Overrides
             .run(format!("{start}{entries}"))
             .exits(2)
-            .says("the limit of 300000 keys and items");
+            .says(Stderr, "the limit of 300000 keys and items");
     }
     Overrides
         .run(format!("x-a:\n{}", "- a-a\n".repeat(YAML_ENTRIES - 1)))

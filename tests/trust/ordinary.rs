@@ -1,5 +1,6 @@
 //! Every ordinary form of a file gives exactly the clean result.
 
+use crate::common::Stdout;
 use crate::samples::{
     self,
     Input::{self, Config, Dump, Env, ModuleOverrides, Overrides, Plan, Terraform, TerraformJson},
@@ -108,7 +109,7 @@ fn a_file_that_says_nothing_is_as_none() {
     let none = unit()
         .run("", &["--dry-run"])
         .exits(0)
-        .says("orders-transit-uks");
+        .says(Stdout, "orders-transit-uks");
     for input in [Overrides, ModuleOverrides, Env, Terraform] {
         for text in [
             "",

@@ -10,7 +10,7 @@ use std::{
 };
 
 use crate::{
-    common::{Estate, Run, unmanaged},
+    common::{Estate, Run, Stderr, unmanaged},
     samples::{
         self,
         Input::{
@@ -94,7 +94,7 @@ fn a_dangling_or_looping_symlink_is_not_an_absent_file() {
                 estate
                     .run("", input.args())
                     .exits(1)
-                    .says(&format!("`{}`", input.file()))
+                    .says(Stderr, &format!("`{}`", input.file()))
                     .stdout,
                 ""
             );
@@ -109,7 +109,7 @@ fn an_unreadable_file_is_not_an_absent_one() {
         chmod(&estate, input.file(), 0o000);
         run_unprivileged(&estate, input.args())
             .exits(1)
-            .says(&format!("`{}`: Permission denied", input.file()));
+            .says(Stderr, &format!("`{}`: Permission denied", input.file()));
     }
 }
 
@@ -119,7 +119,7 @@ fn an_unreadable_folder_fails_a_walk() {
     chmod(&estate, "closed", 0o000);
     let run = run_unprivileged(&estate, &["lint"]);
     chmod(&estate, "closed", 0o755);
-    run.exits(1).says("`closed`: Permission denied");
+    run.exits(1).says(Stderr, "`closed`: Permission denied");
 }
 
 #[test]
@@ -135,10 +135,10 @@ fn a_fifo_in_place_of_a_file_is_refused_unopened() {
         let estate = without(input);
         fifo(&estate, input.file());
         for args in [&[][..], &["lint"]] {
-            estate
-                .run("", args)
-                .exits(1)
-                .says(&format!("`{}`: it is not a regular file", input.file()));
+            estate.run("", args).exits(1).says(
+                Stderr,
+                &format!("`{}`: it is not a regular file", input.file()),
+            );
         }
     }
     for name in ["peerings.tf", "terragrunt.hcl"] {
@@ -147,7 +147,7 @@ fn a_fifo_in_place_of_a_file_is_refused_unopened() {
         estate
             .run("", &["--force"])
             .exits(1)
-            .says(&format!("`{name}`: it is not a regular file"));
+            .says(Stderr, &format!("`{name}`: it is not a regular file"));
     }
 }
 

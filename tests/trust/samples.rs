@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::common::{self, APPS, CONNECTIVITY, Estate, Run, unmanaged};
+use crate::common::{self, APPS, CONNECTIVITY, Estate, Run, Stdout, unmanaged};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Input {
@@ -130,7 +130,7 @@ impl Input {
     }
 
     pub fn clean(self) -> Run {
-        let run = self.run(self.sample()).exits(0).says(self.proof());
+        let run = self.run(self.sample()).exits(0).says(Stdout, self.proof());
         assert_eq!(run.stderr, "");
         run
     }

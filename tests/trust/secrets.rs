@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::common::Stdout;
 use crate::samples::{self, Input, unit};
 
 const SECRET: &str = "hunter2";
@@ -102,7 +103,7 @@ fn values_in_a_plan() {
         estate
             .run("", args)
             .exits(3)
-            .says("forces replacement")
+            .says(Stdout, "forces replacement")
             .never_says(SECRET);
     }
     estate

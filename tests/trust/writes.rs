@@ -9,7 +9,7 @@ use std::{
 };
 
 use crate::{
-    common::{Estate, OVERRIDES, Run},
+    common::{Estate, OVERRIDES, Run, Stderr},
     paths::{chmod, run_unprivileged},
     samples::{Input, seeds, unit},
 };
@@ -165,8 +165,8 @@ fn assert_nothing_changes(cause: &str, run: impl Fn(&Estate, &[&str]) -> Run) {
         assert_eq!(
             run(&estate, args)
                 .exits(1)
-                .says("cannot write `")
-                .says(cause)
+                .says(Stderr, "cannot write `")
+                .says(Stderr, cause)
                 .stdout,
             ""
         );
@@ -206,7 +206,7 @@ fn a_removal_that_fails_is_exit_1() {
     let run = run_unprivileged(&estate, &[]);
     chmod(&estate, "", 0o755);
     run.exits(1)
-        .says("cannot write `peerings.tf`: Permission denied");
+        .says(Stderr, "cannot write `peerings.tf`: Permission denied");
 }
 
 #[test]
@@ -378,6 +378,7 @@ fn stdout_on_a_full_disk_is_exit_1() {
             &mut in_shell(&estate, "trap '' XFSZ; ulimit -f 0; exec >result", args),
             b"",
         );
-        run.exits(1).says("cannot write `<stdout>`: File too large");
+        run.exits(1)
+            .says(Stderr, "cannot write `<stdout>`: File too large");
     }
 }
