@@ -1,4 +1,4 @@
-//! Messages on stderr, in the form `error[rule]: message`.
+//! Sets up stderr: which messages reach it, and whether they have colour.
 
 use std::{fmt, io, io::IsTerminal};
 
@@ -10,7 +10,10 @@ use tracing_subscriber::{
     registry::LookupSpan,
 };
 
-use crate::{diagnostic::log::ALWAYS, read::Environment};
+use crate::{
+    diagnostic::{Colours, log::ALWAYS},
+    read::Environment,
+};
 
 pub fn start(verbose: bool, quiet: bool, environment: &Environment) {
     let level = match (verbose, quiet) {
@@ -18,11 +21,18 @@ pub fn start(verbose: bool, quiet: bool, environment: &Environment) {
         (true, _) => LevelFilter::DEBUG,
         _ => LevelFilter::INFO,
     };
-    let colour = io::stderr().is_terminal() && environment.get("NO_COLOR").is_none();
+    let wanted = environment.setting("NO_COLOR").is_none();
+    let colours = Colours {
+        stdout: wanted && io::stdout().is_terminal(),
+        stderr: wanted && io::stderr().is_terminal(),
+    };
+    colours.choose();
     // Reporting a failure to log would panic on the same closed stderr.
     let lines = tracing_subscriber::fmt::layer()
         .log_internal_errors(false)
-        .event_format(Lines { colour })
+        .event_format(Lines {
+            colour: colours.stderr,
+        })
         .with_writer(io::stderr);
     let filter = Targets::new()
         .with_default(level)
@@ -48,23 +58,18 @@ where
         mut writer: Writer<'_>,
         event: &Event<'_>,
     ) -> fmt::Result {
-        let (mut message, mut rule) = (String::new(), String::new());
-        event.record(
-            &mut |field: &Field, value: &dyn fmt::Debug| match field.name() {
-                "rule" => rule = format!("[{}]", format!("{value:?}").trim_matches('"')),
-                _ => message = format!("{value:?}"),
-            },
-        );
+        let mut message = String::new();
+        event.record(&mut |_: &Field, value: &dyn fmt::Debug| message = format!("{value:?}"));
         let (label, colour) = match *event.metadata().level() {
-            Level::ERROR => ("error", "1;31"),
-            Level::WARN => ("warning", "1;33"),
+            // These come from `diagnostic::log`, which has laid them out with their own heading.
+            Level::ERROR | Level::WARN => return writeln!(writer, "{message}"),
             Level::INFO => ("genpeer", "1;32"),
             _ => ("debug", "2"),
         };
         if self.colour {
-            writeln!(writer, "\x1b[{colour}m{label}{rule}\x1b[0m: {message}")
+            writeln!(writer, "\x1b[{colour}m{label}\x1b[0m: {message}")
         } else {
-            writeln!(writer, "{label}{rule}: {message}")
+            writeln!(writer, "{label}: {message}")
         }
     }
 }

@@ -1,6 +1,6 @@
-use std::{io, sync::Arc};
+use std::{borrow::Cow, io, sync::Arc};
 
-use super::{Diagnostic, printable};
+use super::Diagnostic;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -10,60 +10,79 @@ pub enum Error {
     #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))]
     Input(Vec<Diagnostic>),
 
-    #[error(
-        "cannot read `{}`: {cause}\n  = help: repair or remove it; what cannot be read is never taken as absent", printable(.path))]
+    #[error("cannot read `{path}`: {cause}")]
     Read { path: String, cause: Arc<io::Error> },
 
-    #[error("cannot write `{}`: {cause}\n  = help: check the folder's permissions and free space, then run again", printable(.path))]
+    #[error("cannot write `{path}`: {cause}")]
     Write { path: String, cause: Arc<io::Error> },
 
-    #[error("cannot open `{}`: {cause}\n  = help: check the path given as {given_as}", printable(.path))]
+    #[error("cannot open `{path}`: {cause}")]
     Argument {
         path: String,
         given_as: &'static str,
         cause: Arc<io::Error>,
     },
 
-    #[error(
-        "no `peering_config.json` at or above `{}`\n  \
-         = help: name one with `--config` or `GENPEER_CONFIG`, or start an estate with `genpeer init`", printable(.folder))]
+    #[error("no `peering_config.json` at or above `{folder}`")]
     NoConfig { folder: String },
 
-    #[error(
-        "no unit under `{}`\n  \
-         = help: a unit is a folder with a marker block or an overrides file; \
-         a Terragrunt stack shows its units after `terragrunt stack generate`", printable(.folder))]
+    #[error("no unit under `{folder}`")]
     NoUnits { folder: String },
 
-    #[error(
-        "the units here belong to several estates: {}\n  \
-         = help: run in one of those folders, or name one config with `--config`", printable(.configs))]
+    #[error("the units here belong to several estates: {configs}")]
     SeveralEstates { configs: String },
 
     #[error(
-        "this folder already belongs to the estate of `{}`, and a config here would replace its hub table\n  \
-         = help: run `genpeer init` beside that config, or in an empty folder", printable(.config))]
+        "this folder already belongs to the estate of `{config}`, and a config here would replace its hub table"
+    )]
     InsideEstate { config: String },
 
-    #[error(
-        "cannot find the unit's overrides from this Terragrunt copy: {reason}\n  \
-         = help: pass the unit's own folder: `execute = [\"genpeer\", \"--unit\", get_terragrunt_dir()]`"
-    )]
+    #[error("cannot find the unit's overrides from this Terragrunt copy: {reason}")]
     UnknownUnit { reason: &'static str },
 
     #[error(
-        "this hook runs in the unit's own folder, where the code of its `source` is not, so links would be missing\n  \
-         = help: run genpeer as `hooks.hcl` does: in a `before_hook` with no `working_dir`"
+        "this hook runs in the unit's own folder, where the code of its `source` is not, so links would be missing"
     )]
     HookOutsideCopy,
 
-    #[error(
-        "`{name}` in the environment is not a boolean\n  = help: use true/false, yes/no, on/off or 1/0"
-    )]
+    #[error("`{name}` in the environment is not a boolean")]
     Switch { name: &'static str },
 }
 
 impl Error {
+    /// The error as it is reported, with its remedy.
+    pub fn diagnostics(&self) -> Cow<'_, [Diagnostic]> {
+        let remedy = match self {
+            Self::Input(problems) => return problems.into(),
+            Self::Read { .. } => {
+                "repair or remove it; what cannot be read is never taken as absent"
+            }
+            Self::Write { .. } => "check the folder's permissions and free space, then run again",
+            Self::Argument { given_as, .. } => &format!("check the path given as {given_as}"),
+            Self::NoConfig { .. } => {
+                "name one with `--config` or `GENPEER_CONFIG`, or start an estate with `genpeer init`"
+            }
+            Self::NoUnits { .. } => {
+                "a unit is a folder with a marker block or an overrides file; \
+                 a Terragrunt stack shows its units after `terragrunt stack generate`"
+            }
+            Self::SeveralEstates { .. } => {
+                "run in one of those folders, or name one config with `--config`"
+            }
+            Self::InsideEstate { .. } => {
+                "run `genpeer init` beside that config, or in an empty folder"
+            }
+            Self::UnknownUnit { .. } => {
+                "pass the unit's own folder: `execute = [\"genpeer\", \"--unit\", get_terragrunt_dir()]`"
+            }
+            Self::HookOutsideCopy => {
+                "run genpeer as `hooks.hcl` does: in a `before_hook` with no `working_dir`"
+            }
+            Self::Switch { .. } => "use true/false, yes/no, on/off or 1/0",
+        };
+        vec![Diagnostic::general(self.to_string()).help(remedy)].into()
+    }
+
     pub fn read(path: impl Into<String>, cause: io::Error) -> Self {
         Self::Read {
             path: path.into(),

@@ -1,4 +1,4 @@
-use super::{Diagnostic, Place, Rule};
+use super::{Colours, Diagnostic, Place, Rule, layout};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -40,6 +40,15 @@ impl Finding {
             .place
             .clone()
             .unwrap_or_else(|| Place::start_of("."))
+    }
+
+    /// The finding as a report on stdout shows it, without a final line break.
+    pub fn for_stdout(&self) -> String {
+        self.laid_out(Colours::chosen().stdout)
+    }
+
+    pub(super) fn laid_out(&self, colour: bool) -> String {
+        layout::lay_out(&self.diagnostic, self.severity, Some(self.rule), colour)
     }
 
     pub fn is_error(&self) -> bool {

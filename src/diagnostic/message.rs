@@ -1,9 +1,6 @@
 use std::{borrow::Cow, fmt};
 
-use super::Place;
-
-/// Longer words are no typing mistakes, and edit distance is quadratic in their length.
-const LONGEST_SUGGESTION: usize = 100;
+use super::{KnownNames, Place};
 
 /// A cause at a place, with notes that give the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -11,7 +8,16 @@ pub struct Diagnostic {
     /// `None` where the cause is in no file.
     pub place: Option<Place>,
     pub message: String,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
+}
+
+/// What follows a diagnostic's message.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Note {
+    Detail(String),
+    Remedy(String),
+    /// What was probably meant at the place. It labels the underline where the line is quoted.
+    Suggestion(String),
 }
 
 impl Diagnostic {
@@ -32,84 +38,71 @@ impl Diagnostic {
     }
 
     pub fn note(mut self, note: impl Into<String>) -> Self {
-        self.notes.push(note.into());
+        self.notes.push(Note::Detail(note.into()));
         self
     }
 
-    pub fn help(self, remedy: impl fmt::Display) -> Self {
-        self.note(format!("help: {remedy}"))
+    pub fn help(mut self, remedy: impl fmt::Display) -> Self {
+        self.notes.push(Note::Remedy(remedy.to_string()));
+        self
     }
 
-    /// Suggests one of `known` if `word` is close to it, then lists them all as `Known <plural>: ...`.
+    /// [`Self::among`] for names that only a few diagnostics need.
     pub fn known<'a>(
         self,
         plural: &str,
         word: &str,
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        self.listing(plural, word, known, |distance, name| {
-            distance <= name.len().max(word.len()).div_ceil(3)
-        })
+        self.among(word, &KnownNames::new(plural, known))
     }
 
-    /// As [`Self::known`], but suggests the nearest however far it is.
+    /// [`Self::nearest_among`] for names that only a few diagnostics need.
     pub fn nearest<'a>(
         self,
         plural: &str,
         word: &str,
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        self.listing(plural, word, known, |_, _| true)
+        self.nearest_among(word, &KnownNames::new(plural, known))
     }
 
-    fn listing<'a>(
-        mut self,
-        plural: &str,
-        word: &str,
-        known: impl IntoIterator<Item = &'a str>,
-        is_close: impl Fn(usize, &str) -> bool,
-    ) -> Self {
-        let mut known: Vec<&str> = known.into_iter().collect();
-        known.sort_unstable();
-        known.dedup();
-        if let Some((_, name)) =
-            nearest(word, &known).filter(|(distance, name)| is_close(*distance, name))
-        {
-            self = self.help(format_args!("did you mean `{name}`?"));
-        }
-        let list = if known.is_empty() {
-            "(none)".to_owned()
-        } else {
-            known.join(", ")
-        };
-        self.note(format!("Known {plural}: {list}"))
+    /// Suggests one of `known` if `word` is close to it, then lists them as `Known <plural>: ...`.
+    pub fn among(self, word: &str, known: &KnownNames<'_>) -> Self {
+        self.suggest(known.close_to(word)).note(known.listing())
     }
 
-    /// The message and its notes, for formats that carry the place apart.
+    /// As [`Self::among`], but suggests the nearest however far it is.
+    pub fn nearest_among(self, word: &str, known: &KnownNames<'_>) -> Self {
+        self.suggest(known.nearest_to(word)).note(known.listing())
+    }
+
+    fn suggest(mut self, name: Option<&str>) -> Self {
+        let question = |name| Note::Suggestion(format!("did you mean `{}`?", printable(name)));
+        self.notes.extend(name.map(question));
+        self
+    }
+
+    /// The message and its notes, for formats that carry the place apart. It never holds a quoted line.
     pub fn full_message(&self) -> String {
-        self.notes
-            .iter()
-            .fold(self.message.clone(), |text, note| text + "\n" + note)
+        let mut text = self.message.clone();
+        for note in &self.notes {
+            text.extend(match note {
+                Note::Detail(detail) => ["\n", detail],
+                Note::Remedy(remedy) | Note::Suggestion(remedy) => ["\nhelp: ", remedy],
+            });
+        }
+        text
     }
 }
 
+/// The place and the message alone. What users read goes through `layout`.
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)?;
         if let Some(place) = &self.place {
-            write!(f, "\n --> {}", printable(&place.to_string()))?;
+            write!(f, "{}: ", printable(&place.to_string()))?;
         }
-        for note in &self.notes {
-            for (index, line) in note.lines().enumerate() {
-                write!(
-                    f,
-                    "\n  {} {}",
-                    if index == 0 { '=' } else { ' ' },
-                    printable(line)
-                )?;
-            }
-        }
-        Ok(())
+        f.write_str(&self.message)
     }
 }
 
@@ -127,15 +120,4 @@ pub fn printable(text: &str) -> Cow<'_, str> {
             }
         })
         .collect()
-}
-
-fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<(usize, &'a str)> {
-    if word.len() > LONGEST_SUGGESTION {
-        return None;
-    }
-    let word = word.to_lowercase();
-    known
-        .iter()
-        .map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), *name))
-        .min()
 }

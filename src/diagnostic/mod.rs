@@ -3,16 +3,22 @@
 mod error;
 mod exit;
 mod finding;
+mod known_names;
+mod layout;
 pub mod log;
 mod message;
 mod place;
+mod quote;
 mod rule;
 
 pub use error::{Error, Result};
 pub use exit::Exit;
 pub use finding::{Finding, Severity};
-pub use message::{Diagnostic, printable};
+pub use known_names::KnownNames;
+pub use layout::Colours;
+pub use message::{Diagnostic, Note, printable};
 pub use place::{Located, Place};
+pub use quote::Quote;
 pub use rule::Rule;
 
 /// `1 unit`, `2 units`.

@@ -1,22 +1,101 @@
-use std::{fmt, ops::Deref, sync::Arc};
+use std::{
+    cmp::Ordering,
+    fmt,
+    hash::{Hash, Hasher},
+    ops::Deref,
+    sync::Arc,
+};
+
+use super::Quote;
 
 /// A position in an input. Lines and columns count from 1, and columns count characters.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+///
+/// Two places are equal if their positions are, whether or not they can be quoted.
+#[derive(Clone)]
 pub struct Place {
     /// The path as it is shown to the user.
     pub file: Arc<str>,
     pub line: usize,
     pub column: usize,
+    quote: Option<Quote>,
 }
 
 impl Place {
-    /// Stands for the file as a whole.
-    pub fn start_of(file: impl Into<Arc<str>>) -> Self {
+    /// A place that is given by its position alone, as any line that may hold a secret must be.
+    pub fn new(file: impl Into<Arc<str>>, line: usize, column: usize) -> Self {
         Self {
             file: file.into(),
-            line: 1,
-            column: 1,
+            line,
+            column,
+            quote: None,
         }
+    }
+
+    /// Stands for the file as a whole.
+    pub fn start_of(file: impl Into<Arc<str>>) -> Self {
+        Self::new(file, 1, 1)
+    }
+
+    pub fn with_quote(self, quote: Option<Quote>) -> Self {
+        Self { quote, ..self }
+    }
+
+    /// Lets messages quote the Terraform argument that starts here. This is only for a network's own arguments other
+    /// than `source`, and has no effect unless the argument starts a line of a `.tf` or `.tofu` file.
+    pub fn allow_quoting(&mut self) {
+        if let Some(quote) = &mut self.quote {
+            quote.allow();
+        }
+    }
+
+    /// The text that messages may show.
+    pub(super) fn quote(&self) -> Option<&Quote> {
+        self.quote.as_ref().filter(|quote| quote.is_allowed())
+    }
+
+    /// The column after what a message underlines, or after one character where nothing is quoted.
+    pub fn end_column(&self) -> usize {
+        let width = self
+            .quote()
+            .map_or(0, |quote| quote.marked().chars().count());
+        self.column + width.max(1)
+    }
+
+    fn position(&self) -> (&str, usize, usize) {
+        (&self.file, self.line, self.column)
+    }
+}
+
+impl PartialEq for Place {
+    fn eq(&self, other: &Self) -> bool {
+        self.position() == other.position()
+    }
+}
+
+impl Eq for Place {}
+
+impl PartialOrd for Place {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Place {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.position().cmp(&other.position())
+    }
+}
+
+impl Hash for Place {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.position().hash(state);
+    }
+}
+
+/// Written by hand so that it never shows the text of a line.
+impl fmt::Debug for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

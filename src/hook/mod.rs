@@ -26,10 +26,9 @@ type Files = [(Target, Option<String>); 3];
 pub fn run(context: &Context, options: &HookOptions) -> Result<Exit> {
     let rebuild = options.rebuild;
     if rebuild {
-        tracing::warn!(
-            target: log::ALWAYS,
-            "rebuild mode: a link whose hub is not found is skipped, and destroyed if it exists\n  \
-             = help: once the hubs are built, drop `--no-fail-on-missing` and `GENPEER_FAIL_ON_HUB_NOT_EXIST`"
+        log::warning_despite_quiet(
+            &Diagnostic::general("rebuild mode: a link whose hub is not found is skipped, and destroyed if it exists")
+                .help("once the hubs are built, drop `--no-fail-on-missing` and `GENPEER_FAIL_ON_HUB_NOT_EXIST`"),
         );
     }
     let request = Request {

@@ -18,15 +18,19 @@ pub struct Dotfile {
     names: [&'static str; 2],
     /// The name's letters, with and without the `s`.
     stems: [&'static str; 2],
+    /// Whether messages may quote its lines. A module's source may hold a token.
+    quoted: bool,
 }
 
 pub const PEERING_OVERRIDES: Dotfile = Dotfile {
     names: [".peering_overrides.yml", ".peering_overrides.yaml"],
     stems: ["peeringoverrides", "peeringoverride"],
+    quoted: true,
 };
 pub const MODULE_OVERRIDES: Dotfile = Dotfile {
     names: [".module_overrides.yml", ".module_overrides.yaml"],
     stems: ["moduleoverrides", "moduleoverride"],
+    quoted: false,
 };
 
 /// A dotfile's content. It is the default if the file is absent or unreadable.
@@ -73,7 +77,10 @@ impl Dotfile {
         let Some(bytes) = bytes else {
             return Ok(parsed);
         };
-        let locator = Locator::new(unit.shown(name), &bytes);
+        let mut locator = Locator::new(unit.shown(name), &bytes);
+        if self.quoted {
+            locator = locator.quoting_every_line();
+        }
         match yaml::parse(&locator, problems) {
             Ok(root) => {
                 let content = T::decode(

@@ -3,7 +3,8 @@ use std::{
     sync::Arc,
 };
 
-use crate::diagnostic::Place;
+use super::argument_line;
+use crate::diagnostic::{Place, Quote};
 
 /// Bytes between two entries of the index, whose size therefore does not depend on what the file holds.
 const STRIDE: usize = 512;
@@ -17,15 +18,40 @@ pub struct Locator<'a> {
     bytes: &'a [u8],
     furthest: Cell<(usize, Position)>,
     index: OnceCell<Vec<Position>>,
+    quoting: Quoting,
+}
+
+/// What a file's places keep of its text.
+enum Quoting {
+    Nothing,
+    /// The lines of arguments, which stay out of messages until [`Place::allow_quoting`].
+    Arguments,
+    EveryLine(Arc<str>),
 }
 
 impl<'a> Locator<'a> {
     pub fn new(file: impl Into<Arc<str>>, bytes: &'a [u8]) -> Self {
+        let file = file.into();
+        let is_terraform = matches!(file.rsplit_once('.'), Some((_, "tf" | "tofu")));
         Self {
-            file: file.into(),
+            file,
             bytes,
             furthest: Cell::new((0, (1, 1))),
             index: OnceCell::new(),
+            quoting: if is_terraform {
+                Quoting::Arguments
+            } else {
+                Quoting::Nothing
+            },
+        }
+    }
+
+    /// Lets messages quote any line, for a YAML file that has no use for secrets.
+    pub fn quoting_every_line(self) -> Self {
+        let text = str::from_utf8(self.bytes);
+        Self {
+            quoting: text.map_or(Quoting::Nothing, |text| Quoting::EveryLine(text.into())),
+            ..self
         }
     }
 
@@ -46,15 +72,16 @@ impl<'a> Locator<'a> {
                 &self.bytes[offset - offset % STRIDE..offset],
             )
         };
-        self.at(line, column)
+        self.at(line, column).with_quote(match &self.quoting {
+            Quoting::Nothing => None,
+            Quoting::Arguments => argument_line::quote(self.bytes, offset),
+            Quoting::EveryLine(text) => Quote::setting(text, offset),
+        })
     }
 
+    /// A place that is never quoted.
     pub fn at(&self, line: usize, column: usize) -> Place {
-        Place {
-            file: self.file.clone(),
-            line: line.max(1),
-            column: column.max(1),
-        }
+        Place::new(self.file.clone(), line.max(1), column.max(1))
     }
 
     /// The offset at which a line starts, counting lines from 1.

@@ -41,7 +41,7 @@ pub fn to_utf8(mut bytes: Vec<u8>) -> Vec<u8> {
 /// The file's bytes as text, or where they stop being text.
 pub fn checked<'a>(locator: &Locator<'a>) -> Result<&'a str, Diagnostic> {
     let refuse = |offset: usize, cause: &str| {
-        Diagnostic::new(&locator.place(offset), cause)
+        Diagnostic::new(&locator.place(offset).with_quote(None), cause)
             .help("save the file as UTF-8, or as UTF-16 with a BOM")
     };
     if let Some(offset) = memchr::memchr(0, locator.bytes()) {

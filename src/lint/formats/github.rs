@@ -10,7 +10,9 @@ pub fn report(findings: &[Finding]) -> String {
              severity,
              ..
          }| {
-            let Place { file, line, column } = &finding.place();
+            let Place {
+                file, line, column, ..
+            } = &finding.place();
             let file = data(file).replace(':', "%3A").replace(',', "%2C");
             let message = data(&diagnostic.full_message());
             format!(

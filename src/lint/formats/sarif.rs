@@ -36,7 +36,9 @@ fn result(finding: &Finding) -> Value {
         severity,
         ..
     } = finding;
-    let Place { file, line, column } = &finding.place();
+    let Place {
+        file, line, column, ..
+    } = &finding.place();
     json!({
         "ruleId": rule.id(),
         "level": severity.name(),

@@ -6,14 +6,7 @@ use crate::{
 pub fn report(findings: &[Finding], units: usize, unreadable: usize, escapes: &Escapes) -> String {
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
     let mut lines: Vec<String> = (findings.iter())
-        .map(|finding| {
-            format!(
-                "{}[{}]: {}\n",
-                finding.severity.name(),
-                finding.rule.id(),
-                finding.diagnostic
-            )
-        })
+        .map(|finding| finding.for_stdout() + "\n")
         .collect();
     let warnings = count(findings.len() - errors, "warning");
     lines.push(format!(
