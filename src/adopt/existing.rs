@@ -13,11 +13,7 @@ use crate::{
     },
 };
 
-const IMPORT_BLOCKS: &[Wanted] = &[Wanted {
-    kind: "import",
-    labelled: false,
-    attributes: &["to", "id"],
-}];
+const IMPORT_BLOCKS: &[Wanted] = &[Wanted::block("import", 0).attributes(&["to", "id"])];
 
 pub struct Existing {
     pub folder: Folder,

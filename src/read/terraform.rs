@@ -34,21 +34,9 @@ const MODULE_ATTRIBUTES: &[&str] = &[
 ];
 
 pub const BLOCKS: &[Wanted] = &[
-    Wanted {
-        kind: "module",
-        labelled: true,
-        attributes: MODULE_ATTRIBUTES,
-    },
-    Wanted {
-        kind: "provider",
-        labelled: true,
-        attributes: &["alias", "subscription_id"],
-    },
-    Wanted {
-        kind: "moved",
-        labelled: false,
-        attributes: &["from", "to"],
-    },
+    Wanted::block("module", 1).attributes(MODULE_ATTRIBUTES),
+    Wanted::block("provider", 1).attributes(&["alias", "subscription_id"]),
+    Wanted::block("moved", 0).attributes(&["from", "to"]),
 ];
 
 pub struct TerraformFile {

@@ -18,10 +18,10 @@ use crate::{
 
 /// Whether the scanner read a literal as the parser did, and gave up only on what is none.
 fn agree(ours: &Expr, theirs: &Expression) -> bool {
-    match (ours, theirs) {
-        (Expr::Computed(_), theirs) => !is_literal(theirs),
-        (_, Expression::Parenthesis(inside)) => agree(ours, inside),
-        (_, Expression::TemplateExpr(template)) => {
+    match theirs {
+        _ if !ours.is_literal() => !is_literal(theirs),
+        Expression::Parenthesis(inside) => agree(ours, inside),
+        Expression::TemplateExpr(template) => {
             match hcl::Template::from_expr(template).unwrap().elements() {
                 [hcl::template::Element::Interpolation(only)] => agree(ours, &only.expr),
                 _ => theirs
@@ -29,20 +29,20 @@ fn agree(ours: &Expr, theirs: &Expression) -> bool {
                     .is_ok_and(|value| value.as_str() == ours.text()),
             }
         }
-        (Expr::Null, Expression::Null) => true,
-        (Expr::Bool(a), Expression::Bool(b)) => a == b,
-        (Expr::Text(a), Expression::String(b)) => a == b,
-        (Expr::Number(a) | Expr::Reference(a), _) => *a == theirs.to_string(),
-        (Expr::List(a), Expression::Array(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agree(a, b))
-        }
-        (Expr::Object(a), Expression::Object(b)) => {
+        Expression::Null => ours.is_null(),
+        Expression::Bool(value) => ours.boolean() == Some(*value),
+        Expression::String(text) => ours.text() == Some(text),
+        Expression::Number(number) => ours.scalar() == Some(&number.to_string()),
+        Expression::Array(b) => ours
+            .items()
+            .is_some_and(|a| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agree(a, b))),
+        Expression::Object(b) => ours.entries().is_some_and(|a| {
             a.len() == b.len()
                 && a.iter()
                     .zip(b)
                     .all(|(a, b)| a.0 == b.0.to_string().trim_matches('"') && agree(&a.1, b.1))
-        }
-        _ => false,
+        }),
+        _ => ours.reference() == Some(&theirs.to_string()),
     }
 }
 
@@ -67,7 +67,7 @@ pub fn our_outline(blocks: &[Block]) -> Outline {
         block
             .attributes
             .iter()
-            .map(|(name, _)| (*name).to_owned())
+            .map(|(name, _)| name.to_string())
             .collect()
     };
     blocks
@@ -85,7 +85,7 @@ pub fn their_outline(body: &hcl::Body) -> Outline {
             .body
             .attributes()
             .map(hcl::Attribute::key)
-            .filter(|name| wanted.attributes.contains(name));
+            .filter(|name| wanted.attribute(name.as_bytes()).is_some());
         let label = block.labels.first().map_or("", hcl::BlockLabel::as_str);
         Some((
             wanted.kind.to_owned(),
@@ -127,7 +127,7 @@ fn finds_the_blocks_and_literals_that_a_parser_finds() {
                 let line = text.lines().nth(value.place.line - 1).unwrap();
                 let there: String = line.chars().skip(value.place.column - 1).collect();
                 assert!(
-                    there.starts_with(name),
+                    there.starts_with(&**name),
                     "seed {seed}: {value:?} is at `{there}`"
                 );
                 compared += 1;
@@ -164,7 +164,7 @@ fn any_string_is_read_back_as_it_was_rendered() {
         };
         let text: String = (0..rng.usize(..8)).map(|_| piece(rng)).collect();
         let quoted = render::hcl::string(&text);
-        assert_eq!(read_back(&quoted), Expr::Text(text.clone()), "{quoted}");
+        assert_eq!(read_back(&quoted).text(), Some(&*text), "{quoted}");
         let body = hcl::parse(&format!("a = {quoted}\n"))
             .unwrap_or_else(|error| panic!("{quoted}: {error}"));
         let value = body
@@ -186,7 +186,7 @@ fn runs_of_template_signs_mean_what_they_do_to_terraform() {
         ("$%{a}$$", "\"$%%{a}$$\""),
     ] {
         assert_eq!(render::hcl::string(text), quoted);
-        assert_eq!(read_back(quoted), Expr::Text(text.to_owned()));
+        assert_eq!(read_back(quoted).text(), Some(text));
     }
 }
 

@@ -18,28 +18,12 @@ use crate::{
 
 const CONFIG: &str = "terragrunt.hcl";
 const INCLUDE_ATTRIBUTES: &[&str] = &["path", "merge_strategy"];
-const TERRAFORM_BLOCK: Wanted = Wanted {
-    kind: "terraform",
-    labelled: false,
-    attributes: &["source"],
-};
+const TERRAFORM_BLOCK: Wanted = Wanted::block("terraform", 0).attributes(&["source"]);
 const UNIT_BLOCKS: &[Wanted] = &[
     TERRAFORM_BLOCK,
-    Wanted {
-        kind: "generate",
-        labelled: true,
-        attributes: &["contents"],
-    },
-    Wanted {
-        kind: "include",
-        labelled: true,
-        attributes: INCLUDE_ATTRIBUTES,
-    },
-    Wanted {
-        kind: "include",
-        labelled: false,
-        attributes: INCLUDE_ATTRIBUTES,
-    },
+    Wanted::block("generate", 1).attributes(&["contents"]),
+    Wanted::block("include", 1).attributes(INCLUDE_ATTRIBUTES),
+    Wanted::block("include", 0).attributes(INCLUDE_ATTRIBUTES),
 ];
 
 /// A unit's `terragrunt.hcl`.
@@ -88,10 +72,7 @@ impl Reader {
             Some(source) => Scope::of(unit).source(source),
             None => self.included_source(&blocks, unit),
         };
-        let holds_marker = |contents: &Expr| match contents {
-            Expr::Text(code) | Expr::Computed(code) => code.contains("git::https://NETWORK_"),
-            _ => false,
-        };
+        let holds_marker = |contents: &Expr| contents.source().contains("git::https://NETWORK_");
         Ok(Some(Terragrunt {
             place: source.map_or_else(|| Place::start_of(shown), |source| source.place.clone()),
             has_other_source: source.is_some() && local_source.is_none(),

@@ -29,10 +29,9 @@ impl<'a> Scope<'a> {
     }
 
     pub fn text(&self, expr: &Expr) -> Option<String> {
-        match expr {
-            Expr::Text(text) => Some(text.clone()),
-            Expr::Computed(written) => self.evaluate(written),
-            _ => None,
+        match expr.text() {
+            Some(text) => Some(text.to_owned()),
+            None => self.evaluate(&expr.source()),
         }
     }
 

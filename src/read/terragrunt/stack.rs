@@ -15,16 +15,8 @@ const FILE: &str = "terragrunt.stack.hcl";
 
 const ATTRIBUTES: &[&str] = &["source", "path", "no_dot_terragrunt_stack"];
 const BLOCKS: &[Wanted] = &[
-    Wanted {
-        kind: "unit",
-        labelled: true,
-        attributes: ATTRIBUTES,
-    },
-    Wanted {
-        kind: "stack",
-        labelled: true,
-        attributes: ATTRIBUTES,
-    },
+    Wanted::block("unit", 1).attributes(ATTRIBUTES),
+    Wanted::block("stack", 1).attributes(ATTRIBUTES),
 ];
 
 #[derive(Default)]

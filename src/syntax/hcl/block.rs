@@ -1,63 +1,73 @@
-use super::Expr;
-use crate::diagnostic::{Diagnostic, Located, Place};
+use std::borrow::Cow;
 
-/// A kind of top-level block to keep, and which of its attributes.
-pub struct Wanted {
-    pub kind: &'static str,
-    pub labelled: bool,
-    pub attributes: &'static [&'static str],
-}
+use foldhash::{HashMap, HashMapExt};
+
+use super::{Expr, Wanted};
+use crate::diagnostic::{Diagnostic, Located, Place};
 
 #[derive(Clone, Debug)]
 pub struct Block {
     pub kind: &'static str,
     /// Empty for a kind that takes none.
     pub label: String,
+    /// A resource's name. Empty for a kind that takes fewer labels.
+    pub second_label: String,
     pub place: Place,
-    pub attributes: Vec<(&'static str, Located<Expr>)>,
+    pub attributes: Vec<(Cow<'static, str>, Located<Expr>)>,
+    pub blocks: Vec<Block>,
 }
 
 impl Block {
-    pub(super) fn new(wanted: &Wanted, label: String, place: Place) -> Self {
+    pub(super) fn new(wanted: &Wanted, [label, second_label]: [String; 2], place: Place) -> Self {
         Self {
             kind: wanted.kind,
             label,
+            second_label,
             place,
             attributes: Vec::new(),
+            blocks: Vec::new(),
         }
     }
 
     /// An attribute that is set. Terraform takes `null` as not set.
     pub fn get(&self, name: &str) -> Option<&Located<Expr>> {
-        self.attributes
-            .iter()
-            .find(|(known, expr)| *known == name && expr.value != Expr::Null)
-            .map(|(_, expr)| expr)
+        self.written(name).filter(|expr| !expr.is_null())
+    }
+
+    /// An attribute, even if it is `null`.
+    pub fn written(&self, name: &str) -> Option<&Located<Expr>> {
+        let (_, expr) = self.attributes.iter().find(|(known, _)| known == name)?;
+        Some(expr)
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {
         self.get(name)?.text()
     }
 
+    /// The nested blocks of one kind.
+    pub fn nested(&self, kind: &str) -> impl DoubleEndedIterator<Item = &Block> {
+        self.blocks.iter().filter(move |block| block.kind == kind)
+    }
+
     /// Replaces an attribute whole, as an override file does.
-    pub fn set(&mut self, name: &'static str, expr: Located<Expr>) {
+    pub fn set(&mut self, name: impl Into<Cow<'static, str>>, expr: Located<Expr>) {
+        let name = name.into();
         self.attributes.retain(|(known, _)| *known != name);
         self.attributes.push((name, expr));
     }
 
-    pub(super) fn add(
-        &mut self,
-        name: &'static str,
-        expr: Located<Expr>,
-    ) -> Result<(), Diagnostic> {
-        if let Some((_, first)) = self.attributes.iter().find(|(known, _)| *known == name) {
-            return Err(Diagnostic::new(
-                &expr.place,
-                format!("`{name}` is set twice in one block"),
-            )
-            .help(format_args!("keep this or the one at {}", first.place)));
+    pub(super) fn refuse_repeats(&self) -> Result<(), Diagnostic> {
+        if self.attributes.len() < 2 {
+            return Ok(());
         }
-        self.attributes.push((name, expr));
+        let mut seen = HashMap::with_capacity(self.attributes.len());
+        for (name, expr) in &self.attributes {
+            if let Some(first) = seen.insert(name, &expr.place) {
+                let cause = format!("`{name}` is set twice in one block");
+                return Err(Diagnostic::new(&expr.place, cause)
+                    .help(format_args!("keep this or the one at {first}")));
+            }
+        }
         Ok(())
     }
 }

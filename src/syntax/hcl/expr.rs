@@ -1,252 +1,238 @@
-//! The expressions whose value is known before `terraform init`.
+//! An expression as it is written. It is parsed when something is first asked of it.
 
-use std::fmt::Write;
+use std::{
+    borrow::Cow,
+    fmt,
+    sync::{Arc, OnceLock},
+};
 
-use super::lexer::{Kind, Lexer, Token};
+use hcl_edit::expr::{Expression, TraversalOperator};
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Expr {
-    Null,
-    Bool(bool),
-    /// A whole number.
-    Number(String),
-    Text(String),
-    /// A traversal such as `module.a["b"]`, without spaces.
-    Reference(String),
-    List(Vec<Expr>),
-    Object(Vec<(String, Expr)>),
-    /// Anything else, as written.
-    Computed(String),
+use super::{literal::Literal, lower, parse, template, term::Term};
+
+/// Clones share the text and what was parsed of it. Two are equal if they are written alike.
+#[derive(Clone)]
+pub struct Expr(Arc<Lazy>);
+
+struct Lazy {
+    written: Written,
+    literal: OnceLock<Option<Literal>>,
+    term: OnceLock<Term>,
+}
+
+#[derive(PartialEq)]
+enum Written {
+    Native(Box<str>),
+    /// A template without quotes or backslash escapes, which is what a string is in JSON.
+    Template(Box<str>),
+    JsonList(Vec<Expr>),
+    JsonObject(Vec<(String, Expr)>),
 }
 
 impl Expr {
-    /// Reads an expression that the scanner has delimited, and so held to the nesting limit.
-    pub fn parse(source: &[u8]) -> Self {
-        literal(source)
-            .unwrap_or_else(|| Self::Computed(String::from_utf8_lossy(source).into_owned()))
+    fn new(written: Written) -> Self {
+        Self(Arc::new(Lazy {
+            written,
+            literal: OnceLock::new(),
+            term: OnceLock::new(),
+        }))
     }
 
-    /// Reads a string of a `.tf.json` file, which is a template without backslash escapes.
-    pub(super) fn json_template(text: &str) -> Self {
-        let quoted = format!("\"{text}\"");
-        let within_limits = || Lexer::new(quoted.as_bytes()).token().is_ok();
-        let value = unescape(text, false)
-            .map(Self::Text)
-            .or_else(|| within_limits().then(|| unwrap(text))?);
-        value.unwrap_or(Self::Computed(quoted))
+    /// An expression in native syntax. One that is malformed is no literal, and has no value.
+    pub fn parse(source: &[u8]) -> Self {
+        let source = String::from_utf8_lossy(source);
+        Self::new(Written::Native(source.trim_ascii().into()))
+    }
+
+    /// A string of a `.tf.json` file, or the contents of a template file.
+    pub fn template(text: &str) -> Self {
+        Self::new(Written::Template(text.into()))
+    }
+
+    pub(super) fn json_list(items: Vec<Self>) -> Self {
+        Self::new(Written::JsonList(items))
+    }
+
+    pub(super) fn json_object(entries: Vec<(String, Self)>) -> Self {
+        Self::new(Written::JsonObject(entries))
+    }
+
+    /// A part of a larger literal, which needs no parsing of its own.
+    pub(super) fn parsed(source: &str, literal: Literal) -> Self {
+        let expr = Self::parse(source.as_bytes());
+        expr.0.literal.get_or_init(|| Some(literal));
+        expr
+    }
+
+    /// The same with JSON's strings taken as they are, not as templates. That is how Terraform
+    /// reads `.tfvars.json` files and the defaults of variables.
+    pub fn verbatim(&self) -> Self {
+        let escape = |text: &str| text.replace("${", "$${").replace("%{", "%%{");
+        match &self.0.written {
+            Written::Native(_) => self.clone(),
+            Written::Template(text) => Self::template(&escape(text)),
+            Written::JsonList(items) => Self::json_list(items.iter().map(Self::verbatim).collect()),
+            Written::JsonObject(entries) => Self::json_object(
+                entries
+                    .iter()
+                    .map(|(key, value)| (escape(key), value.verbatim()))
+                    .collect(),
+            ),
+        }
+    }
+
+    /// The expression in native syntax, fit to stand between parentheses.
+    pub fn source(&self) -> Cow<'_, str> {
+        match &self.0.written {
+            // A heredoc's last line can hold nothing else.
+            Written::Native(source) if template::ends_in_heredoc(source) => {
+                format!("{source}\n").into()
+            }
+            Written::Native(source) => Cow::Borrowed(source),
+            Written::Template(text) => template::quote(text).into(),
+            Written::JsonList(items) => {
+                let items: Vec<_> = items.iter().map(Self::source).collect();
+                format!("[{}]", items.join(", ")).into()
+            }
+            Written::JsonObject(entries) => {
+                let entry = |(key, value): &(String, Self)| {
+                    format!("{} = {}", template::quote(key), value.source())
+                };
+                let entries: Vec<_> = entries.iter().map(entry).collect();
+                format!("{{ {} }}", entries.join(", ")).into()
+            }
+        }
+    }
+
+    /// The expression as the evaluator takes it.
+    pub fn term(&self) -> &Term {
+        self.0.term.get_or_init(|| match &self.0.written {
+            Written::Native(source) => lower::plain(source).unwrap_or_else(|| {
+                parse::expression(source, lower::term).unwrap_or_else(Term::Unreadable)
+            }),
+            Written::Template(text) => template::bare(text),
+            Written::JsonList(items) => {
+                Term::Tuple(items.iter().map(|item| item.term().clone()).collect())
+            }
+            Written::JsonObject(entries) => Term::Object(
+                entries
+                    .iter()
+                    .map(|(key, value)| (template::bare(key), value.term().clone()))
+                    .collect(),
+            ),
+        })
+    }
+
+    fn literal(&self) -> Option<&Literal> {
+        let read = || match &self.0.written {
+            Written::Native(source) => Literal::native(source),
+            Written::Template(text) => Literal::template(text),
+            Written::JsonList(items) => Some(Literal::List(items.clone())),
+            Written::JsonObject(entries) => Some(Literal::Object(entries.clone())),
+        };
+        self.0.literal.get_or_init(read).as_ref()
+    }
+
+    /// Whether this is a literal or a plain reference, and so answers one of the methods below.
+    pub fn is_literal(&self) -> bool {
+        self.literal().is_some()
+    }
+
+    pub fn is_null(&self) -> bool {
+        // Every attribute that is looked up is asked this, so most must answer without a parser.
+        matches!(&self.0.written, Written::Native(text) | Written::Template(text) if text.contains("null"))
+            && matches!(self.literal(), Some(Literal::Null))
     }
 
     pub fn text(&self) -> Option<&str> {
-        if let Self::Text(text) = self {
-            Some(text)
-        } else {
-            None
+        match self.literal()? {
+            Literal::Text(text) => Some(text),
+            _ => None,
         }
     }
 
     /// The address, if this is a reference such as `module.a["b"]` and nothing else.
     pub fn reference(&self) -> Option<&str> {
-        if let Self::Reference(address) = self {
-            Some(address)
-        } else {
-            None
+        match self.literal()? {
+            Literal::Reference(address) => Some(address),
+            _ => None,
         }
     }
 
     /// The items of a list that holds only literals and references.
     pub fn items(&self) -> Option<&[Expr]> {
-        if let Self::List(items) = self {
-            Some(items)
-        } else {
-            None
+        match self.literal()? {
+            Literal::List(items) => Some(items),
+            _ => None,
         }
     }
 
     /// The entries of an object that holds only literals and references.
     pub fn entries(&self) -> Option<&[(String, Expr)]> {
-        if let Self::Object(entries) = self {
-            Some(entries)
-        } else {
-            None
+        match self.literal()? {
+            Literal::Object(entries) => Some(entries),
+            _ => None,
         }
     }
 
     /// A boolean, or a string that Terraform converts to one.
     pub fn boolean(&self) -> Option<bool> {
-        match self {
-            Self::Bool(value) => Some(*value),
+        match self.literal()? {
+            Literal::Bool(value) => Some(*value),
             _ => self.text()?.parse().ok(),
         }
     }
 
     /// A string or a whole number, where Terraform wants a string.
     pub fn scalar(&self) -> Option<&str> {
-        if let Self::Number(digits) = self {
-            Some(digits)
-        } else {
-            self.text()
+        match self.literal()? {
+            Literal::Number(digits) => Some(digits),
+            _ => self.text(),
         }
     }
 
     /// A reference where Terraform wants one and nothing else, so that JSON writes it as a string.
     pub fn address(&self) -> Option<String> {
-        match self {
-            Self::Reference(address) => Some(address.clone()),
-            Self::Text(text) if super::is_one_expression(text) => match literal(text.as_bytes())? {
-                Self::Reference(address) => Some(address),
-                _ => None,
-            },
+        match self.literal()? {
+            Literal::Reference(address) => Some(address.clone()),
+            Literal::Text(text) if super::is_one_expression(text) => {
+                Some(Self::parse(text.as_bytes()).reference()?.to_owned())
+            }
             _ => None,
         }
     }
-}
 
-fn literal(source: &[u8]) -> Option<Expr> {
-    // Most values are plain strings, which need no lexer.
-    if let [b'"', inside @ .., b'"'] = source
-        && !inside
-            .iter()
-            .any(|byte| matches!(byte, b'"' | b'\\' | b'$' | b'%'))
-    {
-        return String::from_utf8(inside.to_vec()).ok().map(Expr::Text);
-    }
-    let mut lexer = Lexer::new(source);
-    let mut parser = Parser {
-        next: lexer.token().ok()?,
-        lexer,
-    };
-    let value = parser.spaced_value()?;
-    (parser.next.kind == Kind::End).then_some(value)
-}
-
-struct Parser<'a> {
-    lexer: Lexer<'a>,
-    next: Token,
-}
-
-impl<'a> Parser<'a> {
-    fn take(&mut self) -> Option<(Kind, &'a str)> {
-        let token = std::mem::replace(&mut self.next, self.lexer.token().ok()?);
-        Some((
-            token.kind,
-            std::str::from_utf8(self.lexer.bytes(token)).ok()?,
-        ))
-    }
-
-    fn eat(&mut self, kind: Kind) -> bool {
-        self.next.kind == kind && self.take().is_some()
-    }
-
-    fn spaced_value(&mut self) -> Option<Expr> {
-        while self.eat(Kind::Newline) {}
-        let value = self.value()?;
-        while self.eat(Kind::Newline) {}
-        Some(value)
-    }
-
-    /// Skips separators, then takes `closer` if it is next.
-    fn closes(&mut self, closer: u8) -> bool {
-        while self.eat(Kind::Newline) || self.eat(Kind::Symbol(b',')) {}
-        self.eat(Kind::Close(closer))
-    }
-
-    fn value(&mut self) -> Option<Expr> {
-        Some(match self.take()? {
-            (Kind::Word, "null") => Expr::Null,
-            (Kind::Word, "true") => Expr::Bool(true),
-            (Kind::Word, "false") => Expr::Bool(false),
-            (Kind::Word, root) => Expr::Reference(self.traversal(root.to_owned())?),
-            (Kind::Digits, digits) => Expr::Number(digits.parse::<u128>().ok()?.to_string()),
-            (Kind::String, quoted) => {
-                let inside = &quoted[1..quoted.len() - 1];
-                unescape(inside, true)
-                    .map(Expr::Text)
-                    .or_else(|| unwrap(inside))?
-            }
-            (Kind::Open(b'('), _) => self
-                .spaced_value()
-                .filter(|_| self.eat(Kind::Close(b')')))?,
-            (Kind::Open(b'['), _) => {
-                let mut items = Vec::new();
-                while !self.closes(b']') {
-                    items.push(self.spaced_value()?);
-                    matches!(self.next.kind, Kind::Symbol(b',') | Kind::Close(b']'))
-                        .then_some(())?;
-                }
-                Expr::List(items)
-            }
-            (Kind::Open(b'{'), _) => {
-                let mut entries = Vec::new();
-                while !self.closes(b'}') {
-                    let (Expr::Reference(key) | Expr::Text(key)) = self.value()? else {
-                        return None;
-                    };
-                    (self.eat(Kind::Symbol(b'=')) || self.eat(Kind::Symbol(b':'))).then_some(())?;
-                    entries.push((key, self.value()?));
-                }
-                Expr::Object(entries)
-            }
-            _ => return None,
-        })
-    }
-
-    fn traversal(&mut self, mut address: String) -> Option<String> {
-        loop {
-            if self.eat(Kind::Symbol(b'.')) {
-                match self.take()? {
-                    (Kind::Word, name) => write!(address, ".{name}").ok()?,
-                    // The old way to write an index.
-                    (Kind::Digits, index) => write!(address, "[{index}]").ok()?,
-                    _ => return None,
-                }
-            } else if self.eat(Kind::Open(b'[')) {
-                let (Kind::Digits | Kind::String, key) = self.take()? else {
-                    return None;
-                };
-                self.eat(Kind::Close(b']'))
-                    .then(|| write!(address, "[{key}]").ok())??;
-            } else {
-                return Some(address);
-            }
-        }
-    }
-}
-
-/// The value of a template that is one `${}` and nothing else.
-fn unwrap(template: &str) -> Option<Expr> {
-    let inside = template.strip_prefix("${")?.strip_suffix('}')?;
-    let inside = inside.strip_prefix('~').unwrap_or(inside);
-    literal(inside.strip_suffix('~').unwrap_or(inside).as_bytes())
-}
-
-/// The text of a template that interpolates nothing.
-fn unescape(mut rest: &str, backslashes: bool) -> Option<String> {
-    let mut text = String::with_capacity(rest.len());
-    while let Some(character) = rest.chars().next() {
-        let (value, length) = match rest.as_bytes() {
-            [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => {
-                text.push(character);
-                ('{', 3)
-            }
-            [b'$' | b'%', b'{', ..] => return None,
-            [b'\\', escape, ..] if backslashes => match escape {
-                b'n' => ('\n', 2),
-                b'r' => ('\r', 2),
-                b't' => ('\t', 2),
-                b'"' | b'\\' => (char::from(*escape), 2),
-                b'u' | b'U' => {
-                    let length = if *escape == b'u' { 6 } else { 10 };
-                    (
-                        char::from_u32(u32::from_str_radix(rest.get(2..length)?, 16).ok()?)?,
-                        length,
-                    )
-                }
+    /// The label and the key of `module.LABEL[KEY]`, where the key is any expression.
+    pub fn module_instance(&self) -> Option<(String, Expr)> {
+        let split = |tree: &Expression, source: &str| {
+            let traversal = parse::unwrapped(tree).as_traversal()?;
+            let [label, key] = traversal.operators.as_slice() else {
+                return None;
+            };
+            let key = match key.value() {
+                TraversalOperator::Index(key) => parse::source_of(key, source)?.to_owned(),
+                TraversalOperator::LegacyIndex(index) => index.value().to_string(),
                 _ => return None,
-            },
-            _ => (character, character.len_utf8()),
+            };
+            match (traversal.expr.as_variable()?.as_str(), label.value()) {
+                ("module", TraversalOperator::GetAttr(label)) => {
+                    Some((label.as_str().to_owned(), Self::parse(key.as_bytes())))
+                }
+                _ => None,
+            }
         };
-        text.push(value);
-        rest = &rest[length..];
+        parse::expression(&self.source(), split).ok()?
     }
-    Some(text)
+}
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.written == other.0.written
+    }
+}
+
+impl fmt::Debug for Expr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}`", self.source())
+    }
 }

@@ -1,4 +1,4 @@
-//! Top-level blocks and their attributes, in HCL's JSON syntax.
+//! Blocks and their attributes, in HCL's JSON syntax.
 
 use super::{Block, Expr, Wanted};
 use crate::{
@@ -9,50 +9,70 @@ use crate::{
     },
 };
 
-pub fn blocks(locator: &Locator<'_>, wanted: &[Wanted]) -> Result<Vec<Block>, Diagnostic> {
+/// A key that JSON files use for comments, wherever an attribute could stand.
+const COMMENT: &str = "//";
+
+pub fn file(locator: &Locator<'_>, wanted: &Wanted) -> Result<Block, Diagnostic> {
     let root = json::parse_keys(locator, &|key| {
-        wanted.iter().any(|wanted| wanted.kind == key)
+        wanted.nested(key.as_bytes(), 0).is_some() || wanted.attribute(key.as_bytes()).is_some()
     })?;
     if root.is_null() {
         return Err(misshapen(&root, locator));
     }
-    let mut blocks = Vec::new();
-    for entry in objects(&root, locator)?.iter().flat_map(Node::entries) {
-        let Some(wanted) = wanted.iter().find(|wanted| wanted.kind == entry.key) else {
-            continue;
-        };
-        let labelled: Vec<(&str, &Node<'_>)> = if wanted.labelled {
-            objects(entry, locator)?
-                .iter()
-                .flat_map(Node::entries)
-                .map(|body| (&*body.key, body))
-                .collect()
-        } else {
-            vec![("", entry)]
-        };
-        for (label, bodies) in labelled {
-            for body in objects(bodies, locator)? {
-                let mut block = Block::new(wanted, label.to_owned(), locator.place(body.offset));
-                for attribute in body.entries() {
-                    if let Some(known) = wanted
-                        .attributes
-                        .iter()
-                        .find(|known| **known == attribute.key)
-                    {
-                        block.add(
-                            known,
-                            Located {
-                                value: expr(attribute),
-                                place: locator.place(attribute.offset),
-                            },
-                        )?;
-                    }
-                }
-                blocks.push(block);
-            }
+    let mut file = Block::new(wanted, Default::default(), locator.at(1, 1));
+    fill(&mut file, objects(&root, locator)?, wanted, locator)?;
+    Ok(file)
+}
+
+fn fill(
+    block: &mut Block,
+    bodies: &[Node<'_>],
+    wanted: &Wanted,
+    locator: &Locator<'_>,
+) -> Result<(), Diagnostic> {
+    for entry in bodies.iter().flat_map(Node::entries) {
+        // Where a kind may have a label or none, only labels have nothing but objects under them.
+        let is_object = |node: &Node<'_>| matches!(node.kind, Kind::Map(_) | Kind::List(_));
+        let labels = usize::from(entry.entries().iter().all(is_object));
+        if let Some(wanted) = wanted.nested(entry.key.as_bytes(), labels) {
+            add_blocks(&mut block.blocks, entry, &[], wanted, locator)?;
+        } else if entry.key != COMMENT
+            && let Some(name) = wanted.attribute(entry.key.as_bytes())
+        {
+            let (value, place) = (expr(entry), locator.place(entry.offset));
+            block.attributes.push((name, Located { value, place }));
         }
     }
-    Ok(blocks)
+    block.refuse_repeats()
+}
+
+/// Adds the blocks under `node`, to which the keys in `labels` led.
+fn add_blocks(
+    blocks: &mut Vec<Block>,
+    node: &Node<'_>,
+    labels: &[&str],
+    wanted: &Wanted,
+    locator: &Locator<'_>,
+) -> Result<(), Diagnostic> {
+    for object in objects(node, locator)? {
+        if labels.len() < wanted.labels {
+            for entry in object.entries() {
+                add_blocks(
+                    blocks,
+                    entry,
+                    &[labels, &[&entry.key]].concat(),
+                    wanted,
+                    locator,
+                )?;
+            }
+            continue;
+        }
+        let labels = [0, 1].map(|at| labels.get(at).copied().unwrap_or_default().to_owned());
+        let mut block = Block::new(wanted, labels, locator.place(object.offset));
+        fill(&mut block, std::slice::from_ref(object), wanted, locator)?;
+        blocks.push(block);
+    }
+    Ok(())
 }
 
 /// Wherever the syntax takes an object, it also takes a list of them, or null for none.
@@ -84,12 +104,11 @@ fn misshapen(node: &Node<'_>, locator: &Locator<'_>) -> Diagnostic {
 
 fn expr(node: &Node<'_>) -> Expr {
     match &node.kind {
-        Kind::Null => Expr::Null,
-        Kind::Scalar(text, Style::Bool) => Expr::Bool(text == "true"),
-        Kind::Scalar(text, Style::Number) => Expr::parse(text.as_bytes()),
-        Kind::Scalar(text, _) => Expr::json_template(text),
-        Kind::List(items) => Expr::List(items.iter().map(expr).collect()),
-        Kind::Map(entries) => Expr::Object(
+        Kind::Null => Expr::parse(b"null"),
+        Kind::Scalar(text, Style::Bool | Style::Number) => Expr::parse(text.as_bytes()),
+        Kind::Scalar(text, _) => Expr::template(text),
+        Kind::List(items) => Expr::json_list(items.iter().map(expr).collect()),
+        Kind::Map(entries) => Expr::json_object(
             entries
                 .iter()
                 .map(|entry| (entry.key.to_string(), expr(entry)))

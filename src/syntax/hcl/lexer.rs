@@ -91,6 +91,16 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// A lexer that starts at an offset of `text`.
+    pub fn within(text: &'a str, at: usize) -> Self {
+        Self {
+            text: text.as_bytes(),
+            at,
+            depth: 0,
+            all_utf8: true,
+        }
+    }
+
     /// Sets how many brackets are open that the caller closes itself.
     pub fn set_depth(&mut self, depth: usize) {
         self.depth = depth;

@@ -1,22 +1,40 @@
-//! Enough HCL to find top-level blocks and read their literals. Regexes recognise the tokens, and a small loop tracks
-//! the nesting; it is no full parser, so it accepts some files that Terraform will go on to refuse.
+//! HCL. Regexes recognise the tokens, and a small loop tracks the nesting to find the blocks. That
+//! is no full parser, so it accepts some files that Terraform will go on to refuse. hcl-edit parses
+//! an expression only once its value is asked for.
 
 mod block;
+mod effort;
 mod expr;
 mod fault;
 mod json;
 mod lexer;
+mod literal;
+mod lower;
+mod parse;
 mod scanner;
+mod template;
+pub mod term;
+mod wanted;
 
-pub use block::{Block, Wanted};
+pub use block::Block;
 pub use expr::Expr;
 pub use scanner::is_one_expression;
+pub use wanted::Wanted;
 
 use super::{Locator, text};
 use crate::diagnostic::Diagnostic;
 
 /// Finds the `wanted` blocks in a file, which is JSON if its name says so.
-pub fn blocks(file: &str, bytes: &[u8], wanted: &[Wanted]) -> Result<Vec<Block>, Diagnostic> {
+pub fn blocks(
+    file: &str,
+    bytes: &[u8],
+    wanted: &'static [Wanted],
+) -> Result<Vec<Block>, Diagnostic> {
+    Ok(body(file, bytes, &Wanted::FILE.blocks(wanted))?.blocks)
+}
+
+/// Reads a file as one block, which holds the top-level attributes and blocks that are `wanted`.
+pub fn body(file: &str, bytes: &[u8], wanted: &Wanted) -> Result<Block, Diagnostic> {
     let is_json = file
         .rsplit_once('.')
         .is_some_and(|(_, ending)| ending == "json");
@@ -30,11 +48,11 @@ pub fn blocks(file: &str, bytes: &[u8], wanted: &[Wanted]) -> Result<Vec<Block>,
     match bytes.strip_prefix(text::UTF8_BOM) {
         Some(_) if is_json => refuse("the file starts with a BOM, which Terraform refuses in JSON"),
         // Terraform reads what is not UTF-8 in a JSON string as U+FFFD.
-        None if is_json => json::blocks(
+        None if is_json => json::file(
             &Locator::new(file, String::from_utf8_lossy(bytes).as_bytes()),
             wanted,
         ),
-        stripped => scanner::blocks(&Locator::new(file, stripped.unwrap_or(bytes)), wanted),
+        stripped => scanner::file(&Locator::new(file, stripped.unwrap_or(bytes)), wanted),
     }
 }
 

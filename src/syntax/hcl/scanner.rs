@@ -1,9 +1,10 @@
-//! Top-level blocks and their own attributes, in HCL's native syntax.
+//! Blocks and their attributes, in HCL's native syntax.
 
 use super::{
     Block, Expr, Wanted,
     fault::Fault,
     lexer::{Kind, Lexer, Token},
+    literal::Literal,
 };
 use crate::{
     diagnostic::{Diagnostic, Located},
@@ -18,60 +19,28 @@ enum Item {
         start: usize,
         end: usize,
     },
-    /// The lexer stands just after `open`.
-    Block {
-        name: Token,
-        labels: usize,
-        first_label: Option<Token>,
-        open: Token,
-    },
+    /// The lexer stands just after the header.
+    Block(Header),
     /// The end of the file, or a closing bracket.
     Stop(Token),
 }
 
-pub fn blocks(locator: &Locator<'_>, wanted: &[Wanted]) -> Result<Vec<Block>, Diagnostic> {
-    let explain = |fault: Fault| fault.explain(locator);
-    let mut scanner = Scanner::new(locator.bytes());
-    let mut blocks = Vec::new();
-    loop {
-        let (name, labels, first_label, open) = match scanner.item().map_err(explain)? {
-            Item::Block {
-                name,
-                labels,
-                first_label,
-                open,
-            } => (name, labels, first_label, open),
-            Item::Attribute { .. } => continue,
-            Item::Stop(token) if token.kind == Kind::End => return Ok(blocks),
-            Item::Stop(token) => {
-                return Err(explain(Fault::Expected(
-                    token.start,
-                    "a block, not a closing bracket,",
-                )));
-            }
-        };
-        // A kind may be wanted both with a label and without.
-        let of_kind = wanted
-            .iter()
-            .filter(|wanted| wanted.kind.as_bytes() == scanner.lexer.bytes(name));
-        let Some(wanted) = of_kind.max_by_key(|wanted| usize::from(wanted.labelled) == labels)
-        else {
-            scanner.skip_block(open).map_err(explain)?;
-            continue;
-        };
-        let label = first_label.map_or(Some(String::new()), |label| scanner.label(label));
-        let Some(label) = label.filter(|_| labels == usize::from(wanted.labelled)) else {
-            let expected = if wanted.labelled {
-                "a block with one plain label"
-            } else {
-                "a block with no label"
-            };
-            return Err(explain(Fault::Expected(name.start, expected)));
-        };
-        let mut block = Block::new(wanted, label, locator.place(name.start));
-        scanner.body(open, wanted, &mut block, locator)?;
-        blocks.push(block);
+#[derive(Clone, Copy)]
+struct Header {
+    name: Token,
+    label_count: usize,
+    first_labels: [Option<Token>; 2],
+    open: Token,
+}
+
+pub fn file(locator: &Locator<'_>, wanted: &Wanted) -> Result<Block, Diagnostic> {
+    let mut file = Block::new(wanted, Default::default(), locator.at(1, 1));
+    let stop = Scanner::new(locator.bytes()).body(wanted, &mut file, 0, locator)?;
+    if stop.kind != Kind::End {
+        let fault = Fault::Expected(stop.start, "a block, not a closing bracket,");
+        return Err(fault.explain(locator));
     }
+    Ok(file)
 }
 
 /// Whether `text` can follow an `=` without leaving anything open or starting anything else.
@@ -102,18 +71,19 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Reads the wanted attributes of the block that `open` starts.
+    /// Reads what is wanted of a block that is `depth` deep, and returns the token that ends it.
     fn body(
         &mut self,
-        open: Token,
         wanted: &Wanted,
         block: &mut Block,
+        depth: usize,
         locator: &Locator<'_>,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<Token, Diagnostic> {
         let explain = |fault: Fault| fault.explain(locator);
-        self.lexer.set_depth(1);
-        let one_line = self.ahead.insert(self.lexer.token().map_err(explain)?).kind == Kind::Word;
+        let first = *self.ahead.insert(self.lexer.token().map_err(explain)?);
+        let one_line = depth > 0 && first.kind == Kind::Word;
         loop {
+            self.lexer.set_depth(depth);
             match self.item().map_err(explain)? {
                 Item::Attribute { name, start, end } => {
                     match self.ahead.map(|token| token.kind) {
@@ -123,33 +93,58 @@ impl<'a> Scanner<'a> {
                                 "the `}` of a one-line block",
                             )));
                         }
-                        Some(Kind::Close(b'}')) if !one_line => {
+                        Some(Kind::Close(b'}')) if depth > 0 && !one_line => {
                             return Err(explain(Fault::Expected(end, LINE_END)));
                         }
                         _ => {}
                     }
-                    if let Some(known) = wanted
-                        .attributes
-                        .iter()
-                        .find(|a| a.as_bytes() == self.lexer.bytes(name))
-                    {
+                    if let Some(known) = wanted.attribute(self.lexer.bytes(name)) {
                         let value = Expr::parse(self.lexer.slice(start, end));
-                        block.add(
-                            known,
-                            Located {
-                                value,
-                                place: locator.place(name.start),
-                            },
-                        )?;
+                        let place = locator.place(name.start);
+                        block.attributes.push((known, Located { value, place }));
                     }
                 }
-                Item::Block { open, .. } => self.skip_block(open).map_err(explain)?,
-                Item::Stop(token) if token.kind == Kind::Close(b'}') => break,
-                Item::Stop(_) => return Err(explain(Fault::Unclosed(open.start, "block"))),
+                Item::Block(header) => {
+                    match wanted.nested(self.lexer.bytes(header.name), header.label_count) {
+                        Some(wanted) => {
+                            block
+                                .blocks
+                                .push(self.block(header, wanted, depth + 1, locator)?);
+                        }
+                        None => self.skip_block(header.open).map_err(explain)?,
+                    }
+                }
+                Item::Stop(token) => return block.refuse_repeats().map(|()| token),
             }
         }
-        self.lexer.set_depth(0);
-        self.line_end().map_err(explain)
+    }
+
+    fn block(
+        &mut self,
+        header: Header,
+        wanted: &Wanted,
+        depth: usize,
+        locator: &Locator<'_>,
+    ) -> Result<Block, Diagnostic> {
+        let explain = |fault: Fault| fault.explain(locator);
+        let labels = header
+            .first_labels
+            .map(|label| label.map_or(Some(String::new()), |label| self.label(label)));
+        let ([Some(first), Some(second)], true) = (labels, header.label_count == wanted.labels)
+        else {
+            let expected = match wanted.labels {
+                0 => "a block with no label",
+                1 => "a block with one plain label",
+                _ => "a block with two plain labels",
+            };
+            return Err(explain(Fault::Expected(header.name.start, expected)));
+        };
+        let mut block = Block::new(wanted, [first, second], locator.place(header.name.start));
+        if self.body(wanted, &mut block, depth, locator)?.kind != Kind::Close(b'}') {
+            return Err(explain(Fault::Unclosed(header.open.start, "block")));
+        }
+        self.line_end().map_err(explain)?;
+        Ok(block)
     }
 
     fn skip_block(&mut self, open: Token) -> Result<(), Fault> {
@@ -174,22 +169,24 @@ impl<'a> Scanner<'a> {
                 _ => return Err(Fault::Expected(token.start, "an argument or a block")),
             }
         };
-        let (mut labels, mut first_label) = (0, None);
+        let (mut labels, mut first_labels) = (0, [None; 2]);
         loop {
             let token = self.lexer.token()?;
             match token.kind {
                 Kind::Symbol(b'=') if labels == 0 => return self.attribute(name),
                 Kind::Open(b'{') => {
-                    return Ok(Item::Block {
+                    return Ok(Item::Block(Header {
                         name,
-                        labels,
-                        first_label,
+                        label_count: labels,
+                        first_labels,
                         open: token,
-                    });
+                    }));
                 }
                 Kind::Word | Kind::String => {
+                    if let Some(label) = first_labels.get_mut(labels) {
+                        *label = Some(token);
+                    }
                     labels += 1;
-                    first_label = first_label.or(Some(token));
                 }
                 _ => {
                     return Err(Fault::Expected(
@@ -241,7 +238,10 @@ impl<'a> Scanner<'a> {
         let bytes = self.lexer.bytes(token);
         match token.kind {
             Kind::Word => String::from_utf8(bytes.to_vec()).ok(),
-            _ => Expr::parse(bytes).text().map(str::to_owned),
+            _ => match Literal::native(std::str::from_utf8(bytes).ok()?)? {
+                Literal::Text(text) => Some(text),
+                _ => None,
+            },
         }
     }
 }
