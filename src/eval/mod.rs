@@ -1,1 +1,31 @@
-//! Terraform and Terragrunt expressions. Nothing here touches the disk or the environment.
+//! Terraform and Terragrunt expressions. Nothing here touches the disk or the environment: a
+//! [`Scope`] supplies the names, and the functions that need either.
+//!
+//! A result is Terraform's own, or else it is unknown and says why. That holds for errors too,
+//! since `try` turns an error into a value: where it is not certain that Terraform fails, the
+//! result is unknown.
+
+mod access;
+mod budget;
+mod collection;
+mod convert;
+mod definitions;
+mod evaluator;
+mod failure;
+mod functions;
+mod json;
+mod loops;
+mod number;
+mod operators;
+mod set;
+mod types;
+mod value;
+
+pub use budget::Budget;
+pub use collection::{Mapping, Sequence, SequenceKind};
+pub use definitions::Definitions;
+pub use evaluator::{Evaluator, NoNames, Scope};
+pub use failure::{Answer, Failure, Reason};
+pub use number::Number;
+pub use types::Type;
+pub use value::Value;
