@@ -1,16 +1,24 @@
 //! Azure's rules for names and IDs. Azure compares both without regard to letter case.
 
+use std::{
+    cmp::Ordering,
+    fmt,
+    hash::{Hash, Hasher},
+    ops::Deref,
+    sync::Arc,
+};
+
 use ipnet::IpNet;
 
 /// A kind of name that Azure restricts.
 #[derive(Clone, Copy)]
-pub enum Name {
+pub enum NameKind {
     Peering,
     Vnet,
     ResourceGroup,
 }
 
-impl Name {
+impl NameKind {
     pub fn allows(self, name: &str) -> bool {
         let length = name.chars().count();
         let network = |shortest: usize, longest: usize| {
@@ -68,15 +76,118 @@ pub fn address_ranges<'a>(prefixes: impl IntoIterator<Item = &'a str>) -> Option
     ranges.map(|ranges| IpNet::aggregate(&ranges))
 }
 
-/// A VNet's identity, in one source's spelling.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A name that keeps its spelling, and compares without regard to letter case.
+#[derive(Clone, Debug)]
+pub struct Name {
+    spelling: Arc<str>,
+    lower: Arc<str>,
+}
+
+impl Name {
+    pub fn new(spelling: &str) -> Self {
+        let spelling: Arc<str> = spelling.into();
+        let is_lower = spelling
+            .bytes()
+            .all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+        let lower = if is_lower {
+            spelling.clone()
+        } else {
+            spelling.to_lowercase().into()
+        };
+        Self { spelling, lower }
+    }
+
+    pub fn lower(&self) -> &str {
+        &self.lower
+    }
+}
+
+impl Deref for Name {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.spelling
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.spelling.fmt(f)
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        self.lower == other.lower
+    }
+}
+
+impl Eq for Name {}
+
+impl Ord for Name {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.lower.cmp(&other.lower)
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.lower.hash(state);
+    }
+}
+
+/// A subscription's GUID.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SubscriptionId(Name);
+
+impl SubscriptionId {
+    pub fn new(guid: &str) -> Self {
+        Self(Name::new(guid))
+    }
+
+    /// The spelling that Azure and the peering module give it.
+    pub fn normalised(&self) -> Self {
+        Self::new(self.0.lower())
+    }
+}
+
+impl Deref for SubscriptionId {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for SubscriptionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A VNet's identity. It displays in its source's spelling, with the fixed words as the azurerm provider demands them.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VnetId {
-    pub subscription: String,
-    pub group: String,
-    pub name: String,
+    pub subscription: SubscriptionId,
+    pub group: Name,
+    pub name: Name,
 }
 
 impl VnetId {
+    pub fn new(subscription: &str, group: &str, name: &str) -> Self {
+        Self {
+            subscription: SubscriptionId::new(subscription),
+            group: Name::new(group),
+            name: Name::new(name),
+        }
+    }
+
     /// Reads the ID of a VNet, or of a peering, whose name is then the second value.
     pub fn parse(id: &str) -> Option<(Self, Option<&str>)> {
         let mut parts = id.strip_prefix('/')?.split('/');
@@ -88,12 +199,7 @@ impl VnetId {
         };
         let (subscription, group) = (after("subscriptions")?, after("resourceGroups")?);
         after("providers").filter(|provider| provider.eq_ignore_ascii_case("Microsoft.Network"))?;
-        let name = after("virtualNetworks")?;
-        let vnet = Self {
-            subscription: subscription.into(),
-            group: group.into(),
-            name: name.into(),
-        };
+        let vnet = Self::new(subscription, group, after("virtualNetworks")?);
         match (parts.next(), parts.next(), parts.next()) {
             (None, ..) => Some((vnet, None)),
             (Some(kind), Some(peering), None)
@@ -105,22 +211,63 @@ impl VnetId {
         }
     }
 
-    /// The ID with its fixed words spelled as the azurerm provider demands.
-    pub fn id(&self) -> String {
+    /// The ID of one of this VNet's peerings.
+    pub fn peering(&self, name: &str) -> String {
+        format!("{self}/virtualNetworkPeerings/{name}")
+    }
+}
+
+impl fmt::Display for VnetId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self {
             subscription,
             group,
             name,
         } = self;
-        format!(
+        write!(
+            f,
             "/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.Network/virtualNetworks/{name}"
         )
     }
+}
 
-    /// Equal for every spelling of one VNet.
-    pub fn key(&self) -> String {
-        [&*self.subscription, &self.group, &self.name]
-            .join("/")
-            .to_lowercase()
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    const ID: &str =
+        "/subscriptions/AB/resourceGroups/Übung/providers/Microsoft.Network/virtualNetworks/Core";
+
+    #[test]
+    fn ids_keep_their_spelling_and_compare_without_it() {
+        let ids = [ID.to_owned(), ID.to_lowercase(), ID.to_uppercase()]
+            .map(|id| VnetId::parse(&id).unwrap().0);
+        assert_eq!(ids[0].to_string(), ID);
+        assert_eq!(
+            ids[1].to_string(),
+            ID.replace("AB", "ab")
+                .replace('Ü', "ü")
+                .replace("Core", "core")
+        );
+        assert_eq!(ids.iter().collect::<HashSet<_>>().len(), 1);
+        assert_ne!(ids[0], VnetId::new("AB", "Ubung", "Core"));
+    }
+
+    #[test]
+    fn only_a_vnet_or_a_peering_has_such_an_id() {
+        let vnet = VnetId::parse(ID).unwrap().0;
+        assert_eq!(
+            VnetId::parse(&vnet.peering("out")),
+            Some((vnet, Some("out")))
+        );
+        for other in [
+            format!("{ID}/"),
+            format!("{ID}/subnets/a"),
+            ID.replace("virtualNetworks", "virtualHubs"),
+        ] {
+            assert_eq!(VnetId::parse(&other), None, "{other}");
+        }
     }
 }

@@ -6,7 +6,7 @@ use crate::{
     azure::{self, VnetId},
     deployed::{DeployedPeering, Match, Matching, Obstacle},
     diagnostic::{Diagnostic, Located},
-    model::{Fact, LinkRef, Network, Role, Unit},
+    model::{Fact, Link, Network, Role, Unit},
     settings::{
         overrides::LinkEntry,
         side::{self, Setting, Side},
@@ -24,7 +24,7 @@ pub struct Adoption<'a> {
 }
 
 pub struct Decision<'a> {
-    pub pair: LinkRef<'a>,
+    pub pair: &'a Link,
     pub verdict: Verdict,
 }
 
@@ -67,7 +67,7 @@ impl Adoption<'_> {
             decision
                 .verdict
                 .entry()
-                .is_some_and(|entry| *entry != *decision.pair.link.entry)
+                .is_some_and(|entry| *entry != *decision.pair.entry)
         })
     }
 
@@ -132,23 +132,23 @@ pub fn adoptions<'a>(
                 .collect();
             let mut others = Vec::new();
             for found in matches
-                .chunk_by(|a, b| std::ptr::eq(a.pair.network, b.pair.network))
+                .chunk_by(|a, b| a.pair.network == b.pair.network)
                 .filter_map(<[_]>::first)
             {
                 if let Some(vnet) = found.vnet(Role::Spoke) {
-                    warnings.extend(other_group(found.pair.network, &vnet.id));
+                    warnings.extend(other_group(&found.pair.network, &vnet.id));
                     let unclaimed = vnet
                         .peerings
                         .iter()
-                        .filter(|(remote, _)| !matching.is_claimed(&vnet.key, remote));
-                    others.extend(unclaimed.map(|(_, peering)| (found.pair.network, &**peering)));
+                        .filter(|(remote, _)| !matching.is_claimed(&vnet.id, remote));
+                    others.extend(unclaimed.map(|(_, peering)| (&*found.pair.network, &**peering)));
                 }
             }
             Adoption {
                 unit,
                 decisions,
                 others,
-                unseen: unit.unseen_labels(),
+                unseen: unit.unknown_labels.iter().map(String::as_str).collect(),
                 warnings,
             }
         });
@@ -159,13 +159,13 @@ pub fn adoptions<'a>(
 fn other_group(network: &Network, vnet: &VnetId) -> Option<Diagnostic> {
     let is_inherited = matches!(network.group, Fact::Absent) && network.hub.is_none();
     let group = network
-        .bootstrap_group
-        .as_deref()
+        .bootstrap
+        .group
+        .text()
         .filter(|group| is_inherited && !azure::same(group, &vnet.group))?;
     let cause = format!(
         "`{}` is taken to be {}, though its bootstrap names the group `{group}`",
-        network.label,
-        vnet.id()
+        network, vnet
     );
     Some(
         Diagnostic::new(&network.place, cause)
@@ -173,26 +173,20 @@ fn other_group(network: &Network, vnet: &VnetId) -> Option<Diagnostic> {
     )
 }
 
-fn addresses(pair: LinkRef<'_>) -> [String; 2] {
-    Role::BOTH.map(|role| {
-        format!(
-            "module.{}.azurerm_virtual_network_peering.{}[0]",
-            pair.label(),
-            role.name()
-        )
-    })
+fn addresses(pair: &Link) -> [String; 2] {
+    Role::BOTH.map(|role| pair.address.peering(role))
 }
 
 fn decide(found: &Match<'_>, warnings: &mut Vec<Diagnostic>) -> Verdict {
-    if let Some(twin) = found.twin {
-        return Verdict::StaysExcluded(format!("the link from {twin} has these peerings"));
+    if let Some(owner) = found.owner {
+        return Verdict::StaysExcluded(format!("the link from {owner} has these peerings"));
     }
-    let excluded = found.pair.link.entry.is_excluded();
+    let excluded = found.pair.is_excluded();
     match deployed_sides(found) {
         Ok(Some(sides)) => adopt(found, sides, warnings),
         Ok(None) if excluded => Verdict::StaysExcluded(not_peered(found)),
         Ok(None) => {
-            let exclude = Some(Located::new(true, &found.pair.link.place));
+            let exclude = Some(Located::new(true, &found.pair.place));
             Verdict::Exclude(
                 LinkEntry {
                     exclude,
@@ -271,8 +265,8 @@ fn adopt(
     let mut side = |role: Role| {
         let (own, other) = role.pick((hub, spoke), (spoke, hub));
         let baseline = baseline(found, role, own, warnings);
-        let remote_id =
-            Some(own.remote.id()).filter(|deployed| *deployed != role.pick(&ids[1], &ids[0]).id());
+        let remote_id = Some(own.remote.to_string())
+            .filter(|deployed| *deployed != role.pick(&ids[1], &ids[0]).to_string());
         let settings = side::KEYS.iter().filter_map(|&key| {
             let value = match key.kind {
                 side::Kind::Prefixes => Setting::List(baseline.clone()?),
@@ -291,9 +285,7 @@ fn adopt(
         spoke: side(Role::Spoke),
         ..LinkEntry::default()
     };
-    let import_id = |vnet: &VnetId, side: &DeployedPeering| {
-        format!("{}/virtualNetworkPeerings/{}", vnet.id(), side.name())
-    };
+    let import_id = |vnet: &VnetId, side: &DeployedPeering| vnet.peering(side.name());
     Verdict::Adopt {
         entry,
         names: [hub, spoke].map(|side| side.name().to_owned()),
@@ -304,28 +296,25 @@ fn adopt(
 /// A VNet's ID as the peering module will spell it. An import ID in any other letter case forces a replacement.
 fn configured_id(found: &Match<'_>, role: Role, referenced: &VnetId) -> VnetId {
     let deployed = found.vnet(role).map_or(referenced, |vnet| &vnet.id);
-    let network = found.pair.network;
-    let hub = &found.pair.hub().id;
+    let network = &found.pair.network;
+    let hub = &found.pair.hub.id;
     let from_bootstrap = network
-        .bootstrap_group
-        .as_deref()
+        .bootstrap
+        .group
+        .text()
         .filter(|group| azure::same(group, &deployed.group));
-    VnetId {
-        subscription: deployed.subscription.to_lowercase(),
-        group: role
-            .pick(
-                &*hub.group,
-                network
-                    .group
-                    .text()
-                    .or(from_bootstrap)
-                    .unwrap_or(&deployed.group),
-            )
-            .to_owned(),
-        name: role
-            .pick(&*hub.name, network.name.text().unwrap_or(&deployed.name))
-            .to_owned(),
-    }
+    VnetId::new(
+        &deployed.subscription.normalised(),
+        role.pick(
+            &*hub.group,
+            network
+                .group
+                .text()
+                .or(from_bootstrap)
+                .unwrap_or(&deployed.group),
+        ),
+        role.pick(&*hub.name, network.name.text().unwrap_or(&deployed.name)),
+    )
 }
 
 /// The remote address space for which the module is to plan no sync.

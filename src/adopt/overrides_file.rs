@@ -38,8 +38,8 @@ pub fn file(adoption: &Adoption<'_>) -> String {
         networks.insert(label, rows.collect());
     }
     for decision in &adoption.decisions {
-        let hub = decision.pair.hub().name();
-        let rows = networks.entry(&decision.pair.network.label).or_default();
+        let hub = &*decision.pair.hub.name;
+        let rows = networks.entry(decision.pair.network.label()).or_default();
         let row = rows.entry(hub.to_lowercase()).or_insert(Row {
             hub,
             entry: None,

@@ -64,9 +64,9 @@ pub fn report(outcomes: &[Outcome<'_>], dry_run: bool) -> String {
             outcome.adoption.others.iter().map(|(network, peering)| {
                 [
                     outcome.folder.clone(),
-                    network.label.clone(),
+                    network.to_string(),
                     peering.name().to_owned(),
-                    peering.remote.id(),
+                    peering.remote.to_string(),
                 ]
             })
         })
@@ -144,8 +144,8 @@ fn rows(outcome: &Outcome<'_>) -> Vec<[String; 5]> {
             ),
         };
         row(
-            &decision.pair.network.label,
-            decision.pair.hub().name(),
+            &decision.pair.network.to_string(),
+            &decision.pair.hub.name,
             result,
         )
     });

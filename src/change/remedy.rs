@@ -35,7 +35,7 @@ pub fn for_edit(edit: &Edit) -> Option<Remedy> {
     }
     let only_case = matches!(&edit.new, Shown::Value(new) if new.normalised() == old.normalised());
     Some(match (only_case, old.text().and_then(VnetId::parse)) {
-        (true, Some((id, _))) => Remedy::Override(side::REMOTE_ID, Setting::Text(id.id())),
+        (true, Some((id, _))) => Remedy::Override(side::REMOTE_ID, Setting::Text(id.to_string())),
         (true, None) => Remedy::Advice(
             "only the letter case differs: use the old spelling in the hub table or the network's block",
         ),

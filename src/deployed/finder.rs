@@ -3,19 +3,22 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Deployed, DeployedVnet, Obstacle};
-use crate::model::{Config, Network, Repeat};
+use crate::{
+    azure::{Name, SubscriptionId, VnetId},
+    model::{Config, Network, Repeat},
+};
 
 pub const TELL_APART: &str =
     "state its `resource_group_name` and `subscription_id` under `networks`";
 
-/// A name, with a resource group or a subscription where known, in lower case.
-type Description = (String, Option<String>, Option<String>);
+/// A name, with a resource group or a subscription where known.
+type Description = (Name, Option<Name>, Option<SubscriptionId>);
 
 pub struct Finder<'a> {
     deployed: &'a Deployed,
     /// Every partial description is a key, since thousands of VNets may share a name.
     described: HashMap<Description, Vec<&'a DeployedVnet>>,
-    hubs: HashSet<&'a str>,
+    hubs: HashSet<&'a VnetId>,
 }
 
 impl<'a> Finder<'a> {
@@ -37,7 +40,7 @@ impl<'a> Finder<'a> {
         Self {
             deployed,
             described,
-            hubs: config.hubs().map(|hub| &*hub.key).collect(),
+            hubs: config.hubs().map(|hub| &hub.id).collect(),
         }
     }
 
@@ -52,7 +55,7 @@ impl<'a> Finder<'a> {
             ));
         }
         if let Some(id) = network.id() {
-            return Ok(self.deployed.vnets.get(&id.key()));
+            return Ok(self.deployed.vnets.get(id));
         }
         let Some(name) = network.name.text() else {
             return Err(Obstacle::new(
@@ -67,7 +70,7 @@ impl<'a> Finder<'a> {
             .map_or(&[][..], Vec::as_slice)
         {
             [] => Ok(None),
-            [only] if self.hubs.contains(&*only.key) => Err(Obstacle::new(
+            [only] if self.hubs.contains(&only.id) => Err(Obstacle::new(
                 format!("the only VNet named `{name}` is a hub, which it may or may not be"),
                 TELL_APART,
             )),
@@ -82,8 +85,8 @@ impl<'a> Finder<'a> {
 
 fn description(name: &str, group: Option<&str>, subscription: Option<&str>) -> Description {
     (
-        name.to_lowercase(),
-        group.map(str::to_lowercase),
-        subscription.map(str::to_lowercase),
+        Name::new(name),
+        group.map(Name::new),
+        subscription.map(SubscriptionId::new),
     )
 }

@@ -6,7 +6,10 @@ use super::{
     Deployed, DeployedPeering, DeployedVnet,
     finder::{Finder, TELL_APART},
 };
-use crate::model::{Estate, LinkRef, Role, Unit};
+use crate::{
+    azure::VnetId,
+    model::{Estate, Link, Role, Unit},
+};
 
 /// Why a link cannot be judged.
 #[derive(Clone)]
@@ -29,13 +32,13 @@ impl Obstacle {
 
 /// A network and one hub of its region, with what the dumps have of them.
 pub struct Match<'a> {
-    pub pair: LinkRef<'a>,
+    pub pair: &'a Link,
     hub: Option<&'a DeployedVnet>,
     spoke: Option<&'a DeployedVnet>,
     /// Set if it cannot be told which VNet the network is, or which link the peerings belong to.
     pub obstacle: Option<Obstacle>,
     /// Set if this link is excluded because another one, in the other direction, has the same peerings.
-    pub twin: Option<LinkRef<'a>>,
+    pub owner: Option<&'a Link>,
 }
 
 impl<'a> Match<'a> {
@@ -46,7 +49,7 @@ impl<'a> Match<'a> {
     pub fn side(&self, role: Role) -> Option<&'a DeployedPeering> {
         self.vnet(role)?
             .peerings
-            .get(&self.vnet(role.other())?.key)
+            .get(&self.vnet(role.other())?.id)
             .map(|peering| &**peering)
     }
 
@@ -72,7 +75,7 @@ impl<'a> Match<'a> {
             .collect();
         let subscription = |role: &Role| {
             let configured = role.pick(
-                Some(&*self.pair.hub().id.subscription),
+                Some(&*self.pair.hub.id.subscription),
                 self.pair.network.subscription.text(),
             );
             configured
@@ -115,8 +118,8 @@ pub struct Matching<'a> {
     pub deployed: &'a Deployed,
     /// For each unit of the estate, in order.
     pub units: Vec<(&'a Unit, Vec<Match<'a>>)>,
-    /// The pairs of VNet keys, sorted, that some link stands for.
-    claimed: HashSet<(&'a str, &'a str)>,
+    /// The pairs of VNets, sorted, that some link stands for.
+    claimed: HashSet<(&'a VnetId, &'a VnetId)>,
 }
 
 impl<'a> Matching<'a> {
@@ -124,9 +127,9 @@ impl<'a> Matching<'a> {
         let finder = Finder::new(&estate.config, deployed);
         let networks = estate.units.iter().flat_map(|unit| &unit.networks);
         let found: Vec<_> = networks.map(|network| finder.find(network)).collect();
-        let mut suitors: HashMap<&str, usize> = HashMap::new();
+        let mut claimants: HashMap<&VnetId, usize> = HashMap::new();
         for vnet in found.iter().flatten().flatten() {
-            *suitors.entry(&vnet.key).or_default() += 1;
+            *claimants.entry(&vnet.id).or_default() += 1;
         }
 
         let mut found = found.into_iter();
@@ -136,30 +139,26 @@ impl<'a> Matching<'a> {
             for (network, spoke) in unit.networks.iter().zip(&mut found) {
                 let spoke = match spoke {
                     Ok(Some(vnet))
-                        if suitors.get(&*vnet.key) > Some(&1) && network.id().is_none() =>
+                        if claimants.get(&vnet.id) > Some(&1) && network.id().is_none() =>
                     {
                         Err(Obstacle::new(
-                            format!("another network also matches {}", vnet.id.id()),
+                            format!("another network also matches {}", vnet.id),
                             TELL_APART,
                         ))
                     }
                     spoke => spoke,
                 };
-                matches.extend(network.links.iter().map(|link| Match {
-                    pair: LinkRef {
-                        unit,
-                        network,
-                        link,
-                    },
-                    hub: deployed.vnets.get(&link.hub.key),
+                matches.extend(unit.pairs_of(network).iter().map(|link| Match {
+                    pair: link,
+                    hub: deployed.vnets.get(&link.hub.id),
                     spoke: spoke.as_ref().ok().copied().flatten(),
                     obstacle: spoke.as_ref().err().cloned(),
-                    twin: None,
+                    owner: None,
                 }));
             }
             units.push((unit, matches));
         }
-        let claimed = settle_twins(estate, &mut units);
+        let claimed = settle_shared_pairs(estate, &mut units);
         Self {
             estate,
             deployed,
@@ -169,17 +168,17 @@ impl<'a> Matching<'a> {
     }
 
     /// Whether some link of the estate, excluded or not, stands for the peerings between two VNets.
-    pub fn is_claimed(&self, a: &str, b: &str) -> bool {
+    pub fn is_claimed(&self, a: &VnetId, b: &VnetId) -> bool {
         self.claimed.contains(&(a.min(b), a.max(b)))
     }
 }
 
 /// Deployed peerings that two links stand for, as when two hubs peer, belong to the one that is not excluded.
-fn settle_twins<'a>(
+fn settle_shared_pairs<'a>(
     estate: &Estate,
     units: &mut [(&'a Unit, Vec<Match<'a>>)],
-) -> HashSet<(&'a str, &'a str)> {
-    let mut claims: HashMap<(&str, &str), Vec<&mut Match<'a>>> = HashMap::new();
+) -> HashSet<(&'a VnetId, &'a VnetId)> {
+    let mut claims: HashMap<(&VnetId, &VnetId), Vec<&mut Match<'a>>> = HashMap::new();
     for found in units
         .iter_mut()
         .flat_map(|(_, matches)| matches)
@@ -188,27 +187,25 @@ fn settle_twins<'a>(
         if let Some((a, b)) = found
             .hub
             .zip(found.spoke)
-            .map(|(hub, spoke)| (&*hub.key, &*spoke.key))
+            .map(|(hub, spoke)| (&hub.id, &spoke.id))
         {
             claims.entry((a.min(b), a.max(b))).or_default().push(found);
         }
     }
-    for rivals in claims.values_mut().filter(|rivals| rivals.len() > 1) {
-        let live: Vec<LinkRef<'a>> = rivals
+    for sharers in claims.values_mut().filter(|sharers| sharers.len() > 1) {
+        let live: Vec<&'a Link> = sharers
             .iter()
             .map(|found| found.pair)
-            .filter(|pair| !pair.link.entry.is_excluded())
+            .filter(|pair| !pair.is_excluded())
             .collect();
-        for found in rivals {
-            let other = live
-                .iter()
-                .find(|other| !std::ptr::eq(other.link, found.pair.link));
-            match (other, found.pair.link.entry.is_excluded()) {
-                (Some(other), true) => found.twin = Some(*other),
+        for found in sharers {
+            let other = live.iter().find(|other| **other != found.pair);
+            match (other, found.pair.is_excluded()) {
+                (Some(other), true) => found.owner = Some(*other),
                 (Some(other), false) => {
                     let cause = format!(
                         "{other} in `{}` stands for the same peerings",
-                        estate.folder(other.unit)
+                        estate.folder(other.unit())
                     );
                     found.obstacle = Some(Obstacle::new(
                         cause,

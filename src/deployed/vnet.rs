@@ -10,19 +10,19 @@ use crate::{
 
 #[derive(Default)]
 pub struct Deployed {
-    /// By [`VnetId::key`]: those in the dumps, and those that their peerings point at.
-    pub vnets: HashMap<String, DeployedVnet>,
+    /// Those in the dumps, and those that their peerings point at.
+    pub vnets: HashMap<VnetId, DeployedVnet>,
 }
 
 pub struct DeployedVnet {
     /// In the spelling of the most direct source: its own entry, else a peering's ID, else a reference to it.
     pub id: VnetId,
-    pub key: String,
+
     pub address_space: Option<Vec<String>>,
     /// Where a dump gives the VNet with the full list of its peerings, and how many those are.
     pub listed: Option<(Place, usize)>,
-    /// By the key of the remote VNet, to which Azure allows one.
-    pub peerings: BTreeMap<String, Box<DeployedPeering>>,
+    /// By the remote VNet, to which Azure allows one.
+    pub peerings: BTreeMap<VnetId, Box<DeployedPeering>>,
 }
 
 pub struct DeployedPeering {

@@ -39,6 +39,7 @@ rules! {
     HubLimit "hub-limit" "A hub is near or past its limit of peerings",
     DependencyCycle "dependency-cycle" "Units wait for each other's hubs",
     HubUnit "hub-unit" "The hub table does not name the unit that builds a hub",
+    InvalidAddress "invalid-address" "A network's address space holds something that is no prefix",
     StaleValue "stale-value" "A value under `networks` is not the one that the block computes",
     NotChecked "not-checked" "A unit's Terraform files are out of sight",
 }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::Serialize;
 
 use crate::{
-    azure,
+    azure::{self, Name, VnetId},
     deployed::{DeployedPeering, Match, Matching},
-    model::{Hub, LinkRef, Role, Unit},
+    model::{Hub, Link, Role, Unit},
     settings::side,
 };
 
@@ -35,12 +35,12 @@ impl Drift {
     /// Compares the links of the units that are `selected`.
     pub fn add_links(&mut self, matching: &Matching<'_>, selected: impl Fn(&Unit) -> bool) {
         for (unit, matches) in matching.units.iter().filter(|(unit, _)| selected(unit)) {
-            let folder = matching.estate.folder(unit);
-            let unseen = unit.unseen_labels().into_iter();
+            let folder = matching.estate.folder(&unit.dir);
+            let unseen = unit.unknown_labels.iter();
             self.warnings.extend(unseen.map(|label| {
                 format!("`{label}` in `{folder}` was not compared: its block is out of sight")
             }));
-            for found in matches.iter().filter(|found| found.twin.is_none()) {
+            for found in matches.iter().filter(|found| found.owner.is_none()) {
                 self.add_link(found, &folder);
             }
         }
@@ -48,7 +48,7 @@ impl Drift {
 
     fn add_link(&mut self, found: &Match<'_>, folder: &str) {
         let pair = found.pair;
-        let excluded = pair.link.entry.is_excluded();
+        let excluded = pair.is_excluded();
         let mut warn = |what: &str, cause: &str| {
             self.warnings
                 .push(format!("{pair} in `{folder}` {what}: {cause}"))
@@ -109,8 +109,8 @@ impl Drift {
             .extend(differences.into_iter().map(|(kind, message)| Difference {
                 kind,
                 unit: Some(folder.to_owned()),
-                network: Some(pair.network.label.clone()),
-                hub: pair.hub().name().to_owned(),
+                network: Some(pair.network.to_string()),
+                hub: pair.hub.name.to_string(),
                 message,
             }));
     }
@@ -118,12 +118,12 @@ impl Drift {
     /// Reports the peerings on hubs that no link of the whole estate stands for.
     pub fn add_unaccounted(&mut self, matching: &Matching<'_>) {
         // A network that could not be matched may own any of its hubs' peerings to a VNet of its name, if it has one.
-        let mut unmatched: HashMap<(&str, Option<String>), LinkRef<'_>> = HashMap::new();
+        let mut unmatched: HashMap<(&VnetId, Option<Name>), &Link> = HashMap::new();
         for found in matching.units.iter().flat_map(|(_, matches)| matches) {
-            if found.obstacle.is_some() && !found.pair.link.entry.is_excluded() {
-                let name = found.pair.network.name.text().map(str::to_lowercase);
+            if found.obstacle.is_some() && !found.pair.is_excluded() {
+                let name = found.pair.network.name.text().map(Name::new);
                 unmatched
-                    .entry((&found.pair.hub().key, name))
+                    .entry((&found.pair.hub.id, name))
                     .or_insert(found.pair);
             }
         }
@@ -131,12 +131,12 @@ impl Drift {
             .estate
             .units
             .iter()
-            .find(|unit| !unit.unseen_labels().is_empty());
-        let hubs: BTreeMap<&str, &Hub> = matching
+            .find(|unit| !unit.unknown_labels.is_empty());
+        let hubs: BTreeMap<&VnetId, &Hub> = matching
             .estate
             .config
             .hubs()
-            .map(|hub| (&*hub.key, &**hub))
+            .map(|hub| (&hub.id, &**hub))
             .collect();
         for (key, hub) in hubs {
             let peerings = matching
@@ -149,15 +149,15 @@ impl Drift {
                 let what = format!(
                     "`{}` on `{}`, to {}",
                     peering.name(),
-                    hub.name(),
-                    peering.remote.id()
+                    hub.name,
+                    peering.remote
                 );
-                let names = [Some(peering.remote.name.to_lowercase()), None];
+                let names = [Some(peering.remote.name.clone()), None];
                 let owner = names
                     .into_iter()
                     .find_map(|name| unmatched.get(&(key, name)))
-                    .map(|pair| pair.unit);
-                match owner.or(unseen) {
+                    .map(|pair| pair.unit());
+                match owner.or(unseen.map(|unit| &*unit.dir)) {
                     Some(unit) => self.warnings.push(format!(
                         "{what}, may belong to `{}`, or to no unit",
                         matching.estate.folder(unit)
@@ -166,7 +166,7 @@ impl Drift {
                         kind: "unaccounted",
                         unit: None,
                         network: None,
-                        hub: hub.name().to_owned(),
+                        hub: hub.name.to_string(),
                         message: format!("no unit accounts for {what}"),
                     }),
                 }
@@ -227,7 +227,7 @@ fn link_differences(found: &Match<'_>) -> Vec<(&'static str, String)> {
 }
 
 fn setting_differences(
-    pair: LinkRef<'_>,
+    pair: &Link,
     role: Role,
     side: &DeployedPeering,
 ) -> Vec<(&'static str, String)> {

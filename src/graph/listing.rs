@@ -5,28 +5,28 @@ use serde::Serialize;
 use crate::render::{self, table::table};
 use crate::{
     diagnostic::printable,
-    model::{Estate, LinkRef, NetworkKind, Role},
+    model::{Estate, Link, NetworkKind, Role},
     resolve::order::Order,
 };
 
 #[derive(Serialize)]
 struct Graph<'a> {
     waves: Vec<Vec<String>>,
-    links: Vec<Link<'a>>,
+    links: Vec<Row<'a>>,
 }
 
 #[derive(Serialize)]
-struct Link<'a> {
+struct Row<'a> {
     unit: String,
-    network: &'a str,
+    network: String,
     hub: &'a str,
 }
 
 pub fn json(estate: &Estate, order: &Order<'_>) -> String {
-    let links = estate.links().map(|link| Link {
-        unit: estate.folder(link.unit),
-        network: &link.network.label,
-        hub: link.hub().name(),
+    let links = estate.links().map(|link| Row {
+        unit: estate.folder(link.unit()),
+        network: link.network.to_string(),
+        hub: &link.hub.name,
     });
     render::json(&Graph {
         waves: waves(estate, order),
@@ -50,9 +50,9 @@ pub fn text(estate: &Estate, order: &Order<'_>) -> String {
             .filter_map(|(applies, note)| applies.then_some(note))
             .collect();
         [
-            estate.folder(link.unit),
-            link.network.label.clone(),
-            link.hub().name().to_owned(),
+            estate.folder(link.unit()),
+            link.network.to_string(),
+            link.hub.name.to_string(),
             notes.join(", "),
         ]
     });
@@ -68,8 +68,8 @@ fn waves(estate: &Estate, order: &Order<'_>) -> Vec<Vec<String>> {
     named.collect()
 }
 
-pub(super) fn uses_gateway(link: LinkRef<'_>) -> bool {
+pub(super) fn uses_gateway(link: &Link) -> bool {
     Role::BOTH
         .into_iter()
-        .any(|role| link.link.remote_gateways(role).is_some())
+        .any(|role| link.remote_gateways(role).is_some())
 }

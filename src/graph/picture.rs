@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::model::{Estate, Hub, NetworkKind};
+use crate::model::{Estate, Hub, NetworkKind, VnetKey};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Shape {
@@ -30,7 +30,7 @@ pub struct Picture<'a> {
     pub(super) nodes: Vec<Node<'a>>,
     pub(super) regions: BTreeMap<&'a str, Vec<usize>>,
     pub(super) edges: Vec<Edge>,
-    by_key: HashMap<&'a str, usize>,
+    by_key: HashMap<&'a VnetKey, usize>,
 }
 
 impl<'a> Picture<'a> {
@@ -38,7 +38,7 @@ impl<'a> Picture<'a> {
         let mut picture = Self::default();
         for unit in &estate.units {
             for network in &unit.networks {
-                let spoke = match (&network.hub, &network.region) {
+                let spoke = match (&network.hub, network.region.text()) {
                     (Some(hub), _) => picture.hub(hub, estate),
                     (None, Some(region)) => picture.node(&network.key, region, || {
                         let (shape, note) = match network.kind {
@@ -46,19 +46,19 @@ impl<'a> Picture<'a> {
                             _ => (Shape::Managed, ""),
                         };
                         Node {
-                            title: &network.label,
-                            caption: estate.folder(unit) + note,
+                            title: network.label(),
+                            caption: estate.folder(&unit.dir) + note,
                             shape,
                         }
                     }),
                     (None, None) => continue,
                 };
-                for link in network.live_links() {
-                    let gateway = super::listing::uses_gateway(crate::model::LinkRef {
-                        unit,
-                        network,
-                        link,
-                    });
+                for link in unit
+                    .pairs_of(network)
+                    .iter()
+                    .filter(|link| !link.is_excluded())
+                {
+                    let gateway = super::listing::uses_gateway(link);
                     let hub = picture.hub(&link.hub, estate);
                     picture.edges.push(Edge {
                         spoke,
@@ -72,20 +72,20 @@ impl<'a> Picture<'a> {
     }
 
     fn hub(&mut self, hub: &'a Hub, estate: &Estate) -> usize {
-        self.node(&hub.key, &hub.region, || {
-            let caption = hub
-                .unit
-                .as_ref()
-                .map_or_else(|| hub.id.group.clone(), |unit| estate.config.folder(unit));
+        self.node(&hub.key, hub.region.as_deref().unwrap_or("other"), || {
+            let caption = hub.unit.as_ref().map_or_else(
+                || hub.id.group.to_string(),
+                |unit| estate.config.folder(unit),
+            );
             Node {
-                title: hub.name(),
+                title: &hub.name,
                 caption,
                 shape: Shape::Hub,
             }
         })
     }
 
-    fn node(&mut self, key: &'a str, region: &'a str, new: impl FnOnce() -> Node<'a>) -> usize {
+    fn node(&mut self, key: &'a VnetKey, region: &'a str, new: impl FnOnce() -> Node<'a>) -> usize {
         *self.by_key.entry(key).or_insert_with(|| {
             self.regions
                 .entry(region)

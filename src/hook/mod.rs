@@ -34,6 +34,7 @@ pub fn run(context: &Context, options: &HookOptions) -> Result<Exit> {
     let request = Request {
         module_version: options.module_version.clone(),
         force: options.force,
+        generates: true,
     };
     let loaded = load::unit_here(context, options.unit.as_deref(), &request)?;
     let LoadedUnit { unit, config, .. } = &loaded;
@@ -45,7 +46,13 @@ pub fn run(context: &Context, options: &HookOptions) -> Result<Exit> {
     });
     let obstacles = obstacles(&loaded, &files, options.force);
 
-    log::warnings(&unit.warnings);
+    log::warnings(
+        config
+            .lint_failures
+            .iter()
+            .chain(&unit.lint_failures)
+            .chain(&unit.warnings),
+    );
     let exit = Exit::Findings.when(log::findings(&lint::outside_lint(lint::unit(unit))));
     if options.dry_run {
         log::warnings(obstacles);
@@ -60,7 +67,7 @@ pub fn run(context: &Context, options: &HookOptions) -> Result<Exit> {
             Some(render::preview(target.file_name(), content.as_ref()?))
         });
         write::stdout(&previews.collect::<String>())?;
-    } else if unit.in_sight {
+    } else if unit.unread.is_none() {
         save(context, &loaded, &files)?;
     } else if context.environment.hook_command().is_some() {
         return Err(Error::HookOutsideCopy);

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 pub use rules::{Escapes, cycles, estate, sorted, unit};
 
 use crate::{
-    diagnostic::{Exit, Finding, Result, log},
+    diagnostic::{Error, Exit, Finding, Result, log},
     load::{self, Context, Loaded},
     write,
 };
@@ -32,6 +32,14 @@ pub fn run(
     for error in loaded.errors() {
         log::error(error);
     }
+    let of_configs = loaded
+        .estates
+        .iter()
+        .flat_map(|estate| &estate.config.lint_failures);
+    let failures = of_configs.chain(loaded.units().flat_map(|unit| &unit.lint_failures));
+    let failed = Error::unless_empty(failures.cloned().collect())
+        .inspect_err(log::error)
+        .is_err();
     log::warnings(loaded.units().flat_map(|unit| &unit.warnings));
     let found = sorted(
         loaded
@@ -56,7 +64,7 @@ pub fn run(
     // The process is about to end, and freeing a large estate piece by piece takes a tenth of the run.
     std::mem::forget(loaded);
     Ok(Exit::Failed
-        .when(unreadable > 0)
+        .when(failed || unreadable > 0)
         .and(Exit::Findings.when(denied)))
 }
 
@@ -78,7 +86,7 @@ pub fn check_model(loaded: &Loaded) -> Exit {
             .units()
             .filter(|unit| loaded.is_selected(&unit.dir.path))
     };
-    log::warnings(selected().flat_map(|unit| &unit.warnings));
+    log::warnings(selected().flat_map(|unit| unit.lint_failures.iter().chain(&unit.warnings)));
     let findings = outside_lint(
         selected()
             .flat_map(|unit| &unit.findings)

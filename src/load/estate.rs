@@ -148,6 +148,7 @@ fn load(
                     .or_insert_with(|| Estate {
                         config,
                         units: Vec::new(),
+                        is_whole: false,
                     });
                 estate.units.push(*unit);
             }

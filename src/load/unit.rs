@@ -2,7 +2,7 @@ use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use super::{Context, configs::Configs};
 use crate::{
-    diagnostic::{Place, Result, printable},
+    diagnostic::{Diagnostic, Place, Result, printable},
     model::{Config, Target, Unit},
     read::{
         self, MODULE_OVERRIDES, PEERING_OVERRIDES,
@@ -10,7 +10,7 @@ use crate::{
         terragrunt::{self, Terragrunt},
         unit::Code,
     },
-    resolve::{self, Blocks, Request, Sight, UnitInput},
+    resolve::{self, Blocks, Request, UnitInput},
 };
 
 /// The unit that a run stands in, with what writing its output needs.
@@ -80,13 +80,17 @@ impl<'a> Scanned<'a> {
 
     pub fn resolve(self, config: &Config, request: &Request, in_hook: bool) -> Result<Unit> {
         let dotfiles = read::unit::dotfiles(self.site, &self.code, config.modules.is_some())?;
-        let sight = self.sight(in_hook);
+        let unread = self.unread(in_hook);
+        let disk = &self.site.unit.disk;
+        let find_folder =
+            &|path: &Path| Some(disk.named_dir(path)).filter(|dir| disk.is_dir(&dir.path));
         resolve::unit(
             UnitInput {
                 dir: self.site.unit.dir.clone(),
                 blocks: self.blocks,
                 dotfiles,
-                sight,
+                unread,
+                find_folder,
             },
             config,
             request,
@@ -98,10 +102,8 @@ impl<'a> Scanned<'a> {
     }
 
     /// A copy holds all that Terraform will see. In the unit's own folder, Terragrunt may yet bring in more.
-    fn sight(&self, in_hook: bool) -> Sight {
-        let Some(terragrunt) = self.terragrunt.filter(|_| self.site.copy.is_none()) else {
-            return Sight::Whole;
-        };
+    fn unread(&self, in_hook: bool) -> Option<Diagnostic> {
+        let terragrunt = self.terragrunt.filter(|_| self.site.copy.is_none())?;
         // Before 1.0, Terragrunt runs the hooks of a unit without a source in place, after it has generated files.
         let awaits_network = terragrunt.may_add_code
             && !self.blocks.has_networks()
@@ -109,10 +111,6 @@ impl<'a> Scanned<'a> {
         let unfinished = !in_hook
             && (terragrunt.generates_network || awaits_network || !self.blocks.has_markers());
         let partial = (terragrunt.has_other_source || unfinished) && (self.is_unit() || in_hook);
-        if partial {
-            Sight::Partial(terragrunt.place.clone())
-        } else {
-            Sight::Whole
-        }
+        partial.then(|| Diagnostic::new(&terragrunt.place, "this unit's `.tf` files are out of sight, so its networks were not checked").help("its hook still checks them; for `deps`, `graph`, `adopt` and `drift`, state them under `networks`"))
     }
 }

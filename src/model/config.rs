@@ -1,18 +1,14 @@
-use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
+use foldhash::HashMap;
+use globset::GlobSet;
+
+use super::{Dir, Hub, paths};
 use crate::{
-    azure::VnetId,
-    diagnostic::{Located, Place},
-    model::paths,
-    settings::{Value, config::ModuleEntry, side::Options},
+    azure::{Name, SubscriptionId},
+    diagnostic::{Diagnostic, Located, Place},
+    settings::{Value, config::ModuleEntry},
 };
-
-/// A folder as it was reached, and as it is once symlinks are followed.
-#[derive(Clone, Debug)]
-pub struct Dir {
-    pub path: PathBuf,
-    pub real: PathBuf,
-}
 
 /// An estate's hub table, checked and with `REGION` filled in.
 pub struct Config {
@@ -21,37 +17,61 @@ pub struct Config {
     pub file: Arc<str>,
     /// Sorted by alias.
     pub providers: Vec<Arc<Provider>>,
+    /// The arguments that every generated provider gets.
+    pub provider_arguments: BTreeMap<String, Value>,
     /// Each region's hubs, sorted by name.
     pub regions: BTreeMap<String, Vec<Arc<Hub>>>,
+    /// The same hubs by name, in the order of their regions.
+    pub by_name: HashMap<Name, Vec<Arc<Hub>>>,
+    pub spokes: Spokes,
     pub modules: Option<BTreeMap<String, Located<ModuleEntry>>>,
     pub max_peerings: usize,
+    pub fail_on_missing_hub: bool,
+    /// Faults that leave the config usable: each is a warning, and fails `lint` alone.
+    pub lint_failures: Vec<Diagnostic>,
+}
+
+/// The globs of all hubs' `spokes`, so that a unit's folder is matched once however many hubs there are.
+#[derive(Default)]
+pub struct Spokes {
+    pub globs: Vec<Located<String>>,
+    pub set: GlobSet,
 }
 
 #[derive(Debug)]
 pub struct Provider {
     pub alias: String,
-    pub subscription: String,
+    pub subscription: SubscriptionId,
     pub arguments: BTreeMap<String, Value>,
-    pub place: Place,
-}
-
-/// One entry of the hub table. A VNet that serves several regions has one in each.
-#[derive(Debug)]
-pub struct Hub {
-    pub id: VnetId,
-    /// [`VnetId::key`].
-    pub key: String,
-    pub alias: String,
-    /// The region that the VNet is in.
-    pub region: String,
-    pub unit: Option<Dir>,
-    pub options: Options,
     pub place: Place,
 }
 
 impl Config {
     pub fn hubs(&self) -> impl Iterator<Item = &Arc<Hub>> {
         self.regions.values().flatten()
+    }
+
+    /// The entries of one name, in any region and letter case.
+    pub fn hubs_named(&self, name: &str) -> &[Arc<Hub>] {
+        self.by_name
+            .get(&Name::new(name))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// A subscription's first alias.
+    pub fn provider_of(&self, subscription: &SubscriptionId) -> Option<&Arc<Provider>> {
+        self.providers
+            .iter()
+            .find(|provider| provider.subscription == *subscription)
+    }
+
+    /// The positions in [`Spokes::globs`] of those that match a unit.
+    pub fn globs_matching(&self, unit: &Dir) -> Vec<usize> {
+        if self.spokes.globs.is_empty() {
+            Vec::new()
+        } else {
+            self.spokes.set.matches(self.folder(unit))
+        }
     }
 
     /// A folder's name in the hub table, in graphs and in JSON.
@@ -61,15 +81,5 @@ impl Config {
         } else {
             paths::relative(&self.dir.real, &dir.real)
         }
-    }
-}
-
-impl Hub {
-    pub fn name(&self) -> &str {
-        &self.id.name
-    }
-
-    pub fn is_built_by(&self, unit: &Dir) -> bool {
-        self.unit.as_ref().is_some_and(|own| own.real == unit.real)
     }
 }

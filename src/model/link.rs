@@ -1,16 +1,16 @@
 use std::{fmt, sync::Arc};
 
-use super::{Fact, Hub, Network, Unit};
+use super::{Address, Dir, Fact, Hub, Known, Network, Origin, VnetKey};
 use crate::{
     diagnostic::{Located, Place},
     settings::{
-        overrides::LinkEntry,
+        overrides::{LinkEntry, Manage},
         side::{self, Reach, Setting, Side, SideKey},
     },
 };
 
 /// One of a link's two peerings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
     Hub,
     Spoke,
@@ -32,17 +32,26 @@ impl Role {
     }
 }
 
-#[derive(Debug)]
+/// A network and a VNet that it peers with, or is excluded from. Every topology is this one record: the far VNet is
+/// the hub side, wherever it is. Two links are equal if they have one address in one unit.
+#[derive(Clone, Debug)]
 pub struct Link {
+    pub address: Address,
+    pub network: Arc<Network>,
     pub hub: Arc<Hub>,
+    /// Its settings in the overrides, an instance's over its block's.
     pub entry: Arc<LinkEntry>,
     /// Its entry in the overrides, else the network's block.
     pub place: Place,
+    /// Whether the hub table alone gives this link, so that it needs no `include` or `vnet`.
+    pub is_default: bool,
+    /// The network of the same unit that builds the hub.
+    pub hub_builder: Option<Arc<Network>>,
 }
 
 /// The label of a link's block. Labels are state addresses, so this rule never changes.
 pub fn link_label(network: &str, hub: &str) -> String {
-    // The network's label is a valid one already, and a VNet's name is ASCII.
+    // The network's label is a valid one already.
     format!(
         "{network}-{}",
         hub.replace(|c: char| !(c.is_ascii_alphanumeric() || c == '-'), "_")
@@ -50,6 +59,35 @@ pub fn link_label(network: &str, hub: &str) -> String {
 }
 
 impl Link {
+    pub fn unit(&self) -> &Dir {
+        &self.network.unit
+    }
+
+    pub fn is_excluded(&self) -> bool {
+        self.entry.is_excluded()
+    }
+
+    pub fn manage(&self) -> Manage {
+        self.entry
+            .manage
+            .as_ref()
+            .map_or(Manage::Both, |manage| manage.value)
+    }
+
+    /// Whether a side is this unit's to make, unless the link is excluded.
+    pub fn manages(&self, role: Role) -> bool {
+        match self.manage() {
+            Manage::Both => true,
+            Manage::Spoke => role == Role::Spoke,
+            Manage::None => false,
+        }
+    }
+
+    /// Whether the link has a block in `peerings.tf`.
+    pub fn is_generated(&self) -> bool {
+        !self.is_excluded() && self.manages(Role::Spoke)
+    }
+
     pub fn side(&self, role: Role) -> &Side {
         role.pick(&self.entry.hub, &self.entry.spoke)
     }
@@ -77,66 +115,61 @@ impl Link {
             .filter(|setting| setting.is_true())
             .map(|setting| &setting.place)
     }
-}
-
-/// A link with what it belongs to.
-#[derive(Clone, Copy)]
-pub struct LinkRef<'a> {
-    pub unit: &'a Unit,
-    pub network: &'a Network,
-    pub link: &'a Link,
-}
-
-impl<'a> LinkRef<'a> {
-    pub fn hub(self) -> &'a Hub {
-        &self.link.hub
-    }
-
-    pub fn label(self) -> String {
-        link_label(&self.network.label, self.hub().name())
-    }
-
-    /// The key of the VNet that a side's peering is on.
-    pub fn vnet_key(self, role: Role) -> &'a str {
-        role.pick(&self.hub().key, &self.network.key)
+    /// The VNet that a side's peering is on.
+    pub fn vnet_key(&self, role: Role) -> &VnetKey {
+        role.pick(&self.hub.key, &self.network.key)
     }
 
     /// What messages call the VNet that a side's peering is on.
-    pub fn vnet_label(self, role: Role) -> &'a str {
-        role.pick(self.hub().name(), &self.network.label)
+    pub fn vnet_label(&self, role: Role) -> String {
+        match role {
+            Role::Hub => self.hub.name.to_string(),
+            Role::Spoke => self.network.to_string(),
+        }
     }
 
     /// A side's name, where that can be known, and what decides it.
-    pub fn name(self, role: Role) -> Option<Located<String>> {
-        if let Some(name) = self.link.side(role).get(side::NAME) {
-            return Some(Located::new(name.text()?.to_owned(), &name.place));
+    pub fn name(&self, role: Role) -> Option<Known<String>> {
+        if let Some(name) = self.side(role).get(side::NAME) {
+            return Some(Known::new(
+                name.text()?.to_owned(),
+                &name.place,
+                Origin::Literal,
+            ));
         }
         match (role, &self.network.name_override) {
             (Role::Spoke, Fact::Known(name)) => Some(name.clone()),
-            (Role::Spoke, Fact::Computed(_)) => None,
+            (Role::Spoke, Fact::Unknown(_)) => None,
             _ => {
-                let (hub, spoke) = (self.hub().name(), self.network.name.known()?);
+                let (hub, spoke) = (&*self.hub.id.name, self.network.name.known()?);
                 let [own, other] = role.pick([hub, spoke], [spoke, hub]);
-                Some(Located::new([own, "-", other].concat(), &spoke.place))
+                Some(Known::new(
+                    [own, "-", other].concat(),
+                    &spoke.place,
+                    spoke.origin.clone(),
+                ))
             }
         }
     }
 
     /// The value that the peering module will give a side's key, where that can be known.
-    pub fn value(self, role: Role, key: &SideKey) -> Option<Setting> {
+    pub fn value(&self, role: Role, key: &SideKey) -> Option<Setting> {
         if key == side::NAME {
             return self.name(role).map(|name| Setting::Text(name.value));
         }
-        let written = self
-            .link
-            .written(role, key)
-            .map(|setting| setting.value.clone());
-        written.or_else(|| key.default(self.link.remote_gateways(role.other()).is_some()))
+        let written = self.written(role, key).map(|setting| setting.value.clone());
+        written.or_else(|| key.default(self.remote_gateways(role.other()).is_some()))
     }
 }
 
-impl fmt::Display for LinkRef<'_> {
+impl PartialEq for Link {
+    fn eq(&self, other: &Self) -> bool {
+        self.address == other.address && self.unit() == other.unit()
+    }
+}
+
+impl fmt::Display for Link {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` to `{}`", self.network.label, self.hub().name())
+        write!(f, "`{}` to `{}`", self.network, self.hub.name)
     }
 }

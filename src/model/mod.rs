@@ -1,7 +1,11 @@
 //! The resolved model. What is linted, rendered, adopted and compared is this, and nothing else.
 
+mod address;
+mod assertion;
 mod config;
-
+mod dir;
+mod fact;
+mod hub;
 mod link;
 mod network;
 pub mod paths;
@@ -9,9 +13,14 @@ mod source;
 mod target;
 mod unit;
 
-pub use config::{Config, Dir, Hub, Provider};
-pub use link::{Link, LinkRef, Role, link_label};
-pub use network::{Fact, Network, NetworkKind, Repeat};
+pub use address::{Address, InstanceKey};
+pub use assertion::{Assertion, Claim};
+pub use config::{Config, Provider, Spokes};
+pub use dir::Dir;
+pub use fact::{Fact, Known, Origin};
+pub use hub::Hub;
+pub use link::{Link, Role, link_label};
+pub use network::{Bootstrap, Network, NetworkKind, Repeat, VnetKey};
 pub use source::{Marker, ModuleSource, Pin};
 pub use target::{HEADER, IMPORTS_FILE, Target, is_generated};
 pub use unit::{Estate, Move, Unit};

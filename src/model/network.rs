@@ -1,117 +1,95 @@
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
 use ipnet::IpNet;
 
-use super::{Dir, Hub, Link};
-use crate::{
-    azure::{self, VnetId},
-    diagnostic::{Located, Place},
-};
-
-/// What is known of one of a network's values.
-#[derive(Clone, Debug)]
-pub enum Fact<T> {
-    Absent,
-    /// An expression, written at this place.
-    Computed(Place),
-    Known(Located<T>),
-}
-
-impl<T> Fact<T> {
-    pub fn known(&self) -> Option<&Located<T>> {
-        if let Self::Known(value) = self {
-            Some(value)
-        } else {
-            None
-        }
-    }
-
-    pub fn is_computed(&self) -> bool {
-        matches!(self, Self::Computed(_))
-    }
-}
-
-impl Fact<String> {
-    pub fn text(&self) -> Option<&str> {
-        self.known().map(|text| text.as_str())
-    }
-
-    /// Whether the value is the same name as `other`, if that can be told.
-    pub fn is(&self, other: &str) -> Option<bool> {
-        self.text().map(|text| azure::same(text, other))
-    }
-}
+use super::{Address, Dir, Fact, Hub};
+use crate::{azure::VnetId, diagnostic::Place};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NetworkKind {
     Managed,
     Unmanaged,
-    /// Its block is out of sight, and only `networks` in the overrides tells of it.
-    Unseen,
+    /// Its block could not be read, and only `networks` in the overrides tells of it.
+    Unread,
 }
 
+/// How a block is repeated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Repeat {
     Once,
     ForEach,
-    /// With its value, if that is a literal.
-    Count(Option<usize>),
+    Count,
 }
 
+/// Equal for two networks or hubs only if they are known to be one VNet.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum VnetKey {
+    Id(VnetId),
+    /// A network whose ID is not wholly known, by its unit and address.
+    Declared(Arc<Dir>, Address),
+}
+
+/// The arguments of a managed network's bootstrap block. With genpeer's modules they place the VNet. Another module may
+/// ignore them, so they never tell VNets apart.
+#[derive(Clone, Debug, Default)]
+pub struct Bootstrap {
+    pub group: Fact<String>,
+    pub location: Fact<String>,
+}
+
+/// A network block, or one instance of it where its keys are known. It displays as `spoke["a"]`.
 #[derive(Debug)]
 pub struct Network {
-    pub label: String,
+    pub unit: Arc<Dir>,
+    pub address: Address,
     pub kind: NetworkKind,
     pub place: Place,
     pub repeat: Repeat,
+    /// How many VNets this stands for. It is 1 unless the block has no instance, too many to list, or unknown ones.
+    pub instances: Fact<usize>,
+    /// `generate_peerings`; false too where `GENPEER` is.
+    pub peers: Fact<bool>,
+    /// It is looked for only if the network peers.
+    pub region: Fact<String>,
     pub name: Fact<String>,
     pub group: Fact<String>,
-    /// The bootstrap block's literal group. It may not be the VNet's, so it only tells how to spell a group.
-    pub bootstrap_group: Option<String>,
     pub subscription: Fact<String>,
+    /// Each prefix as it is written, since a change between equal spaces still syncs a peering.
     pub address_space: Fact<Vec<IpNet>>,
     /// An unmanaged network's `vnet_peering_name_override`.
     pub name_override: Fact<String>,
+    pub bootstrap: Bootstrap,
+    /// Whether its unit builds the VNet: it is managed, or has `module_output = true`.
+    pub is_built_here: bool,
     /// What `azurerm.spoke` is, such as `azurerm.identity`.
     pub provider: String,
-    /// The hub that this network is.
+    /// The entry of the hub table that this network is.
     pub hub: Option<Arc<Hub>>,
-    /// Equal for two networks or hubs only if they are known to be one VNet.
-    pub key: String,
-    /// Set if the network peers.
-    pub region: Option<String>,
-    /// One for each other hub of the region, the excluded ones too.
-    pub links: Vec<Link>,
+    pub key: VnetKey,
 }
 
 impl Network {
-    /// How many VNets the block stands for, if that can be told.
-    pub fn instances(&self) -> Option<usize> {
-        match self.repeat {
-            _ if self.kind == NetworkKind::Unseen => None,
-            Repeat::Once => Some(1),
-            Repeat::Count(count) => count,
-            Repeat::ForEach => None,
-        }
+    pub fn label(&self) -> &str {
+        &self.address.label
+    }
+
+    /// How many VNets this stands for, if that can be told.
+    pub fn count(&self) -> Option<usize> {
+        self.instances.known().map(|count| count.value)
     }
 
     /// Whether the VNet is sure to exist, so that a clash with it is a real one.
     pub fn is_certain(&self) -> bool {
-        self.instances().is_some_and(|count| count > 0)
+        self.count().is_some_and(|count| count > 0)
     }
 
     /// The VNet's ID, if all of it is known.
-    pub fn id(&self) -> Option<VnetId> {
-        let part = |fact: &Fact<String>, of_hub: fn(&VnetId) -> &String| {
-            fact.text()
-                .map(str::to_owned)
-                .or_else(|| Some(of_hub(&self.hub.as_ref()?.id).clone()))
-        };
-        Some(VnetId {
-            subscription: part(&self.subscription, |id| &id.subscription)?,
-            group: part(&self.group, |id| &id.group)?,
-            name: part(&self.name, |id| &id.name)?,
-        })
+    pub fn id(&self) -> Option<&VnetId> {
+        if let VnetKey::Id(id) = &self.key {
+            Some(id)
+        } else {
+            None
+        }
     }
 
     /// Whether the network has this VNet's name, and nothing known of it says that it is another.
@@ -120,13 +98,16 @@ impl Network {
             && self.group.is(&vnet.group) != Some(false)
             && self.subscription.is(&vnet.subscription) != Some(false)
     }
+}
 
-    /// Whether the network, which is in `unit`, is known to be this hub.
-    pub fn is_hub(&self, hub: &Hub, unit: &Dir) -> bool {
-        self.may_be(&hub.id) && (self.group.known().is_some() || hub.is_built_by(unit))
+impl PartialEq for Network {
+    fn eq(&self, other: &Self) -> bool {
+        self.address == other.address && self.unit == other.unit
     }
+}
 
-    pub fn live_links(&self) -> impl Iterator<Item = &Link> {
-        self.links.iter().filter(|link| !link.entry.is_excluded())
+impl fmt::Display for Network {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.address.name())
     }
 }

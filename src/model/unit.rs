@@ -1,6 +1,6 @@
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
-use super::{Config, Dir, LinkRef, Marker, Network, NetworkKind, Pin, Provider, Target};
+use super::{Assertion, Config, Dir, Link, Marker, Network, Pin, Provider, Target};
 use crate::{
     diagnostic::{Diagnostic, Finding, Located},
     settings::overrides::Overrides,
@@ -9,85 +9,74 @@ use crate::{
 /// One Terragrunt folder, resolved.
 #[derive(Debug)]
 pub struct Unit {
-    pub dir: Dir,
-    /// Sorted by label.
-    pub networks: Vec<Network>,
+    pub dir: Arc<Dir>,
+    /// Sorted by address.
+    pub networks: Vec<Arc<Network>>,
+    /// Every link in the order of the networks, the excluded ones too.
+    pub pairs: Vec<Link>,
     pub overrides: Overrides,
     /// The `source` of the link blocks.
     pub peering_marker: Marker,
+    /// The `moved` blocks to generate.
     pub moves: Vec<Move>,
+    /// The `moved` blocks of the unit's own code.
+    pub written_moves: Vec<Move>,
+    pub assertions: Vec<Assertion>,
     /// The provider blocks to generate.
     pub providers: Vec<Arc<Provider>>,
     /// Sorted by label.
     pub pins: Vec<Pin>,
     /// Files that genpeer did not write but would have to replace, and on which a network depends.
     pub holding_networks: Vec<Located<Target>>,
-    /// False if some of the unit's `.tf` files are out of sight.
-    pub in_sight: bool,
+    /// Set if some of the unit's code could not be read: where it comes from, and why not.
+    pub unread: Option<Diagnostic>,
+    /// The names in the overrides whose links cannot be told, since their block or its instances are not known.
+    pub unknown_labels: Vec<String>,
     /// What resolving found. With an error among them, the model is not what the user meant.
     pub findings: Vec<Finding>,
     /// Warnings that belong to no lint rule.
     pub warnings: Vec<Diagnostic>,
+    /// Faults in a unit that may well be applied and working: each is a warning, and is exit 1 for `lint` alone.
+    pub lint_failures: Vec<Diagnostic>,
 }
 
-/// A `moved` block for a link.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// A `moved` block, with both addresses as Terraform writes them.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Move {
     pub from: String,
     pub to: String,
 }
 
 impl Unit {
-    /// Every pair of a peering network and a hub of its region, the excluded ones too.
-    pub fn pairs(&self) -> impl Iterator<Item = LinkRef<'_>> {
-        self.networks.iter().flat_map(move |network| {
-            network.links.iter().map(move |link| LinkRef {
-                unit: self,
-                network,
-                link,
-            })
-        })
+    /// The links that are not excluded, whoever manages them.
+    pub fn links(&self) -> impl Iterator<Item = &Link> {
+        self.pairs.iter().filter(|pair| !pair.is_excluded())
     }
 
-    pub fn links(&self) -> impl Iterator<Item = LinkRef<'_>> {
-        self.pairs().filter(|pair| !pair.link.entry.is_excluded())
+    /// One network's part of [`Self::pairs`].
+    pub fn pairs_of(&self, network: &Network) -> &[Link] {
+        let start = self
+            .pairs
+            .partition_point(|pair| pair.network.address < network.address);
+        let end = self
+            .pairs
+            .partition_point(|pair| pair.network.address <= network.address);
+        &self.pairs[start..end]
     }
 
-    /// The labels in the overrides that nothing is known of, because their blocks are out of sight.
-    pub fn unseen_labels(&self) -> Vec<&str> {
-        let stated = |label: &str| {
-            let network = self.networks.iter().find(|network| network.label == label);
-            let off = self
-                .overrides
-                .networks
-                .get(label)
-                .is_some_and(|stated| stated.peer.as_deref() == Some(&false));
-            off || network.is_some_and(|network| {
-                network.region.is_some() || network.kind != NetworkKind::Unseen
-            })
-        };
-        let labels = self
-            .overrides
-            .vnets
-            .keys()
-            .chain(self.overrides.networks.keys())
-            .map(String::as_str);
-        labels
-            .filter(|label| !self.in_sight && !stated(label))
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect()
+    /// Whether the unit may have links that the model lacks.
+    pub fn is_incomplete(&self) -> bool {
+        !self.unknown_labels.is_empty()
+            || (self.unread.is_some() && self.overrides.networks.is_empty())
     }
 
-    /// Each link to a hub that another unit builds, with that unit.
-    pub fn waits_for(&self) -> impl Iterator<Item = (LinkRef<'_>, &Dir)> {
-        self.links().filter_map(|link| {
+    /// Each link that needs a VNet of another unit, with that unit.
+    pub fn waits_for(&self) -> impl Iterator<Item = (&Link, &Dir)> {
+        let generated = self.pairs.iter().filter(|link| link.is_generated());
+        generated.filter_map(|link| {
             Some((
                 link,
-                link.hub()
-                    .unit
-                    .as_ref()
-                    .filter(|dir| dir.real != self.dir.real)?,
+                link.hub.unit.as_ref().filter(|dir| **dir != *self.dir)?,
             ))
         })
     }
@@ -97,14 +86,16 @@ impl Unit {
 pub struct Estate {
     pub config: Arc<Config>,
     pub units: Vec<Unit>,
+    /// Whether every folder under the config's was read, so that a unit that is not here does not exist.
+    pub is_whole: bool,
 }
 
 impl Estate {
-    pub fn links(&self) -> impl Iterator<Item = LinkRef<'_>> {
+    pub fn links(&self) -> impl Iterator<Item = &Link> {
         self.units.iter().flat_map(Unit::links)
     }
 
-    pub fn folder(&self, unit: &Unit) -> String {
-        self.config.folder(&unit.dir)
+    pub fn folder(&self, unit: &Dir) -> String {
+        self.config.folder(unit)
     }
 }

@@ -12,8 +12,8 @@ use crate::{
 
 /// The arguments of a network's block that genpeer reads.
 pub fn is_network_input(name: &str) -> bool {
-    // `region` is read from the bootstrap's block.
-    name != "region" && MODULE_ATTRIBUTES.contains(&name)
+    // The first two are read from the bootstrap's block, and the third decides no link.
+    !["region", "location", "module_output"].contains(&name) && MODULE_ATTRIBUTES.contains(&name)
 }
 
 const MODULE_ATTRIBUTES: &[&str] = &[
@@ -22,6 +22,8 @@ const MODULE_ATTRIBUTES: &[&str] = &[
     "for_each",
     "providers",
     "region",
+    "location",
+    "module_output",
     "generate_peerings",
     "bootstrap",
     "peer_region",

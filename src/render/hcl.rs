@@ -1,7 +1,5 @@
 //! HCL, laid out as `terraform fmt` would.
 
-use std::fmt::Write;
-
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::{
@@ -9,6 +7,8 @@ use crate::{
     settings::{Value, side::Setting},
     syntax::hcl::is_identifier,
 };
+
+pub use crate::syntax::quoting::hcl_string as string;
 
 const INDENT: &str = "  ";
 
@@ -71,25 +71,6 @@ pub fn file(blocks: &[Block]) -> Option<String> {
             text + "\n" + &block.render(0)
         })
     })
-}
-
-/// The one string escaper: Terraform reads the result back as `text`, whatever that holds.
-pub fn string(text: &str) -> String {
-    let mut quoted = String::with_capacity(text.len() + 2);
-    quoted.push('"');
-    let mut characters = text.chars().peekable();
-    while let Some(character) = characters.next() {
-        match character {
-            '"' | '\\' => quoted.extend(['\\', character]),
-            '\n' => quoted.push_str("\\n"),
-            '\r' => quoted.push_str("\\r"),
-            '\t' => quoted.push_str("\\t"),
-            '$' | '%' if characters.peek() == Some(&'{') => quoted.extend([character, character]),
-            _ if character.is_control() => drop(write!(quoted, "\\u{:04X}", u32::from(character))),
-            _ => quoted.push(character),
-        }
-    }
-    quoted + "\""
 }
 
 /// A value that starts on a line at `depth`.

@@ -1,5 +1,6 @@
 //! From the model to text. Nothing here touches the disk.
 
+pub mod assertions;
 pub mod hcl;
 
 mod installs;
@@ -27,7 +28,7 @@ pub fn target(
     rebuild: bool,
 ) -> Option<String> {
     hcl::file(&match target {
-        Target::Peerings => peerings::blocks(unit, rebuild),
+        Target::Peerings => peerings::blocks(unit, config, rebuild),
         Target::Providers => providers::blocks(unit),
         Target::Override => override_file::blocks(unit, config, folder),
     })

@@ -1,91 +1,163 @@
 //! `peerings.tf`.
 
-use super::hcl::{self, Block};
+use super::{
+    assertions,
+    hcl::{self, Block},
+};
 use crate::{
-    model::{LinkRef, NetworkKind, Repeat, Role, Unit},
+    model::{Config, InstanceKey, Link, NetworkKind, Repeat, Role, Unit},
     settings::{
         Value,
         side::{self, Options, Side},
     },
 };
 
-pub fn blocks(unit: &Unit, rebuild: bool) -> Vec<Block> {
-    let mut links: Vec<LinkRef<'_>> = unit
-        .links()
-        .filter(|link| link.network.kind != NetworkKind::Unseen)
+pub fn blocks(unit: &Unit, config: &Config, rebuild: bool) -> Vec<Block> {
+    let mut links: Vec<&Link> = unit
+        .pairs
+        .iter()
+        .filter(|link| link.is_generated() && link.network.kind != NetworkKind::Unread)
         .collect();
-    links.sort_by_cached_key(|link| link.label());
+    links.sort_by(|a, b| a.address.cmp(&b.address));
+    let must_exist = |link: &Link| {
+        !rebuild
+            && (link.network.kind == NetworkKind::Managed
+                || !link.hub.in_table
+                || config.fail_on_missing_hub)
+    };
+    let modules = links
+        .chunk_by(|a, b| a.address.label == b.address.label)
+        .filter_map(|instances| block(unit, instances, must_exist));
     let moves = unit.moves.iter().map(|link| {
         Block::new("moved")
             .with("from", Value::raw(&link.from))
             .with("to", Value::raw(&link.to))
     });
-    links
-        .into_iter()
-        .map(|link| block(link, rebuild))
+    modules
         .chain(moves)
+        .chain(assertions::block(&unit.assertions))
         .collect()
 }
 
-fn block(link: LinkRef<'_>, rebuild: bool) -> Block {
-    let label = &link.network.label;
-    let mut block = Block::labelled("module", &link.label())
-        .with("source", Value::text(link.unit.peering_marker.to_string()));
-    let instance = match link.network.repeat {
-        Repeat::Once => format!("module.{label}"),
-        Repeat::ForEach => {
-            block.set("for_each", Value::raw(format_args!("module.{label}")));
-            "each.value".to_owned()
-        }
-        Repeat::Count(_) => {
-            block.set("count", Value::raw(format_args!("length(module.{label})")));
-            format!("module.{label}[count.index]")
+/// The block of one link, or of the same link of several instances.
+fn block(unit: &Unit, links: &[&Link], must_exist: impl Fn(&Link) -> bool) -> Option<Block> {
+    let first = links.first()?;
+    let mut block = Block::labelled("module", &first.address.label)
+        .with("source", Value::text(unit.peering_marker.to_string()));
+    let (instance, key) = repeat(&mut block, unit, links);
+    let mut set = |name: &str, argument: &dyn Fn(&Link, usize) -> Value| {
+        let shared = argument(first, 1);
+        if links.iter().skip(1).any(|link| argument(link, 1) != shared) {
+            let keyed: Vec<(String, Value)> = links
+                .iter()
+                .filter_map(|link| Some((link.address.key.as_ref()?.hcl(), argument(link, 2))))
+                .collect();
+            let table = hcl::object(keyed.iter().map(|(key, value)| (key.clone(), value)), 1);
+            block.set(name, Value::Raw(format!("{table}[{key}]")));
+        } else if shared != Value::Object(Vec::new()) {
+            block.set(name, shared);
         }
     };
-    block.set("vnet_hub", hub(link, rebuild));
-    block.set("vnet_spoke", spoke(link, &format!("{instance}.peering")));
-    let options: Vec<_> = Options::keys()
-        .filter_map(|key| {
-            Some((
-                key.name.to_owned(),
-                Value::from(&link.link.option(key)?.value),
-            ))
-        })
-        .collect();
-    if !options.is_empty() {
-        block.set("options", Value::Object(options));
+    set("vnet_hub", &|link, _| hub(link, must_exist(link)));
+    set("vnet_spoke", &|link, depth| {
+        spoke(link, &format!("{instance}.peering"), depth)
+    });
+    set("options", &|link, _| options(link));
+    let mut hub_provider = format!("azurerm.{}", first.hub.alias);
+    if !first.manages(Role::Hub) {
+        // An argument of its own, because an older module refuses that, where it would drop a key of `vnet_hub`.
+        block.set("manage", Value::text(first.manage().name()));
+        // Terraform configures every provider that a module is given, and there may be no right to the far one.
+        hub_provider.clone_from(&first.network.provider);
     }
     let providers = [
-        ("azurerm.spoke", Value::raw(&link.network.provider)),
-        (
-            "azurerm.hub",
-            Value::raw(format_args!("azurerm.{}", link.hub().alias)),
-        ),
+        ("azurerm.spoke", Value::raw(&first.network.provider)),
+        ("azurerm.hub", Value::Raw(hub_provider)),
     ];
-    block.with(
-        "providers",
-        Value::Raw(hcl::object(
-            providers
-                .iter()
-                .map(|(key, value)| ((*key).to_owned(), value)),
-            1,
-        )),
-    )
+    let providers = hcl::object(
+        providers
+            .iter()
+            .map(|(key, value)| ((*key).to_owned(), value)),
+        1,
+    );
+    Some(block.with("providers", Value::Raw(providers)))
 }
 
-fn hub(link: LinkRef<'_>, rebuild: bool) -> Value {
-    let id = &link.hub().id;
+/// Repeats the block with its network. Returns the HCL for the network's instance, and for its key.
+fn repeat(block: &mut Block, unit: &Unit, links: &[&Link]) -> (String, &'static str) {
+    let (network, key) = (&links[0].network, &links[0].address.key);
+    let module = format!("module.{}", network.label());
+    let siblings = unit
+        .networks
+        .partition_point(|other| other.label() <= network.label())
+        - unit
+            .networks
+            .partition_point(|other| other.label() < network.label());
+    let is_whole = links.len() == siblings;
+    if network.repeat == Repeat::Once {
+        return (module, "");
+    }
+    if network.repeat == Repeat::Count && !matches!(key, Some(InstanceKey::Text(_))) {
+        block.set(
+            "count",
+            if is_whole {
+                Value::Raw(format!("length({module})"))
+            } else {
+                Value::raw(links.len())
+            },
+        );
+        return (format!("{module}[count.index]"), "count.index");
+    }
+    let listed = links.iter().filter_map(|link| {
+        Some((
+            link.address.key.as_ref()?.hcl(),
+            Value::raw(&link.network.address),
+        ))
+    });
+    let listed: Vec<(String, Value)> = listed.collect();
+    let each = if is_whole {
+        module
+    } else {
+        hcl::object(listed.iter().map(|(key, value)| (key.clone(), value)), 1)
+    };
+    block.set("for_each", Value::Raw(each));
+    ("each.value".to_owned(), "each.key")
+}
+
+fn hub(link: &Link, must_exist: bool) -> Value {
+    let id = &link.hub.id;
+    let is_ours = link.manages(Role::Hub);
+    // The name and group keep the hub table's spelling, since another letter case would replace the peerings. A network
+    // module of the user's own need not have these keys, hence the `try`.
+    let built = |key: &str, absent: &str| {
+        let builder = link.hub_builder.as_ref().filter(|_| is_ours)?;
+        Some(Value::Raw(format!(
+            "try({}.peering.{key}, {absent})",
+            builder.address
+        )))
+    };
+    let stated_space = || {
+        Some(Value::List(
+            link.entry
+                .address_space
+                .as_ref()?
+                .iter()
+                .map(|prefix| Value::text(&prefix.0))
+                .collect(),
+        ))
+    };
     let entries = [
-        ("subscription_id", Some(Value::text(&id.subscription))),
-        ("resource_group_name", Some(Value::text(&id.group))),
-        ("vnet_name", Some(Value::text(&id.name))),
+        ("subscription_id", Some(Value::text(&*id.subscription))),
+        ("resource_group_name", Some(Value::text(&*id.group))),
+        ("vnet_name", Some(Value::text(&*id.name))),
+        ("fail_if_not_found", Some(Value::raw(must_exist))),
+        ("vnet_id", built("vnet_id", "null")),
         (
-            "fail_if_not_found",
-            Some(Value::raw(
-                !rebuild && link.network.kind == NetworkKind::Managed,
-            )),
+            "address_space",
+            built("address_space", "null").or_else(stated_space),
         ),
-        ("override", overrides(link.link.side(Role::Hub))),
+        ("module_output", built("module_output", "false")),
+        ("override", overrides(link.side(Role::Hub))),
     ];
     Value::Object(
         entries
@@ -95,8 +167,9 @@ fn hub(link: LinkRef<'_>, rebuild: bool) -> Value {
     )
 }
 
-fn spoke(link: LinkRef<'_>, output: &str) -> Value {
-    let side = link.link.side(Role::Spoke);
+/// The spoke side, as it starts on a line at `depth`.
+fn spoke(link: &Link, output: &str, depth: usize) -> Value {
+    let side = link.side(Role::Spoke);
     let Some(mut settings) = overrides(side) else {
         return Value::raw(output);
     };
@@ -104,13 +177,20 @@ fn spoke(link: LinkRef<'_>, output: &str) -> Value {
         // merge() is shallow, and would drop the name that the network's own output carries.
         settings = Value::raw(format_args!(
             "merge(try({output}.override, null), {})",
-            hcl::value(&settings, 2)
+            hcl::value(&settings, depth + 1)
         ));
     }
-    Value::raw(format_args!(
-        "merge({output}, {})",
-        hcl::value(&Value::Object(vec![("override".to_owned(), settings)]), 1)
-    ))
+    let settings = hcl::value(
+        &Value::Object(vec![("override".to_owned(), settings)]),
+        depth,
+    );
+    Value::raw(format_args!("merge({output}, {settings})"))
+}
+
+fn options(link: &Link) -> Value {
+    let set = Options::keys()
+        .filter_map(|key| Some((key.name.to_owned(), Value::from(&link.option(key)?.value))));
+    Value::Object(set.collect())
 }
 
 fn overrides(side: &Side) -> Option<Value> {

@@ -9,7 +9,7 @@ pub fn blocks(unit: &Unit) -> Vec<Block> {
     let blocks = unit.providers.iter().map(|provider| {
         let mut block = Block::labelled("provider", "azurerm")
             .with("alias", Value::text(&provider.alias))
-            .with("subscription_id", Value::text(&provider.subscription));
+            .with("subscription_id", Value::text(&*provider.subscription));
         for (name, value) in provider
             .arguments
             .iter()

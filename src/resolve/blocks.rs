@@ -79,6 +79,21 @@ impl Blocks {
             }
         }
         blocks.check();
+        for module in blocks
+            .modules
+            .values_mut()
+            .filter(|module| module.is_network())
+        {
+            // A source may hold credentials.
+            for (_, argument) in module
+                .block
+                .attributes
+                .iter_mut()
+                .filter(|(name, _)| *name != "source")
+            {
+                argument.place.allow_quoting();
+            }
+        }
         blocks
     }
 

@@ -2,11 +2,14 @@
 
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
+use foldhash::HashMap;
+use globset::{GlobBuilder, GlobSetBuilder};
+
 use super::source;
 use crate::{
-    azure::{self, Name, VnetId},
+    azure::{Name, NameKind, SubscriptionId, VnetId},
     diagnostic::{Diagnostic, Error, Located, Result},
-    model::{Config, Dir, Hub, Marker, Provider},
+    model::{Config, Dir, Hub, Marker, Provider, Spokes, VnetKey},
     settings::config::{ConfigFile, HubEntry},
     syntax::hcl,
 };
@@ -22,6 +25,7 @@ pub fn config(
 ) -> Result<Config> {
     let mut problems = Vec::new();
     let providers = providers(&content, &mut problems);
+    let mut globs = Vec::new();
     let mut regions: BTreeMap<String, Vec<Hub>> = BTreeMap::new();
     for (region, aliases) in &content.hubs.value {
         let hubs = regions.entry(region.clone()).or_default();
@@ -42,18 +46,15 @@ pub fn config(
             hubs.extend(
                 entries
                     .iter()
-                    .map(|entry| hub(entry, region, provider, locate, &mut problems)),
+                    .map(|entry| hub(entry, region, provider, locate, &mut globs, &mut problems)),
             );
         }
-        hubs.sort_by_cached_key(|hub| (hub.name().to_lowercase(), hub.place.clone()));
-        for pair in hubs
-            .windows(2)
-            .filter(|pair| azure::same(pair[0].name(), pair[1].name()))
-        {
+        hubs.sort_by_cached_key(|hub| (hub.name.clone(), hub.place.clone()));
+        for pair in hubs.windows(2).filter(|pair| pair[0].name == pair[1].name) {
             problems.push(
                 Diagnostic::new(
                     &pair[1].place,
-                    format!("region `{region}` has two hubs named `{}`", pair[1].name()),
+                    format!("region `{region}` has two hubs named `{}`", pair[1].name),
                 )
                 .help(format_args!(
                     "overrides tell hubs apart by name: remove this or the one at {}",
@@ -71,16 +72,36 @@ pub fn config(
         }
         problems.extend(source::pinned(&entry.source, entry.version.as_ref()).err());
     }
+    let spokes = spokes(globs, &mut problems);
     Error::unless_empty(problems)?;
     share_units(&mut regions);
+    let regions: BTreeMap<String, Vec<Arc<Hub>>> = regions
+        .into_iter()
+        .map(|(region, hubs)| (region, hubs.into_iter().map(Arc::new).collect()))
+        .collect();
+    let mut by_name: HashMap<Name, Vec<Arc<Hub>>> = HashMap::default();
+    for hub in regions.values().flatten() {
+        by_name
+            .entry(hub.name.clone())
+            .or_default()
+            .push(hub.clone());
+    }
     Ok(Config {
         dir,
         file,
         providers,
-        regions: regions
+        provider_arguments: content
+            .provider
+            .0
+            .0
             .into_iter()
-            .map(|(region, hubs)| (region, hubs.into_iter().map(Arc::new).collect()))
+            .map(|(name, value)| (name, value.value))
             .collect(),
+        regions,
+        by_name,
+        spokes,
+        fail_on_missing_hub: content.fail_on_missing_hub.unwrap_or(false),
+        lint_failures: Vec::new(),
         modules: content.modules,
         max_peerings: content
             .max_peerings_per_vnet
@@ -102,7 +123,7 @@ fn providers(content: &ConfigFile, problems: &mut Vec<Diagnostic>) -> Vec<Arc<Pr
         let arguments = content.provider.0.0.iter().chain(&entry.0.provider.0.0);
         Arc::new(Provider {
             alias: alias.clone(),
-            subscription: entry.0.id.0.clone(),
+            subscription: SubscriptionId::new(&entry.0.id.0),
             arguments: arguments
                 .map(|(name, value)| (name.clone(), value.value.clone()))
                 .collect(),
@@ -117,10 +138,11 @@ fn hub(
     region: &str,
     provider: &Provider,
     locate: impl Fn(&str) -> Dir,
+    globs: &mut Vec<Located<String>>,
     problems: &mut Vec<Diagnostic>,
 ) -> Hub {
     let region = entry.hub_region.as_deref().unwrap_or(region);
-    let mut checked = |written: &Located<String>, kind: Name| {
+    let mut checked = |written: &Located<String>, kind: NameKind| {
         let name = written.replace("REGION", region);
         if !kind.allows(&name) {
             problems.push(
@@ -131,12 +153,12 @@ fn hub(
                 .help(kind.rule()),
             );
         }
-        name
+        Name::new(&name)
     };
     let id = VnetId {
         subscription: provider.subscription.clone(),
-        group: checked(&entry.resource_group, Name::ResourceGroup),
-        name: checked(&entry.name, Name::Vnet),
+        group: checked(&entry.resource_group, NameKind::ResourceGroup),
+        name: checked(&entry.name, NameKind::Vnet),
     };
     if let Some(unit) = entry
         .unit
@@ -151,11 +173,19 @@ fn hub(
             .help("write it like `platform/transit/REGION`"),
         );
     }
+    let spokes = entry.spokes.as_ref().map(|own| {
+        let start = globs.len();
+        globs.extend(own.iter().cloned());
+        start..globs.len()
+    });
     Hub {
-        key: id.key(),
+        name: id.name.clone(),
+        key: VnetKey::Id(id.clone()),
+        spokes,
+        in_table: true,
         id,
         alias: provider.alias.clone(),
-        region: region.to_owned(),
+        region: Some(region.to_owned()),
         unit: entry
             .unit
             .as_ref()
@@ -165,9 +195,47 @@ fn hub(
     }
 }
 
+fn spokes(globs: Vec<Located<String>>, problems: &mut Vec<Diagnostic>) -> Spokes {
+    let refuse = |glob: &Located<String>, why: &str| {
+        Diagnostic::new(&glob.place, format!("`{}` is no glob of unit folders: {why}", glob.value))
+            .help("write it like `apps/*/prod` or `shared/**`, relative to the config and with `/` between folders")
+    };
+    let mut set = GlobSetBuilder::new();
+    for glob in &globs {
+        // A shell's completion writes a folder as `./apps/orders/`.
+        let pattern = if glob.value == "./" {
+            "."
+        } else {
+            glob.trim_start_matches("./").trim_end_matches('/')
+        };
+        if pattern.is_empty() || pattern.starts_with(['/', '!']) || pattern.contains('\\') {
+            problems.push(refuse(
+                glob,
+                "it is empty, starts with `/` or `!`, or holds a `\\`",
+            ));
+            continue;
+        }
+        match GlobBuilder::new(pattern).literal_separator(true).build() {
+            Ok(built) => drop(set.add(built)),
+            Err(error) => problems.push(refuse(glob, &error.kind().to_string())),
+        }
+    }
+    let set = set.build().map_err(|error| {
+        problems.extend(
+            globs
+                .last()
+                .map(|glob| refuse(glob, &error.kind().to_string())),
+        )
+    });
+    Spokes {
+        set: set.unwrap_or_default(),
+        globs,
+    }
+}
+
 /// A VNet has one builder, so a `unit` in one of its entries holds for those that name none.
 fn share_units(regions: &mut BTreeMap<String, Vec<Hub>>) {
-    let units: BTreeMap<String, Dir> = regions
+    let units: BTreeMap<VnetKey, Dir> = regions
         .values()
         .flatten()
         .filter_map(|hub| Some((hub.key.clone(), hub.unit.clone()?)))

@@ -1,150 +1,173 @@
-//! A network's values: the literals of its block, or what the overrides state in their place.
+//! One instance's values: those of its block, and what the overrides state beside them.
 
 use std::fmt::Display;
 
 use ipnet::IpNet;
 
-use super::{Blocks, Faults};
+use super::{
+    Faults,
+    values::{Instance, Values},
+};
 use crate::{
     azure,
     diagnostic::{Diagnostic, Located, Place, Rule},
-    model::{Config, Fact},
+    model::{Address, Fact, Known, Origin},
+    render::yaml,
     settings::overrides::Stated,
     syntax::hcl::{Block, Expr},
 };
 
 pub struct Facts<'a> {
-    pub label: &'a str,
+    pub address: &'a Address,
     pub place: &'a Place,
-    /// `None` for a network that is out of sight.
+    /// `None` for a network whose block could not be read.
     pub block: Option<&'a Block>,
+    pub instance: &'a Instance,
     pub stated: &'a Stated,
+    pub values: &'a Values,
     pub faults: &'a mut Faults,
 }
 
-impl Facts<'_> {
-    pub fn literal<T>(&self, name: &str, read: impl FnOnce(&Expr) -> Option<T>) -> Fact<T> {
-        let Some(expr) = self.block.and_then(|block| block.get(name)) else {
-            return Fact::Absent;
-        };
-        read(expr).map_or_else(
-            || Fact::Computed(expr.place.clone()),
-            |value| Fact::Known(Located::new(value, &expr.place)),
-        )
+/// One value, seen in two ways.
+pub struct Reading<T> {
+    /// The literal, else what is stated. Only this decides links that exist without evaluation, so that a better
+    /// evaluator never moves one.
+    pub written: Option<Known<T>>,
+    /// The block's own value where that is known, else what is stated.
+    pub actual: Fact<T>,
+}
+
+impl<T> Reading<T> {
+    /// What decides the links: evaluation fills in only what is not written.
+    pub fn deciding(self) -> Fact<T> {
+        self.written.map_or(self.actual, Fact::Known)
+    }
+}
+
+impl<'a> Facts<'a> {
+    pub fn argument(&self, name: &str) -> Option<&'a Located<Expr>> {
+        self.block?.get(name)
     }
 
-    pub fn literal_text(&self, name: &str) -> Fact<String> {
-        self.literal(name, |expr| expr.scalar().map(str::to_owned))
+    pub fn text(&self, name: &str) -> Fact<String> {
+        self.argument(name)
+            .map_or(Fact::Absent, |expr| self.values.text(expr, self.instance))
     }
 
-    /// The literal, else what is stated under `key`, which may not contradict it.
-    pub fn or_stated<T>(
+    pub fn flag(&self, name: &str) -> Fact<bool> {
+        self.argument(name)
+            .map_or(Fact::Absent, |expr| self.values.flag(expr, self.instance))
+    }
+
+    /// Joins the block's value with what is stated under `key`.
+    pub fn with_stated<T: Clone + PartialEq>(
         &mut self,
-        literal: Fact<T>,
+        own: Fact<T>,
         key: &str,
-        stated: Option<Located<T>>,
-        same: impl Fn(&T, &T) -> bool,
-    ) -> Fact<T> {
-        match (literal, stated) {
-            (Fact::Known(literal), Some(stated)) if !same(&literal, &stated) => {
-                let cause = format!(
-                    "`{key}` contradicts what the block of `{}` says at {}",
-                    self.label, literal.place
-                );
-                let remedy = "remove it: `networks` is only for values that the block computes";
-                self.faults.findings.push(
-                    Rule::InvalidOverrides
-                        .error(Diagnostic::new(&stated.place, cause).help(remedy)),
-                );
-                Fact::Known(literal)
-            }
-            (Fact::Absent | Fact::Computed(_), Some(stated)) => Fact::Known(stated),
-            (literal, _) => literal,
+        stated: Option<&Located<T>>,
+        agree: impl Fn(&Known<T>, &T) -> bool,
+    ) -> Reading<T> {
+        let literal = own.known().filter(|own| !own.is_inferred()).cloned();
+        let Some(stated) =
+            stated.map(|stated| Known::new(stated.value.clone(), &stated.place, Origin::Stated))
+        else {
+            return Reading {
+                written: literal,
+                actual: own,
+            };
+        };
+        if let Some(own) = own.known().filter(|own| !agree(own, &stated)) {
+            let cause = format!(
+                "`{key}` contradicts what the block of `{}` says at {}",
+                self.address.name(),
+                own.place
+            );
+            let problem = Diagnostic::new(&stated.place, cause);
+            self.faults.findings.push(if !own.is_inferred() {
+                Rule::InvalidOverrides.error(problem.help("remove it: `networks` is only for values that genpeer cannot work out"))
+            } else if ["peer", "region"].contains(&key) {
+                Rule::StaleValue.warning(problem.help("the stated value still decides the links, so removing it changes them; `genpeer diff` shows how"))
+            } else {
+                Rule::StaleValue.warning(problem.help("remove it; `genpeer show` gives the value that counts"))
+            });
+        }
+        let is_own = own
+            .known()
+            .is_some_and(|own| literal.is_some() || own.value != stated.value);
+        let actual = if is_own {
+            own
+        } else {
+            Fact::Known(stated.clone())
+        };
+        Reading {
+            written: literal.or(Some(stated)),
+            actual,
         }
     }
 
     /// An Azure name from the first of `names` that the block sets. The first is also its key under `networks`.
-    pub fn name(&mut self, names: &[&str], stated: Option<Located<String>>) -> Fact<String> {
-        let literal = names
+    pub fn name(&mut self, names: &[&str], stated: Option<&Located<String>>) -> Reading<String> {
+        let own = names
             .iter()
-            .map(|name| self.literal_text(name))
+            .map(|name| self.text(name))
             .find(|fact| !matches!(fact, Fact::Absent));
-        self.or_stated(literal.unwrap_or(Fact::Absent), names[0], stated, |a, b| {
-            azure::same(a, b)
+        self.with_stated(own.unwrap_or_default(), names[0], stated, |own, stated| {
+            azure::same(own, stated)
         })
     }
 
     pub fn address_space(&mut self) -> Fact<Vec<IpNet>> {
-        let literal = self.literal("address_space", |expr| {
-            let items = expr.items()?.iter().map(Expr::text);
-            azure::address_ranges(items.collect::<Option<Vec<_>>>()?)
-        });
-        let stated = self.stated.address_space.as_ref().and_then(|stated| {
-            Some(Located::new(
-                azure::address_ranges(stated.iter().map(|prefix| &*prefix.0))?,
-                &stated.place,
-            ))
-        });
-        self.or_stated(literal, "address_space", stated, PartialEq::eq)
-    }
-
-    /// The region of a managed network, from the block that its `bootstrap` names.
-    pub fn bootstrap_region(&mut self, blocks: &Blocks, config: &Config) -> Fact<String> {
-        let label = self.literal("bootstrap", |expr| bootstrap_label(expr).map(str::to_owned));
-        let Fact::Known(label) = &label else {
-            return label;
-        };
-        let configured = |region: &str| config.regions.contains_key(region);
-        let by_label = label
-            .strip_prefix("bs_")
-            .filter(|region| configured(region));
-        let block = blocks.modules.get(&label.value).map(|module| &module.block);
-        let by_argument = block
-            .and_then(|block| block.get("region"))
-            .and_then(|r| Some((r.text()?, &r.place)));
-        match (by_label, by_argument) {
-            (Some(named), Some((region, place))) if region != named && configured(region) => {
-                self.faults.failures.push(
-                    Diagnostic::new(
-                        place,
-                        format!(
-                            "`{}` is named for region `{named}`, but sets `{region}`",
-                            label.value
-                        ),
-                    )
-                    .help(format_args!(
-                        "`{}` could peer in either: make the label and `region` agree",
-                        self.label
-                    )),
-                );
-                Fact::Known(Located::new(named.to_owned(), &label.place))
-            }
-            (Some(named), _) => Fact::Known(Located::new(named.to_owned(), &label.place)),
-            (None, Some((region, place))) => Fact::Known(Located::new(region.to_owned(), place)),
-            (None, None) => Fact::Computed(label.place.clone()),
+        let texts = self
+            .argument("address_space")
+            .map(|expr| self.values.texts(expr, self.instance));
+        let texts = texts.unwrap_or_default();
+        if let Some(texts) = texts.known()
+            && let Some(bad) = texts.iter().find(|text| text.parse::<IpNet>().is_err())
+        {
+            let bad: String = bad.chars().take(80).collect();
+            let cause = format!(
+                "`{bad}` in the address space of `{}` is no address prefix",
+                self.address.name()
+            );
+            let problem = Diagnostic::new(&texts.place, cause).help("write it like `10.1.0.0/16`");
+            self.faults
+                .findings
+                .push(Rule::InvalidAddress.lint_error(problem));
         }
+        let own = texts.convert(|texts| {
+            let prefixes: Result<Vec<IpNet>, _> = texts.iter().map(|text| text.parse()).collect();
+            prefixes.map_err(|_| "it holds something that is no address prefix".to_owned())
+        });
+        let stated = self.stated.address_space.as_ref().map(|stated| {
+            Located::new(
+                stated
+                    .iter()
+                    .filter_map(|prefix| prefix.0.parse().ok())
+                    .collect(),
+                &stated.place,
+            )
+        });
+        let agree = |own: &Known<Vec<IpNet>>, stated: &Vec<IpNet>| {
+            IpNet::aggregate(own) == IpNet::aggregate(stated)
+        };
+        self.with_stated(own, "address_space", stated.as_ref(), agree)
+            .actual
     }
 
     /// Fails for a value that generation cannot do without, and shows the YAML that would state it.
     pub fn demand<T>(&mut self, fact: &Fact<T>, what: &str, key: &str, example: impl Display) {
-        let place = if let Fact::Computed(place) = fact {
-            place
-        } else {
-            self.place
+        let cause = format!("cannot tell {what} before `terraform init`");
+        let problem = match fact {
+            Fact::Unknown(reason) => Diagnostic::new(&reason.place, cause).note(&reason.value),
+            _ => Diagnostic::new(self.place, cause),
         };
-        self.faults
-            .unstated
-            .push(Diagnostic::new(place, format!("cannot tell {what} before `terraform init`")).help(format_args!(
-            "make it a literal, or state it in `.peering_overrides.yml`:\n  networks:\n    {}: {{ {key}: {example} }}",
-            self.label
+        let name = if self.address.key.is_some() {
+            yaml::text(&self.address.name())
+        } else {
+            self.address.label.clone()
+        };
+        self.faults.unstated.push(problem.help(format_args!(
+            "make it a literal, or state it in `.peering_overrides.yml`:\n  networks:\n    {name}: {{ {key}: {example} }}"
         )));
     }
-}
-
-/// X in `module.X`.
-pub fn bootstrap_label(expr: &Expr) -> Option<&str> {
-    let address = expr.reference()?;
-    address
-        .strip_prefix("module.")
-        .filter(|label| !label.contains(['.', '[']))
 }

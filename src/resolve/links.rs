@@ -1,30 +1,170 @@
-//! Joins a network to the hubs of its region, and its overrides to those links.
+//! Joins each network to its hubs and far VNets, and its overrides to those links.
 
-use std::collections::BTreeMap;
-
-use super::{Blocks, Faults, network::Peering};
-use crate::{
-    diagnostic::{Diagnostic, Located, Place, Rule},
-    model::{Config, Dir, Fact, Hub, Link, Network, Target, link_label},
-    settings::overrides::LinkEntries,
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+    sync::Arc,
 };
 
-pub fn connect(
-    network: &mut Network,
-    peering: Peering,
-    entries: Option<&Located<LinkEntries>>,
-    (config, unit): (&Config, &Dir),
-    faults: &mut Faults,
-) {
-    let label = &network.label;
-    let region = match (peering, entries) {
-        (Peering::In(region), _) => region,
-        (Peering::No { outright }, Some(entries)) => {
-            let problem = Diagnostic::new(
-                &entries.place,
-                format!("`{label}` has overrides, but does not peer"),
+use super::{
+    Faults,
+    entries::{self, Entry},
+    identity::{self, Sameness},
+    network::{Member, NetworkBlock, Reliance, Surroundings},
+    providers,
+};
+use crate::{
+    azure::{Name, VnetId},
+    diagnostic::{Diagnostic, Finding, Place, Rule},
+    model::{Address, Dir, Fact, Hub, Link, Network, VnetKey, link_label},
+    settings::side::Options,
+};
+
+pub struct Linker<'a> {
+    unit: &'a Surroundings<'a>,
+    /// The folder at an absolute path, if there is one.
+    find_folder: &'a dyn Fn(&Path) -> Option<Dir>,
+    faults: &'a mut Faults,
+    /// The globs of the hubs' `spokes` that match this unit.
+    globs: Vec<usize>,
+    /// The networks that this unit builds, by their VNets' names.
+    builders: BTreeMap<Name, Vec<&'a Member>>,
+    /// A block's entry serves all its instances, so it is at fault only if it is of use to none.
+    unused: BTreeMap<&'a Place, Finding>,
+    used: BTreeSet<&'a Place>,
+}
+
+impl<'a> Linker<'a> {
+    pub fn new(
+        unit: &'a Surroundings<'a>,
+        blocks: &'a [NetworkBlock],
+        find_folder: &'a dyn Fn(&Path) -> Option<Dir>,
+        faults: &'a mut Faults,
+    ) -> Self {
+        let mut builders: BTreeMap<Name, Vec<&Member>> = BTreeMap::new();
+        for member in blocks.iter().flat_map(|block| &block.members) {
+            let network = &member.network;
+            if let Some(name) = network
+                .name
+                .text()
+                .filter(|_| network.is_built_here && network.count() == Some(1))
+            {
+                builders.entry(Name::new(name)).or_default().push(member);
+            }
+        }
+        let globs = unit.config.globs_matching(unit.dir);
+        Self {
+            unit,
+            find_folder,
+            faults,
+            globs,
+            builders,
+            unused: BTreeMap::new(),
+            used: BTreeSet::new(),
+        }
+    }
+
+    pub fn finish(self) {
+        let unused = self
+            .unused
+            .into_iter()
+            .filter(|(place, _)| !self.used.contains(place));
+        self.faults
+            .findings
+            .extend(unused.map(|(_, finding)| finding));
+    }
+
+    /// A network's links, the excluded ones too. What they rely on is added to `relied_on`.
+    pub fn connect(&mut self, member: &Member, relied_on: &mut Vec<Reliance>) -> Vec<Link> {
+        let network = &member.network;
+        let Some((region, hubs)) = self.region(network) else {
+            return Vec::new();
+        };
+        let mut entries = entries::of(&network.address, &self.unit.dotfiles.overrides.content);
+        let mut wanted: Vec<(Arc<Hub>, Option<Entry<'_>>, bool)> = Vec::new();
+        for hub in hubs {
+            let (entry, is_default) = (entries.remove(&hub.name), hub.serves(&self.globs));
+            match &entry {
+                Some(entry) if !is_default && !names_any_hub(entry) => {
+                    self.left_out(network, hub, entry)
+                }
+                None if !is_default => {}
+                _ => wanted.push((hub.clone(), entry, is_default)),
+            }
+        }
+        for (name, entry) in entries {
+            let hub = match &entry.settings.vnet {
+                Some(vnet) => vnet.0.as_ref().map(|id| self.far_hub(&name, id, &entry)),
+                None => self.other_regions_hub(network, &name, &entry, (region, hubs)),
+            };
+            wanted.extend(hub.map(|hub| (hub, Some(entry), false)));
+        }
+        let links = wanted.into_iter().filter_map(|(hub, entry, is_default)| {
+            let link = Link {
+                address: Address {
+                    label: link_label(network.label(), &hub.name),
+                    key: network.address.key.clone(),
+                },
+                network: network.clone(),
+                entry: entry
+                    .as_ref()
+                    .map(|entry| entry.settings.clone())
+                    .unwrap_or_default(),
+                place: entry
+                    .as_ref()
+                    .map_or(&network.place, |entry| entry.place)
+                    .clone(),
+                is_default,
+                hub_builder: self.builder(&hub),
+                hub,
+            };
+            entries::check_joined(&link.entry, self.faults);
+            if !self.joins_two_vnets(member, &link, entry.as_ref(), relied_on) {
+                return None;
+            }
+            self.used.extend(
+                entry
+                    .into_iter()
+                    .flat_map(|entry| [entry.place].into_iter().chain(entry.under)),
             );
-            faults.findings.push(if outright {
+            Some(link)
+        });
+        links.collect()
+    }
+
+    /// The region that a network peers in, with its hubs.
+    fn region<'n>(&mut self, network: &'n Network) -> Option<(&'n str, &'a [Arc<Hub>])> {
+        let layers = entries::layers(&network.address, &self.unit.dotfiles.overrides.content);
+        let outright = match &network.peers {
+            Fact::Known(peers) if !peers.value => true,
+            Fact::Absent if network.is_built_here => false,
+            _ => {
+                self.used.extend(layers.map(|layer| &layer.place));
+                let (region, regions) = (network.region.known()?, &self.unit.config.regions);
+                if let Some(hubs) = regions.get(&region.value) {
+                    return Some((region, hubs));
+                }
+                let cause = format!(
+                    "`{network}` peers in region `{}`, which is not in `hubs`",
+                    region.value
+                );
+                let problem = Diagnostic::new(&region.place, cause).known(
+                    "regions",
+                    region,
+                    regions.keys().map(|r| &**r),
+                );
+                self.faults
+                    .findings
+                    .push(Rule::UnknownRegion.error(problem));
+                return None;
+            }
+        };
+        for layer in layers {
+            let problem = Diagnostic::new(
+                &layer.place,
+                format!("`{network}` has overrides, but does not peer"),
+            );
+            self.unused.entry(&layer.place).or_insert(if outright {
                 Rule::UnusedOverride
                     .warning(problem.help("remove them, unless it is to peer again"))
             } else {
@@ -34,96 +174,234 @@ pub fn connect(
                 );
                 Rule::UnusedOverride.error(problem.help(remedy))
             });
-            return;
         }
-        _ => return,
-    };
-    let Some(hubs) = config.regions.get(&region.value) else {
-        let problem = Diagnostic::new(
-            &region.place,
-            format!(
-                "`{label}` peers in region `{}`, which is not in `hubs`",
-                *region
-            ),
+        None
+    }
+
+    fn left_out(&mut self, network: &Network, hub: &Hub, entry: &Entry<'a>) {
+        let cause = format!(
+            "`{network}` has no link to `{}`, whose `spokes` leave this unit out",
+            hub.name
         );
-        faults
-            .findings
-            .push(Rule::UnknownRegion.error(problem.known(
-                "regions",
-                &region,
-                config.regions.keys().map(|r| &**r),
-            )));
-        return;
-    };
-    for (name, entry) in entries.iter().flat_map(|entries| &entries.0) {
-        if !hubs.iter().any(|hub| hub.name().eq_ignore_ascii_case(name)) {
-            let problem = Diagnostic::new(
-                &entry.place,
-                format!("`{label}` has no hub `{name}` in region `{}`", *region),
-            );
-            faults.findings.push(Rule::UnknownHub.error(problem.nearest(
-                "hubs",
-                name,
-                hubs.iter().map(|hub| hub.name()),
-            )));
-        }
+        let remedy = format!(
+            "add `include: true`, or add this unit to the `spokes` of the hub at {}",
+            hub.place
+        );
+        self.unused
+            .entry(entry.place)
+            .or_insert(Rule::UnknownHub.error(Diagnostic::new(entry.place, cause).help(remedy)));
     }
-    for hub in hubs {
-        let entry = entries.and_then(|entries| entries.get(hub.name()));
-        let link = Link {
-            hub: hub.clone(),
-            entry: entry.map(|entry| entry.value.clone()).unwrap_or_default(),
-            place: entry.map_or(&network.place, |entry| &entry.place).clone(),
+
+    /// The hub of another region that an entry includes or excludes.
+    fn other_regions_hub(
+        &mut self,
+        network: &Network,
+        name: &Name,
+        entry: &Entry<'a>,
+        (region, hubs): (&str, &[Arc<Hub>]),
+    ) -> Option<Arc<Hub>> {
+        let namesakes = self.unit.config.hubs_named(name);
+        let Some(first) = namesakes.first().filter(|_| names_any_hub(entry)) else {
+            self.unused.entry(entry.place).or_insert_with(|| {
+                let problem = Diagnostic::new(
+                    entry.place,
+                    format!("`{network}` has no hub `{name}` in region `{region}`"),
+                );
+                let problem = problem.nearest("hubs", name, hubs.iter().map(|hub| &*hub.name));
+                Rule::UnknownHub.error(if namesakes.is_empty() {
+                    problem
+                } else {
+                    problem.help(
+                        "to link to the hub of that name in another region, add `include: true`",
+                    )
+                })
+            });
+            return None;
         };
-        if network.is_hub(hub, unit) {
-            if link.entry.has_settings() {
-                let cause = format!(
-                    "`{label}` is the hub `{}`, and has no link to itself",
-                    hub.name()
-                );
-                faults.findings.push(
-                    Rule::UnusedOverride
-                        .error(Diagnostic::new(&link.place, cause).help("remove this entry")),
-                );
+        if let Some(other) = namesakes
+            .iter()
+            .find(|other| other.id != first.id && !entry.settings.is_excluded())
+        {
+            let cause = format!(
+                "`{name}` means several VNets, such as those at {} and {}",
+                first.place, other.place
+            );
+            entries::refuse(
+                self.faults,
+                entry.place,
+                &cause,
+                "give the link another name, and the VNet's ID as its `vnet`",
+            );
+        }
+        // Another region's `options` are for that region's spokes: remote gateways, say, that lie far away from here.
+        Some(Arc::new(Hub {
+            options: Options::default(),
+            ..Hub::clone(first)
+        }))
+    }
+
+    fn far_hub(&mut self, name: &Name, id: &VnetId, entry: &Entry<'_>) -> Arc<Hub> {
+        let config = self.unit.config;
+        let unit = entry.settings.unit.as_ref().and_then(|unit| {
+            let is_relative = !unit.is_empty() && !Path::new(&unit.value).has_root();
+            let found = is_relative.then(|| (self.find_folder)(&config.dir.path.join(&unit.value))).flatten();
+            // The folder of a link that is being removed may be gone already.
+            if found.is_none() && !entry.settings.is_excluded() {
+                let remedy = "name the folder that builds the VNet, relative to the config, or remove `unit`";
+                entries::refuse(self.faults, &unit.place, &format!("there is no unit `{}`", unit.value), remedy);
             }
-        } else if network.may_be(&hub.id) && network.hub.is_none() && !link.entry.is_excluded() {
-            faults
-                .unstated
-                .push(maybe_itself(network, hub, &config.folder(unit)));
-        } else {
-            faults
-                .warnings
-                .extend(unnamed_builder(network, &link, unit));
-            network.links.push(link);
+            found
+        });
+        let listed = config.hubs_named(&id.name).iter().find(|hub| hub.id == *id);
+        Arc::new(Hub {
+            name: name.clone(),
+            id: id.clone(),
+            key: VnetKey::Id(id.clone()),
+            alias: providers::far_alias(&id.subscription, config),
+            region: listed.and_then(|hub| hub.region.clone()),
+            unit: unit.or_else(|| listed?.unit.clone()),
+            options: Options::default(),
+            spokes: None,
+            in_table: false,
+            place: entry.place.clone(),
+        })
+    }
+
+    /// The network of this unit that builds a hub.
+    fn builder(&self, hub: &Hub) -> Option<Arc<Network>> {
+        let mut namesakes = self
+            .builders
+            .get(&hub.id.name)?
+            .iter()
+            .filter(|member| member.network.may_be(&hub.id));
+        let builder = namesakes
+            .find(|member| identity::compare(&member.network, &member.written, hub).is_hub())?;
+        Some(builder.network.clone())
+    }
+
+    /// Whether the link is to be kept, as it is unless its network is, or is written like, the hub.
+    fn joins_two_vnets(
+        &mut self,
+        member: &Member,
+        link: &Link,
+        entry: Option<&Entry<'a>>,
+        relied_on: &mut Vec<Reliance>,
+    ) -> bool {
+        let (network, hub) = (&*link.network, &*link.hub);
+        let sameness = identity::compare(network, &member.written, hub);
+        if sameness.is_hub() {
+            if !network.may_be(&hub.id) {
+                self.faults.lint_failures.push(not_the_hub(network, hub));
+            }
+            relied_on.extend(
+                member
+                    .name
+                    .clone()
+                    .filter(|_| sameness == Sameness::Evaluated && !link.is_excluded()),
+            );
+            if let Some(entry) =
+                entry.filter(|entry| entry.settings.has_settings() || !link.is_default)
+            {
+                self.unused
+                    .entry(entry.place)
+                    .or_insert(links_to_itself(link, sameness));
+            }
+            return false;
+        }
+        if link.is_excluded() || !hub.in_table {
+            return true;
+        }
+        match sameness {
+            Sameness::Undecided | Sameness::Suspected if network.hub.is_none() => {
+                let problem = maybe_itself(network, hub, &self.unit.config.folder(&network.unit));
+                let stops = sameness == Sameness::Undecided;
+                if stops {
+                    &mut self.faults.unstated
+                } else {
+                    &mut self.faults.warnings
+                }
+                .push(problem);
+                !stops
+            }
+            _ => {
+                self.faults.warnings.extend(unnamed_builder(network, hub));
+                true
+            }
         }
     }
-    network.region = Some(region.value);
+}
+
+/// Whether an entry says outright what is to become of a hub that is not the network's by default.
+fn names_any_hub(entry: &Entry<'_>) -> bool {
+    entry.settings.is_included() || entry.settings.is_excluded()
+}
+
+fn links_to_itself(link: &Link, sameness: Sameness) -> Finding {
+    let (network, hub) = (&link.network, &link.hub);
+    if let Some(vnet) = &link.entry.vnet {
+        let problem = Diagnostic::new(&vnet.place, format!("this is the ID of `{network}` itself"));
+        return Rule::InvalidOverrides
+            .error(problem.help("give the ID of the VNet at the other end"));
+    }
+    let cause = format!(
+        "`{network}` is the hub `{}`, and has no link to itself",
+        hub.name
+    );
+    let problem = Diagnostic::new(&link.place, cause).help("remove this entry");
+    if sameness == Sameness::Written {
+        Rule::UnusedOverride.error(problem)
+    } else {
+        Rule::UnusedOverride.lint_error(problem)
+    }
+}
+
+fn not_the_hub(network: &Network, hub: &Hub) -> Diagnostic {
+    let parts = [
+        (&network.name, &*hub.id.name, "name"),
+        (&network.group, &hub.id.group, "resource group"),
+        (&network.subscription, &hub.id.subscription, "subscription"),
+    ];
+    let differing = parts
+        .into_iter()
+        .find(|(fact, of_hub, _)| fact.is(of_hub) == Some(false));
+    let (place, part) = differing
+        .and_then(|(fact, _, part)| Some((&fact.known()?.place, part)))
+        .unwrap_or((&network.place, "ID"));
+    Diagnostic::new(
+        place,
+        format!(
+            "`{network}` is taken for the hub `{}` and gets no link to it, but has another {part}",
+            hub.name
+        ),
+    )
+    .help(format_args!(
+        "if it is that hub, correct this or the hub at {}",
+        hub.place
+    ))
+    .help(format_args!(
+        "if it is not, state its {part} under `networks`, which adds the link"
+    ))
 }
 
 /// A network of unknown name in a hub's own unit may well be that hub.
-fn unnamed_builder(network: &Network, link: &Link, unit: &Dir) -> Option<Diagnostic> {
-    let Fact::Computed(place) = &network.name else {
+fn unnamed_builder(network: &Network, hub: &Hub) -> Option<Diagnostic> {
+    let Fact::Unknown(reason) = &network.name else {
         return None;
     };
-    let hub = &link.hub;
-    (hub.is_built_by(unit)
-        && !link.entry.is_excluded()
-        && network.group.is(&hub.id.group) != Some(false))
-    .then(|| {
+    (hub.is_built_by(&network.unit) && network.group.is(&hub.id.group) != Some(false)).then(|| {
         let cause = format!(
-            "`{}` links to `{}`, which this unit builds, and may be that hub itself",
-            network.label,
-            hub.name()
+            "`{network}` links to `{}`, which this unit builds, and may be that hub itself",
+            hub.name
         );
-        Diagnostic::new(place, cause).help("state its `vnet_name` under `networks`")
+        Diagnostic::new(&reason.place, cause).help("state its `vnet_name` under `networks`")
     })
 }
 
 fn maybe_itself(network: &Network, hub: &Hub, folder: &str) -> Diagnostic {
-    let (label, name) = (&network.label, hub.name());
+    let name = &hub.name;
     Diagnostic::new(
         &network.place,
-        format!("`{label}` has the name of the hub `{name}`, and may or may not be that hub"),
+        format!("`{network}` has the name of the hub `{name}`, and may or may not be that hub"),
     )
     .help(format_args!(
         "if it is, give the hub at {} `\"unit\": \"{folder}\"`",
@@ -131,44 +409,6 @@ fn maybe_itself(network: &Network, hub: &Hub, folder: &str) -> Diagnostic {
     ))
     .help("or give the network a literal `resource_group_name`, in its block or under `networks`")
     .help(format_args!(
-        "or set `exclude: true` on `{name}` under `vnets.{label}` in `.peering_overrides.yml`"
+        "or set `exclude: true` on `{name}` under `vnets.{network}` in `.peering_overrides.yml`"
     ))
-}
-
-/// Each link's label with its network's place. A label that is taken fails.
-pub fn labels<'a>(
-    networks: impl Iterator<Item = &'a Network>,
-    blocks: &Blocks,
-    faults: &mut Faults,
-) -> BTreeMap<String, &'a Place> {
-    let mut labels = BTreeMap::new();
-    for network in networks {
-        for link in network.live_links() {
-            let label = link_label(&network.label, link.hub.name());
-            // An old `peerings.tf` holds the very blocks that the new one replaces.
-            let declared = blocks
-                .modules
-                .get(&label)
-                .filter(|module| module.target != Some(Target::Peerings));
-            if let Some(other) = declared
-                .map(|module| &module.block.place)
-                .or(labels.get(&label).copied())
-            {
-                let cause = format!(
-                    "the link from `{}` to `{}` needs the label `{label}`",
-                    network.label,
-                    link.hub.name()
-                );
-                faults.unstated.push(
-                    Diagnostic::new(&network.place, cause)
-                        .note(format!(
-                            "the block at {other} has it already, or one of its links does"
-                        ))
-                        .help("rename one of the two, with a `moved` block, or exclude the link"),
-                );
-            }
-            labels.insert(label, &network.place);
-        }
-    }
-    labels
 }

@@ -1,8 +1,13 @@
 //! From what was read to the model. Nothing here touches the disk.
 
+mod assertions;
 mod blocks;
+mod bootstrap;
 pub mod config;
+mod entries;
 mod facts;
+mod identity;
+mod labels;
 mod links;
 mod moves;
 mod network;
@@ -11,9 +16,10 @@ mod pins;
 mod providers;
 mod source;
 mod unit;
+mod values;
 
 pub use blocks::Blocks;
-pub use unit::{Request, Sight, UnitInput, unit};
+pub use unit::{Request, UnitInput, unit};
 
 use crate::diagnostic::{Diagnostic, Finding};
 
@@ -24,6 +30,8 @@ struct Faults {
     failures: Vec<Diagnostic>,
     /// Exit 1 too, but the overrides could mend them, so they wait until those can be read.
     unstated: Vec<Diagnostic>,
+    /// Exit 1 for `lint`, and warnings elsewhere.
+    lint_failures: Vec<Diagnostic>,
     findings: Vec<Finding>,
     warnings: Vec<Diagnostic>,
 }

@@ -3,57 +3,100 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Blocks;
-use crate::model::{Move, Network, Target, link_label};
+use crate::model::{Address, Assertion, InstanceKey, Link, Move, NetworkKind, Target, link_label};
 
-/// A module's label, and the `[key]` after it if any.
-type Address<'a> = (&'a str, &'a str);
+/// The `moved` blocks of the unit's own code.
+pub fn written(blocks: &Blocks) -> Vec<Move> {
+    let kept = blocks
+        .moves
+        .iter()
+        .filter(|(_, target)| *target != Some(Target::Peerings));
+    kept.filter_map(|(block, _)| {
+        Some(Move {
+            from: block.get("from")?.address()?,
+            to: block.get("to")?.address()?,
+        })
+    })
+    .collect()
+}
 
-pub fn moves<'a>(networks: impl Iterator<Item = &'a Network>, blocks: &Blocks) -> Vec<Move> {
-    let written: Vec<(String, String)> = (blocks.moves.iter())
-        .filter(|(_, target)| *target != Some(Target::Peerings))
-        .filter_map(|(block, _)| Some((block.get("from")?.address()?, block.get("to")?.address()?)))
-        .collect();
-    let mut arrivals: BTreeMap<&str, Vec<(Address<'_>, Address<'_>)>> = BTreeMap::new();
+pub fn to_generate(pairs: &[Link], written: &[Move], assertions: &[Assertion]) -> Vec<Move> {
+    let mut arrivals: BTreeMap<String, Vec<(Address, Address)>> = BTreeMap::new();
     for (from, to) in written
         .iter()
-        .filter_map(|(from, to)| Some((module(from)?, module(to)?)))
+        .filter_map(|Move { from, to }| Some((module(from)?, module(to)?)))
     {
-        arrivals.entry(to.0).or_default().push((from, to));
+        arrivals
+            .entry(to.label.clone())
+            .or_default()
+            .push((from, to));
     }
-    let mut moves = BTreeSet::new();
-    for network in networks {
+    let (mut moves, mut blocks) = (BTreeSet::new(), BTreeSet::new());
+    for link in pairs
+        .iter()
+        .filter(|link| link.is_generated() && link.network.kind != NetworkKind::Unread)
+    {
+        moves.extend(between_key_kinds(link, assertions));
+        if arrivals.is_empty() || !blocks.insert(&link.address.label) {
+            continue;
+        }
+        let of_link = |network: &Address| {
+            Address {
+                label: link_label(&network.label, &link.hub.name),
+                key: network.key.clone(),
+            }
+            .to_string()
+        };
         // State may be at any earlier name, so the whole chain of renames is followed back.
-        let mut pending = vec![network.label.as_str()];
-        let mut seen = BTreeSet::from([network.label.as_str()]);
+        let mut pending = vec![link.network.label()];
+        let mut seen = BTreeSet::from([link.network.label()]);
         while let Some(label) = pending.pop() {
-            for &(from, to) in arrivals.get(label).into_iter().flatten() {
-                pending.extend(seen.insert(from.0).then_some(from.0));
-                moves.extend(network.live_links().map(|link| {
-                    let address = |(label, key): Address<'_>| {
-                        format!("module.{}{key}", link_label(label, link.hub.name()))
-                    };
-                    Move {
-                        from: address(from),
-                        to: address(to),
-                    }
-                }));
+            for (from, to) in arrivals.get(label).into_iter().flatten() {
+                pending.extend(seen.insert(&from.label).then_some(&*from.label));
+                moves.insert(Move {
+                    from: of_link(from),
+                    to: of_link(to),
+                });
             }
         }
     }
     // Terraform refuses two moves from one address.
-    let by_hand: BTreeSet<&String> = written.iter().map(|(from, _)| from).collect();
+    let by_hand: BTreeSet<&String> = written.iter().map(|by_hand| &by_hand.from).collect();
     moves
         .into_iter()
         .filter(|link| !by_hand.contains(&link.from))
         .collect()
 }
 
-/// Splits the address of a top-level module, and of nothing inside one.
-fn module(address: &str) -> Option<Address<'_>> {
-    let rest = address.strip_prefix("module.")?;
-    let (label, key) = rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len()));
-    let end = if key.starts_with("[\"") { "\"]" } else { "]" };
-    (key.is_empty()
-        || (key.starts_with('[') && key.ends_with(end) && !key.contains(&format!("{end}."))))
-    .then_some((label, key))
+/// Keeps a `count` network's link when a gap among its instances opens or closes, which changes `[1]` to `["1"]` or back.
+/// A block that needs no assertion keeps its plain text, and so gets none of these.
+fn between_key_kinds(link: &Link, assertions: &[Assertion]) -> Option<Move> {
+    let Some(InstanceKey::Index(index)) = link.network.address.key else {
+        return None;
+    };
+    let other = match link.address.key {
+        Some(InstanceKey::Text(_)) => InstanceKey::Index(index),
+        _ if assertions
+            .iter()
+            .any(|assertion| assertion.label == link.network.label()) =>
+        {
+            InstanceKey::Text(index.to_string())
+        }
+        _ => return None,
+    };
+    let from = Address {
+        label: link.address.label.clone(),
+        key: Some(other),
+    };
+    Some(Move {
+        from: from.to_string(),
+        to: link.address.to_string(),
+    })
+}
+
+/// The address of a top-level module, and of nothing inside one.
+fn module(address: &str) -> Option<Address> {
+    Address::parse(address)
+        .filter(|(_, rest)| rest.is_empty())
+        .map(|(module, _)| module)
 }

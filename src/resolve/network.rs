@@ -1,182 +1,356 @@
-//! One network: what it is, and whether and where it peers.
+//! One network block: what each of its instances is, and whether and where it peers.
+
+use std::{collections::BTreeSet, sync::Arc};
 
 use super::{
-    Blocks,
-    facts::{Facts, bootstrap_label},
+    Blocks, Faults, bootstrap,
+    facts::Facts,
+    identity::{self, Written},
+    providers,
+    values::{Instance, Instances, Values},
 };
 use crate::{
-    azure,
-    diagnostic::{Diagnostic, Located},
-    model::{Config, Dir, Fact, Network, NetworkKind, Repeat},
-    syntax::hcl::Expr,
+    azure::VnetId,
+    diagnostic::{Diagnostic, Located, Place},
+    model::{
+        Address, Bootstrap, Config, Dir, Fact, InstanceKey, Known, Network, NetworkKind, Origin,
+        Repeat, VnetKey,
+    },
+    read::unit::Dotfiles,
+    settings::{overrides::Stated, side::Setting},
+    syntax::hcl::Block,
 };
 
-/// Whether a network peers.
-pub enum Peering {
-    In(Located<String>),
-    /// With whether something says so outright.
-    No {
-        outright: bool,
-    },
-    /// A fault has been reported.
-    Unknown,
+/// What all the networks of a unit are resolved against.
+pub struct Surroundings<'a> {
+    pub dir: &'a Arc<Dir>,
+    pub config: &'a Config,
+    pub blocks: &'a Blocks,
+    pub dotfiles: &'a Dotfiles,
+    pub values: &'a Values,
 }
 
-/// The network without its links.
-pub fn network(
-    facts: &mut Facts<'_>,
+/// A network block with its instances.
+pub struct NetworkBlock {
+    pub label: String,
+    pub instances: Instances,
+    /// One for each of [`Instances::each`].
+    pub members: Vec<Member>,
+}
+
+/// A network, with what linking it and checking it need beyond the model.
+pub struct Member {
+    pub network: Arc<Network>,
+    pub written: Written,
+    /// The evaluated values that decided its links.
+    pub relied_on: Vec<Reliance>,
+    /// Its evaluated name, which is relied on if it makes the network a hub.
+    pub name: Option<Reliance>,
+}
+
+#[derive(Clone)]
+pub struct Reliance {
+    pub subject: &'static str,
+    pub hcl: String,
+    pub value: Setting,
+}
+
+pub fn block(
+    unit: &Surroundings<'_>,
+    label: &str,
     kind: NetworkKind,
-    blocks: &Blocks,
-    config: &Config,
-    unit: &Dir,
-) -> Network {
-    let stated = facts.stated;
-    let stated_subscription = stated
-        .subscription_id
-        .as_ref()
-        .map(|id| Located::new(id.0.clone(), &id.place));
-    let mut subscription = facts.name(&["subscription_id"], stated_subscription);
-    let provider = provider(facts, &mut subscription, config);
-    let bootstrap = facts.block.and_then(|block| {
-        blocks
-            .modules
-            .get(bootstrap_label(block.get("bootstrap")?)?)
+    (block, place): (Option<&Block>, &Place),
+    faults: &mut Faults,
+) -> NetworkBlock {
+    let instances = block.map_or_else(
+        || stated_instances(unit, label, place),
+        |block| unit.values.instances(block),
+    );
+    let all_stated = &unit.dotfiles.overrides.content.networks;
+    let nothing = Stated::default();
+    let of_block = all_stated
+        .get(label)
+        .map_or(&nothing, |stated| &stated.value);
+    let members = instances.each.iter().map(|instance| {
+        let address = Address {
+            label: label.to_owned(),
+            key: instance.key.clone(),
+        };
+        let own = instance
+            .key
+            .as_ref()
+            .and_then(|_| all_stated.get(&address.name()))
+            .map(|own| own.over(of_block));
+        let stated = own.as_ref().unwrap_or(of_block);
+        let mut facts = Facts {
+            address: &address,
+            place,
+            block,
+            instance,
+            stated,
+            values: unit.values,
+            faults,
+        };
+        member(&mut facts, unit, kind, &instances)
     });
+    NetworkBlock {
+        label: label.to_owned(),
+        members: members.collect(),
+        instances,
+    }
+}
+
+/// The instances of a block that could not be read are those that `networks` names.
+fn stated_instances(unit: &Surroundings<'_>, label: &str, place: &Place) -> Instances {
+    let named = unit
+        .dotfiles
+        .overrides
+        .content
+        .networks
+        .keys()
+        .filter_map(|name| Address::parse_name(name));
+    let keys: BTreeSet<InstanceKey> = named
+        .filter(|(address, _)| address.label == label)
+        .filter_map(|(address, _)| address.key)
+        .collect();
+    let repeat = match keys.first() {
+        None => Repeat::Once,
+        Some(InstanceKey::Index(_)) => Repeat::Count,
+        Some(InstanceKey::Text(_)) => Repeat::ForEach,
+    };
+    let mut each: Vec<Instance> = keys
+        .into_iter()
+        .map(|key| Instance {
+            key: Some(key),
+            ..Instance::default()
+        })
+        .collect();
+    each.resize_with(each.len().max(1), Instance::default);
+    Instances {
+        repeat,
+        hcl: String::new(),
+        count: Fact::literal(each.len(), place),
+        each,
+    }
+}
+
+fn member(
+    facts: &mut Facts<'_>,
+    unit: &Surroundings<'_>,
+    kind: NetworkKind,
+    instances: &Instances,
+) -> Member {
+    let stated = facts.stated;
+    let (provider, subscription) = providers::of_network(facts, unit);
+    let name = facts.name(&["vnet_name", "name"], stated.vnet_name.as_ref());
+    let group = facts.name(
+        &["resource_group_name"],
+        stated.resource_group_name.as_ref(),
+    );
+    let written = Written {
+        name: name.written,
+        group: group.written,
+        subscription: subscription.written,
+    };
+    let mut relied_on = Vec::new();
+    let is_empty = instances
+        .count
+        .known()
+        .is_some_and(|count| count.value == 0);
+    let (peers, region) = match unit
+        .dotfiles
+        .env
+        .enabled
+        .as_ref()
+        .filter(|enabled| !enabled.value)
+    {
+        Some(switch) => (switched_off(facts, unit, kind, switch), Fact::Absent),
+        None => peering(facts, unit, kind, is_empty, &mut relied_on),
+    };
     let mut network = Network {
-        label: facts.label.to_owned(),
+        unit: unit.dir.clone(),
+        address: facts.address.clone(),
         kind,
         place: facts.place.clone(),
-        repeat: repeat(facts),
-        name: facts.name(&["vnet_name", "name"], stated.vnet_name.clone()),
-        group: facts.name(&["resource_group_name"], stated.resource_group_name.clone()),
-        bootstrap_group: bootstrap
-            .and_then(|module| module.block.text("resource_group_name"))
-            .map(str::to_owned),
-        subscription,
+        repeat: instances.repeat,
+        instances: instances.count.clone().convert(|count| {
+            Ok(if facts.address.key.is_some() {
+                1
+            } else {
+                count
+            })
+        }),
+        peers,
+        region,
+        name: name.actual,
+        group: group.actual,
+        subscription: subscription.actual,
         address_space: facts.address_space(),
         name_override: match kind {
             NetworkKind::Managed => Fact::Absent,
-            NetworkKind::Unmanaged => facts.literal_text("vnet_peering_name_override"),
-            NetworkKind::Unseen => Fact::Computed(facts.place.clone()),
+            NetworkKind::Unmanaged => facts.text("vnet_peering_name_override"),
+            // Few blocks set it, but one that could not be read may.
+            NetworkKind::Unread => Fact::unknown("its block could not be read", facts.place),
         },
+        bootstrap: if kind == NetworkKind::Managed {
+            bootstrap::placement(facts, unit)
+        } else {
+            Bootstrap::default()
+        },
+        is_built_here: kind == NetworkKind::Managed
+            || facts
+                .flag("module_output")
+                .known()
+                .is_some_and(|flag| flag.value),
         provider,
         hub: None,
-        key: String::new(),
-        region: None,
-        links: Vec::new(),
+        key: VnetKey::Declared(unit.dir.clone(), facts.address.clone()),
     };
-    network.hub = config.hubs().find(|hub| network.is_hub(hub, unit)).cloned();
-    network.key = network.id().map_or_else(
-        || format!("{}#{}", unit.real.display(), network.label),
-        |id| id.key(),
-    );
-    network
+    identify(&mut network, &written, unit.config);
+    let name = facts.argument("vnet_name").or(facts.argument("name"));
+    let name = Reliance::on_text("the VNet's name", &network.name, || {
+        Some(name?.reference()?.to_owned())
+    });
+    Member {
+        network: Arc::new(network),
+        written,
+        relied_on,
+        name,
+    }
 }
 
-pub fn peering(
+/// Finds the hub that the network is, which also tells the rest of its ID.
+fn identify(network: &mut Network, written: &Written, config: &Config) {
+    let Some(name) = network.name.text() else {
+        return;
+    };
+    let mut namesakes = config
+        .hubs_named(name)
+        .iter()
+        .filter(|hub| network.may_be(&hub.id));
+    let hub = namesakes.find(|hub| identity::compare(network, written, hub).is_hub());
+    let subscription = network
+        .subscription
+        .text()
+        .or(hub.map(|hub| &*hub.id.subscription));
+    let group = network.group.text().or(hub.map(|hub| &*hub.id.group));
+    if let Some((subscription, group)) = subscription.zip(group) {
+        network.key = VnetKey::Id(VnetId::new(subscription, group, name));
+    }
+    network.hub = hub.cloned();
+}
+
+impl Reliance {
+    fn on_text(
+        subject: &'static str,
+        fact: &Fact<String>,
+        hcl: impl FnOnce() -> Option<String>,
+    ) -> Option<Self> {
+        let text = fact.known().filter(|text| text.is_inferred())?;
+        Some(Self {
+            subject,
+            hcl: format!("tostring({})", hcl()?),
+            value: Setting::Text(text.value.clone()),
+        })
+    }
+}
+
+fn switched_off(
     facts: &mut Facts<'_>,
+    unit: &Surroundings<'_>,
     kind: NetworkKind,
-    blocks: &Blocks,
-    config: &Config,
-) -> Peering {
-    let literal = match kind {
-        NetworkKind::Managed => facts.literal("generate_peerings", Expr::boolean),
-        NetworkKind::Unmanaged => Fact::Known(Located::new(true, facts.place)),
-        NetworkKind::Unseen => Fact::Absent,
-    };
-    match facts.or_stated(literal, "peer", facts.stated.peer.clone(), PartialEq::eq) {
-        Fact::Known(peers) if !peers.value => return Peering::No { outright: true },
-        Fact::Absent if kind == NetworkKind::Managed => return Peering::No { outright: false },
-        computed @ Fact::Computed(_) => {
-            facts.demand(
-                &computed,
-                &format!("whether `{}` peers", facts.label),
-                "peer",
-                true,
-            );
-            return Peering::Unknown;
-        }
-        _ => {}
+    switch: &Located<bool>,
+) -> Fact<bool> {
+    // Nothing is generated, so what cannot be known is no fault.
+    let (would, _) = peering(
+        &mut Facts {
+            faults: &mut Faults::default(),
+            ..*facts
+        },
+        unit,
+        kind,
+        false,
+        &mut Vec::new(),
+    );
+    if would
+        .known()
+        .map_or(would.is_unknown() || kind == NetworkKind::Unread, |peers| {
+            peers.value
+        })
+    {
+        facts.faults.warnings.push(
+            Diagnostic::new(&switch.place, format!("`GENPEER` is false, so `{}` gets no links", facts.address.label))
+                .help("remove the line to peer it; to remove links that are applied, exclude them instead"),
+        );
     }
-    let literal = match kind {
-        NetworkKind::Managed => facts.bootstrap_region(blocks, config),
-        _ => facts.literal_text("peer_region"),
-    };
-    match facts.or_stated(
-        literal,
-        "region",
-        facts.stated.region.clone(),
-        PartialEq::eq,
-    ) {
-        Fact::Known(region) => Peering::In(region),
-        _ if kind == NetworkKind::Unseen => Peering::Unknown,
-        unknown => {
-            let regions: Vec<&str> = config.regions.keys().map(String::as_str).collect();
-            facts.demand(
-                &unknown,
-                &format!("the region of `{}`", facts.label),
-                "region",
-                regions.join(" | "),
-            );
-            Peering::Unknown
-        }
-    }
+    Fact::literal(false, &switch.place)
 }
 
-fn repeat(facts: &Facts<'_>) -> Repeat {
-    match (
-        facts.literal("for_each", |_| Some(())),
-        facts.literal("count", |count| count.scalar()?.parse().ok()),
-    ) {
-        (Fact::Absent, Fact::Absent) => Repeat::Once,
-        (Fact::Absent, count) => Repeat::Count(count.known().map(|count| count.value)),
-        _ => Repeat::ForEach,
+/// Whether the network peers, and where. Of a block that `is_empty`, nothing need be known.
+fn peering(
+    facts: &mut Facts<'_>,
+    unit: &Surroundings<'_>,
+    kind: NetworkKind,
+    is_empty: bool,
+    relied_on: &mut Vec<Reliance>,
+) -> (Fact<bool>, Fact<String>) {
+    let (stated, name) = (facts.stated, facts.address.name());
+    let own = match kind {
+        NetworkKind::Managed => facts.flag("generate_peerings"),
+        NetworkKind::Unmanaged => Fact::literal(true, facts.place),
+        NetworkKind::Unread => Fact::Absent,
+    };
+    let mut peers = facts
+        .with_stated(own, "peer", stated.peer.as_ref(), |own, stated| {
+            own.value == *stated
+        })
+        .deciding();
+    if let (NetworkKind::Unread, Fact::Absent, Some(region)) = (kind, &peers, &stated.region) {
+        peers = Fact::Known(Known::new(true, &region.place, Origin::Stated));
     }
-}
+    if let (Some(known), Some(expr)) = (
+        peers.known().filter(|peers| peers.is_inferred()),
+        facts.argument("generate_peerings"),
+    ) {
+        let hcl = format!("(tobool({}) == true)", expr.reference().unwrap_or_default());
+        relied_on.push(Reliance {
+            subject: "`generate_peerings`",
+            hcl,
+            value: Setting::Flag(known.value),
+        });
+    }
+    if peers.is_unknown() && !is_empty {
+        facts.demand(&peers, &format!("whether `{name}` peers"), "peer", true);
+    }
+    if !peers.known().is_some_and(|peers| peers.value) {
+        return (peers, Fact::Absent);
+    }
 
-/// The provider of the spoke side. An alias from the config also tells the network's subscription.
-fn provider(facts: &mut Facts<'_>, subscription: &mut Fact<String>, config: &Config) -> String {
-    let mapped = facts.literal("providers", |map| {
-        let entries = map.entries()?;
-        entries
-            .iter()
-            .find(|(key, _)| key == "azurerm")
-            .map_or(Some(None), |(_, value)| value.address().map(Some))
-    });
-    match mapped {
-        Fact::Known(Located {
-            value: Some(address),
-            place,
-        }) => {
-            let known = config
-                .providers
-                .iter()
-                .find(|provider| address.strip_prefix("azurerm.") == Some(&provider.alias));
-            if let (Fact::Absent, Some(known)) = (&subscription, known) {
-                *subscription = Fact::Known(Located {
-                    value: known.subscription.clone(),
-                    place,
-                });
-            }
-            return address;
-        }
-        Fact::Computed(place) => facts.faults.failures.push(
-            Diagnostic::new(
-                &place,
-                format!("cannot read the `providers` of `{}`", facts.label),
-            )
-            .help("write it like `providers = { azurerm = azurerm.alias }`"),
+    let (own, hcl) = match kind {
+        NetworkKind::Managed => bootstrap::region(facts, unit),
+        _ => (
+            facts.text("peer_region"),
+            facts
+                .argument("peer_region")
+                .map(|expr| expr.reference().unwrap_or_default().to_owned()),
         ),
-        _ => {}
+    };
+    // A stated region beside a computed text that is no region, such as `uksouth`, translates it.
+    let agree = |own: &Known<String>, stated: &String| {
+        own.value == *stated || (own.is_inferred() && !unit.config.regions.contains_key(&own.value))
+    };
+    let region = facts
+        .with_stated(own, "region", stated.region.as_ref(), agree)
+        .deciding();
+    relied_on.extend(Reliance::on_text("the region", &region, || hcl));
+    if region.known().is_none() && kind != NetworkKind::Unread && !is_empty {
+        let regions: Vec<&str> = unit.config.regions.keys().map(String::as_str).collect();
+        facts.demand(
+            &region,
+            &format!("the region of `{name}`"),
+            "region",
+            regions.join(" | "),
+        );
     }
-    let own = subscription.text().and_then(|id| {
-        config
-            .providers
-            .iter()
-            .find(|p| azure::same(&p.subscription, id))
-    });
-    own.map_or_else(
-        || "azurerm".to_owned(),
-        |provider| format!("azurerm.{}", provider.alias),
-    )
+    (peers, region)
 }

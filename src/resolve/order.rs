@@ -9,11 +9,11 @@ use petgraph::{
     visit::EdgeRef,
 };
 
-use crate::model::{Dir, Estate, LinkRef};
+use crate::model::{Dir, Estate, Link};
 
 /// An edge goes from a unit to one that it waits for. A hub's unit is a node even if it was not loaded.
 pub struct Order<'a> {
-    graph: DiGraph<&'a Dir, LinkRef<'a>>,
+    graph: DiGraph<&'a Dir, &'a Link>,
     /// The strongly connected components, each after those that it waits for.
     groups: Vec<Vec<NodeIndex>>,
 }
@@ -24,7 +24,7 @@ impl<'a> Order<'a> {
         let mut nodes: HashMap<&Path, NodeIndex> = estate
             .units
             .iter()
-            .map(|unit| (&*unit.dir.real, graph.add_node(&unit.dir)))
+            .map(|unit| (&*unit.dir.real, graph.add_node(&*unit.dir)))
             .collect();
         for (index, unit) in estate.units.iter().enumerate() {
             for (link, dir) in unit.waits_for() {
@@ -41,7 +41,7 @@ impl<'a> Order<'a> {
     }
 
     /// For each set of units that wait for each other, the links that make them wait.
-    pub fn cycles(&self) -> Vec<Vec<LinkRef<'a>>> {
+    pub fn cycles(&self) -> Vec<Vec<&'a Link>> {
         let cycles = self
             .groups
             .iter()

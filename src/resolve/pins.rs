@@ -1,11 +1,11 @@
 //! Gives every marker block its real source and its replaced inputs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Blocks, Faults, source};
+use super::{Blocks, Faults, bootstrap::bootstrap_label, source};
 use crate::{
     diagnostic::{Diagnostic, Located, Place, Rule},
-    model::{Config, Marker, ModuleSource, Pin},
+    model::{Config, Marker, ModuleSource, Pin, Target},
     read::terraform::is_network_input,
     settings::{
         Value,
@@ -87,8 +87,7 @@ impl Pinner<'_> {
             .values()
             .map(|block| &*block.marker.name)
             .chain(self.modules.keys().map(String::as_str));
-        let known: std::collections::BTreeSet<&str> =
-            marked.keys().copied().chain(markers).collect();
+        let known: BTreeSet<&str> = marked.keys().copied().chain(markers).collect();
         for (key, entry) in self
             .overrides
             .modules
@@ -190,4 +189,48 @@ impl Pinner<'_> {
         }
         inputs
     }
+}
+
+/// The marker blocks that Terraform will see, once the generated files have replaced those of the same names.
+pub fn marked<'a>(
+    blocks: &'a Blocks,
+    links: &BTreeMap<&'a str, &'a Place>,
+    peering: &'a Marker,
+    (has_peerings, has_providers): (bool, bool),
+) -> BTreeMap<&'a str, Marked<'a>> {
+    let networks = blocks.modules.values().filter(|module| module.is_network());
+    let bootstraps: BTreeSet<&str> = networks
+        .filter_map(|module| bootstrap_label(module.block.get("bootstrap")?))
+        .collect();
+    let kept = blocks
+        .modules
+        .iter()
+        .filter(|(_, module)| match module.target {
+            Some(Target::Peerings) => !has_peerings,
+            Some(Target::Providers) => !has_providers,
+            _ => true,
+        });
+    let written = kept.filter_map(|(label, module)| {
+        let is_bootstrap = bootstraps.contains(label.as_str());
+        Some((
+            &**label,
+            Marked {
+                marker: module.marker.as_ref()?,
+                place: &module.block.place,
+                is_bootstrap,
+            },
+        ))
+    });
+    written
+        .chain(links.iter().map(|(label, place)| {
+            (
+                *label,
+                Marked {
+                    marker: peering,
+                    place,
+                    is_bootstrap: false,
+                },
+            )
+        }))
+        .collect()
 }

@@ -1,26 +1,158 @@
-//! The provider aliases to generate.
+//! Each network's provider, and the provider aliases to generate.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
-use super::{Blocks, Faults};
+use super::{
+    Blocks, Faults,
+    blocks::ProviderBlock,
+    facts::{Facts, Reading},
+    network::Surroundings,
+    values::Instance,
+};
 use crate::{
-    azure,
-    diagnostic::Diagnostic,
-    model::{Config, Provider, Target},
+    azure::{self, SubscriptionId},
+    diagnostic::{Diagnostic, Located},
+    model::{Config, Fact, Known, Link, Origin, Provider, Role, Target},
 };
 
-/// Every alias of the config, used or not, since Terraform needs one to destroy the last peering that used it; but
-/// not those that the unit declares itself.
-pub fn providers(config: &Config, blocks: &Blocks, faults: &mut Faults) -> Vec<Arc<Provider>> {
-    let mut wanted = Vec::new();
-    for provider in &config.providers {
-        let own = || {
-            let kept = blocks
-                .providers
-                .iter()
-                .filter(|own| own.target != Some(Target::Providers));
-            kept.filter(|own| own.block.text("alias") == Some(&provider.alias))
+const DEFAULT: &str = "azurerm";
+
+/// The provider of a network's own side, and its subscription. What is evaluated never picks the provider, since
+/// another provider for the same peering would be a change to a working unit.
+pub fn of_network(facts: &mut Facts<'_>, unit: &Surroundings<'_>) -> (String, Reading<String>) {
+    let stated = facts
+        .stated
+        .subscription_id
+        .as_ref()
+        .map(|id| Located::new(id.0.clone(), &id.place));
+    let mapped = mapped_provider(facts);
+    let alias = mapped
+        .as_ref()
+        .and_then(|address| address.strip_prefix("azurerm."));
+    let mut own = facts.text("subscription_id");
+    if matches!(own, Fact::Absent) && facts.block.is_some() {
+        let configured = unit
+            .config
+            .providers
+            .iter()
+            .find(|provider| alias == Some(&provider.alias));
+        own = match configured.zip(mapped.as_ref()) {
+            Some((provider, mapped)) => {
+                let origin = if stated.is_some() {
+                    Origin::Provider
+                } else {
+                    Origin::Literal
+                };
+                Fact::Known(Known::new(
+                    provider.subscription.to_string(),
+                    &mapped.place,
+                    origin,
+                ))
+            }
+            None => declared_subscription(alias, unit),
         };
+    }
+    let subscription = facts.with_stated(own, "subscription_id", stated.as_ref(), |own, stated| {
+        azure::same(own, stated)
+    });
+    let provider = mapped.map(|address| address.value).or_else(|| {
+        let provider = unit
+            .config
+            .provider_of(&SubscriptionId::new(subscription.written.as_ref()?))?;
+        Some(format!("{DEFAULT}.{}", provider.alias))
+    });
+    (provider.unwrap_or_else(|| DEFAULT.to_owned()), subscription)
+}
+
+/// What the block's `providers` gives for `azurerm`.
+fn mapped_provider(facts: &mut Facts<'_>) -> Option<Located<String>> {
+    let map = facts.argument("providers")?;
+    let address = map.entries().and_then(|entries| {
+        entries
+            .iter()
+            .find(|(key, _)| key == DEFAULT)
+            .map_or(Some(None), |(_, value)| value.address().map(Some))
+    });
+    if address.is_none() {
+        facts.faults.failures.push(
+            Diagnostic::new(
+                &map.place,
+                format!("cannot read the `providers` of `{}`", facts.address.label),
+            )
+            .help("write it like `providers = { azurerm = azurerm.alias }`"),
+        );
+    }
+    Some(Located::new(address??, &map.place))
+}
+
+/// The subscription of one of the unit's own provider blocks.
+fn declared_subscription(alias: Option<&str>, unit: &Surroundings<'_>) -> Fact<String> {
+    let Some(expr) = declared(unit.blocks, alias)
+        .filter_map(|own| own.block.get("subscription_id"))
+        .next_back()
+    else {
+        return Fact::Absent;
+    };
+    match unit.values.text(expr, &Instance::default()) {
+        Fact::Known(id) if azure::is_guid(&id) => Fact::Known(Known {
+            origin: Origin::Provider,
+            ..id
+        }),
+        // With an empty text, the provider takes its subscription from the environment.
+        Fact::Known(id) => Fact::unknown("its provider's `subscription_id` is no GUID", &id.place),
+        other => other,
+    }
+}
+
+/// The blocks that make up one provider configuration, overrides last.
+fn declared<'a>(
+    blocks: &'a Blocks,
+    alias: Option<&'a str>,
+) -> impl DoubleEndedIterator<Item = &'a ProviderBlock> {
+    let kept = blocks
+        .providers
+        .iter()
+        .filter(|own| own.target != Some(Target::Providers));
+    kept.filter(move |own| own.block.text("alias") == alias)
+}
+
+/// The alias of a far VNet's provider. Terraform's state holds it, so this rule never changes.
+pub fn far_alias(subscription: &SubscriptionId, config: &Config) -> String {
+    let made = || format!("genpeer_{}", subscription.normalised().replace('-', "_"));
+    config
+        .provider_of(subscription)
+        .map_or_else(made, |provider| provider.alias.clone())
+}
+
+/// Every alias of the config and of the unit's far VNets, used or not, since Terraform needs one to destroy the last
+/// peering that used it; but not those that the unit declares itself.
+pub fn to_generate(
+    config: &Config,
+    blocks: &Blocks,
+    pairs: &[Link],
+    faults: &mut Faults,
+) -> Vec<Arc<Provider>> {
+    let mut all: BTreeMap<&str, Arc<Provider>> = config
+        .providers
+        .iter()
+        .map(|provider| (&*provider.alias, provider.clone()))
+        .collect();
+    for hub in pairs
+        .iter()
+        .filter(|pair| pair.manages(Role::Hub))
+        .map(|pair| &pair.hub)
+    {
+        all.entry(&hub.alias).or_insert_with(|| {
+            Arc::new(Provider {
+                alias: hub.alias.clone(),
+                subscription: hub.id.subscription.normalised(),
+                arguments: config.provider_arguments.clone(),
+                place: hub.place.clone(),
+            })
+        });
+    }
+    let wanted = all.into_values().filter(|provider| {
+        let own = || declared(blocks, Some(&provider.alias));
         let subscription = own()
             .filter_map(|own| own.block.get("subscription_id"))
             .next_back();
@@ -36,9 +168,7 @@ pub fn providers(config: &Config, blocks: &Blocks, faults: &mut Faults) -> Vec<A
                 Diagnostic::new(&id.place, cause).help("make the two agree, or rename this alias"),
             );
         }
-        if own().all(|own| own.is_override) {
-            wanted.push(provider.clone());
-        }
-    }
-    wanted
+        own().all(|own| own.is_override)
+    });
+    wanted.collect()
 }

@@ -1,75 +1,112 @@
 //! The one resolver: a unit's inputs to its model.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+    sync::Arc,
+};
 
 use super::{
     Blocks, Faults,
-    facts::{Facts, bootstrap_label},
-    links, moves,
-    network::{self, Peering},
-    pins::{Marked, Pinner},
-    providers,
+    assertions::{self, Linked},
+    entries, labels,
+    links::Linker,
+    moves,
+    network::{self, NetworkBlock, Surroundings},
+    pins, providers,
+    values::Values,
 };
 use crate::{
-    diagnostic::{Diagnostic, Error, Place, Result, Rule},
-    model::{Config, Dir, Marker, Network, NetworkKind, Target, Unit},
+    diagnostic::{Diagnostic, Error, Result, Rule},
+    model::{Address, Config, Dir, Fact, Marker, Network, NetworkKind, Unit, link_label},
     read::unit::Dotfiles,
-    settings::overrides::Stated,
 };
 
-/// What the command line adds to a unit's inputs.
+/// What the command adds to a unit's inputs.
 #[derive(Default)]
 pub struct Request {
     pub module_version: Option<String>,
     pub force: bool,
+    /// Whether files are to be generated, for which no link may stay unknown.
+    pub generates: bool,
 }
 
-/// How much of a unit's code was read.
-pub enum Sight {
-    Whole,
-    /// Networks may come from where this place says.
-    Partial(Place),
-}
-
-pub struct UnitInput {
+pub struct UnitInput<'a> {
     pub dir: Dir,
     pub blocks: Blocks,
     pub dotfiles: Dotfiles,
-    pub sight: Sight,
+    /// Set if some of the code could not be read, so that networks may come from where this says.
+    pub unread: Option<Diagnostic>,
+    /// The folder at an absolute path, if there is one.
+    pub find_folder: &'a dyn Fn(&Path) -> Option<Dir>,
 }
 
-pub fn unit(mut input: UnitInput, config: &Config, request: &Request) -> Result<Unit> {
+pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<Unit> {
+    let UnitInput {
+        dir,
+        mut blocks,
+        mut dotfiles,
+        unread,
+        find_folder,
+    } = input;
     let mut faults = Faults {
-        failures: std::mem::take(&mut input.blocks.problems),
-        ..Faults::default()
-    };
-    faults.findings.extend(
-        input
-            .dotfiles
+        failures: std::mem::take(&mut blocks.problems),
+        findings: dotfiles
             .problems
             .drain(..)
-            .map(|problem| Rule::InvalidOverrides.error(problem)),
-    );
-    faults.warnings.append(&mut input.dotfiles.warnings);
-    let UnitInput {
-        blocks, dotfiles, ..
-    } = &input;
-
-    let networks = networks(&input, config, &mut faults);
-    check_labels(&input, &networks, &mut faults);
-    let seen = || {
-        networks
-            .iter()
-            .filter(|network| network.kind != NetworkKind::Unseen)
+            .map(|problem| Rule::InvalidOverrides.error(problem))
+            .collect(),
+        warnings: std::mem::take(&mut dotfiles.warnings),
+        ..Faults::default()
     };
-    let labels = links::labels(seen(), blocks, &mut faults);
+    let dir = Arc::new(dir);
+    let unit = Surroundings {
+        dir: &dir,
+        config,
+        blocks: &blocks,
+        dotfiles: &dotfiles,
+        values: &Values,
+    };
+    let found = network_blocks(&unit, unread.is_some(), &mut faults);
+    let unknown_labels = check_names(&unit, &found, unread.is_some(), request, &mut faults);
+    entries::check_written(&dotfiles.overrides.content, config, &mut faults);
+
+    let (mut pairs, mut assertions) = (Vec::new(), Vec::new());
+    let mut linker = Linker::new(&unit, &found, find_folder, &mut faults);
+    for block in &found {
+        let linked = block.members.iter().map(|member| {
+            let mut relied_on = member.relied_on.clone();
+            Linked {
+                links: linker.connect(member, &mut relied_on),
+                relied_on,
+            }
+        });
+        let linked: Vec<Linked> = linked.collect();
+        assertions.extend(assertions::of(block, &linked));
+        pairs.extend(linked.into_iter().flat_map(|linked| linked.links));
+    }
+    linker.finish();
+    // An estate holds thousands of these.
+    pairs.shrink_to_fit();
+    labels::close_gaps(&mut pairs);
+    let labels = labels::labels(&pairs, &blocks, &mut faults);
+
+    let mut networks: Vec<_> = found
+        .into_iter()
+        .flat_map(|block| block.members)
+        .map(|member| member.network)
+        .collect();
+    networks.shrink_to_fit();
+    let has_networks = networks
+        .iter()
+        .any(|network| network.kind != NetworkKind::Unread);
     let has_providers = dotfiles
         .env
         .enabled
         .as_ref()
-        .map_or(seen().next().is_some(), |enabled| enabled.value);
+        .map_or(has_networks, |enabled| enabled.value);
     let providers = if has_providers {
-        providers::providers(config, blocks, &mut faults)
+        providers::to_generate(config, &blocks, &pairs, &mut faults)
     } else {
         Vec::new()
     };
@@ -84,25 +121,42 @@ pub fn unit(mut input: UnitInput, config: &Config, request: &Request) -> Result<
 
     let mut pins = Vec::new();
     if let Some(modules) = &config.modules {
-        let marked = marked(blocks, &labels, &peering_marker, has_providers);
-        let mut pinner = Pinner {
+        let has_peerings = !labels.is_empty() || !assertions.is_empty();
+        let marked = pins::marked(
+            &blocks,
+            &labels,
+            &peering_marker,
+            (has_peerings, has_providers),
+        );
+        let mut pinner = pins::Pinner {
             config,
             modules,
             overrides: &dotfiles.modules,
-            blocks,
+            blocks: &blocks,
             faults: &mut faults,
         };
         pins = pinner.pins(&marked, request.force);
         // The labels of a network that has no links for now cannot be told from mistakes.
         let dormant = |key: &str| {
-            let mut idle = networks.iter().filter(|network| network.region.is_none());
+            let mut idle = networks
+                .iter()
+                .filter(|network| network.region.known().is_none());
             idle.any(|network| {
-                key.strip_prefix(&network.label)
+                key.strip_prefix(network.label())
                     .is_some_and(|rest| rest.starts_with('-'))
             })
         };
+        // A link to the network itself is dropped even where only evaluation shows it to be one.
+        let to_itself = |key: &str| {
+            networks.iter().any(|network| {
+                network
+                    .hub
+                    .as_ref()
+                    .is_some_and(|hub| key == link_label(network.label(), &hub.name))
+            })
+        };
         pinner.check_keys(&marked, |key| {
-            matches!(input.sight, Sight::Partial(_)) || dormant(key)
+            unread.is_some() || dormant(key) || to_itself(key)
         });
     }
 
@@ -110,154 +164,138 @@ pub fn unit(mut input: UnitInput, config: &Config, request: &Request) -> Result<
         faults.failures.append(&mut faults.unstated);
     }
     Error::unless_empty(faults.failures)?;
-    Ok(Unit {
-        moves: moves::moves(seen(), blocks),
-        dir: input.dir,
+    let written_moves = moves::written(&blocks);
+    let mut unit = Unit {
+        moves: moves::to_generate(&pairs, &written_moves, &assertions),
+        written_moves,
+        dir,
         networks,
-        overrides: input.dotfiles.overrides.content,
+        pairs,
+        overrides: dotfiles.overrides.content,
         peering_marker,
+        assertions,
         providers,
         pins,
-        holding_networks: input.blocks.holding_networks,
-        in_sight: matches!(input.sight, Sight::Whole),
+        holding_networks: blocks.holding_networks,
+        unread,
+        unknown_labels,
         findings: faults.findings,
         warnings: faults.warnings,
-    })
+        lint_failures: faults.lint_failures,
+    };
+    if let Some(unread) = unit.unread.clone().filter(|_| unit.is_incomplete()) {
+        unit.findings.push(Rule::NotChecked.warning(unread));
+    }
+    Ok(unit)
 }
 
-fn networks(input: &UnitInput, config: &Config, faults: &mut Faults) -> Vec<Network> {
-    let UnitInput {
-        dir,
-        blocks,
-        dotfiles,
-        sight,
-    } = input;
-    let overrides = &dotfiles.overrides.content;
-    let mut found = BTreeMap::new();
-    if let Sight::Partial(_) = sight {
-        found.extend(
-            overrides
-                .networks
-                .iter()
-                .map(|(label, stated)| (label, (NetworkKind::Unseen, None, &stated.place))),
-        );
-    }
-    for (label, module) in &blocks.modules {
+/// The network blocks by label, and where code is `unread`, those that only `networks` tells of.
+fn network_blocks(unit: &Surroundings<'_>, unread: bool, faults: &mut Faults) -> Vec<NetworkBlock> {
+    let mut found: BTreeMap<&str, NetworkBlock> = BTreeMap::new();
+    for (label, module) in &unit.blocks.modules {
         let kind = match module.marker.as_ref().map(|marker| &*marker.name) {
             Some(Marker::NETWORK) => NetworkKind::Managed,
             Some(Marker::UNMANAGED) => NetworkKind::Unmanaged,
             _ => continue,
         };
-        found.insert(label, (kind, Some(&module.block), &module.block.place));
+        found.insert(
+            label,
+            network::block(
+                unit,
+                label,
+                kind,
+                (Some(&module.block), &module.block.place),
+                faults,
+            ),
+        );
     }
-
-    let switched_off = dotfiles
-        .env
-        .enabled
-        .as_ref()
-        .filter(|enabled| !enabled.value);
-    let nothing_stated = Stated::default();
-    let networks = found.into_iter().map(|(label, (kind, block, place))| {
-        let stated = overrides.networks.get(label).map_or(&nothing_stated, |stated| &stated.value);
-        let mut facts = Facts { label, place, block, stated, faults };
-        let mut network = network::network(&mut facts, kind, blocks, config, dir);
-        let peering = if let Some(switch) = switched_off {
-            // Nothing is generated, so what cannot be known is no fault.
-            let would = network::peering(&mut Facts { faults: &mut Faults::default(), ..facts }, kind, blocks, config);
-            if !matches!(would, Peering::No { .. }) {
-                faults.warnings.push(
-                    Diagnostic::new(&switch.place, format!("`GENPEER` is false, so `{label}` gets no links"))
-                        .help("remove the line to peer it; to remove links that are applied, exclude them instead"),
-                );
-            }
-            Peering::No { outright: true }
-        } else {
-            network::peering(&mut facts, kind, blocks, config)
-        };
-        links::connect(&mut network, peering, overrides.vnets.get(label), (config, dir), faults);
-        network
-    });
-    // `collect` would leave room for four, in every unit of an estate.
-    let mut all = Vec::with_capacity(networks.len());
-    all.extend(networks);
-    all
+    for (name, stated) in unit
+        .dotfiles
+        .overrides
+        .content
+        .networks
+        .iter()
+        .filter(|_| unread)
+    {
+        let label = name.split('[').next().unwrap_or(name);
+        found.entry(label).or_insert_with(|| {
+            network::block(
+                unit,
+                label,
+                NetworkKind::Unread,
+                (None, &stated.place),
+                faults,
+            )
+        });
+    }
+    found.into_values().collect()
 }
 
-/// Reports the labels in the overrides that are no network, or that they cannot be checked.
-fn check_labels(input: &UnitInput, networks: &[Network], faults: &mut Faults) {
-    if let Sight::Partial(place) = &input.sight {
-        faults.findings.push(Rule::NotChecked.warning(
-            Diagnostic::new(place, "this unit's `.tf` files are out of sight, so its networks were not checked").help(
-                "its hook still checks them; for `deps`, `graph`, `adopt` and `drift`, state them under `networks`",
-            ),
-        ));
-        return;
+/// Reports the names in the overrides that are no network, and returns those of which that cannot be told.
+fn check_names(
+    unit: &Surroundings<'_>,
+    found: &[NetworkBlock],
+    unread: bool,
+    request: &Request,
+    faults: &mut Faults,
+) -> Vec<String> {
+    let overrides = &unit.dotfiles.overrides.content;
+    let mut known: BTreeSet<String> = BTreeSet::new();
+    for block in found {
+        let networks = block.members.iter().map(|member| &member.network);
+        let is_told = |network: &&Arc<Network>| {
+            network.kind != NetworkKind::Unread
+                || network.region.known().is_some()
+                || network.peers.known().is_some_and(|peers| !peers.value)
+        };
+        known.extend(
+            networks
+                .filter(is_told)
+                .flat_map(|network| [block.label.clone(), network.address.name()]),
+        );
     }
-    let overrides = &input.dotfiles.overrides.content;
-    let known: BTreeSet<&str> = networks.iter().map(|network| &*network.label).collect();
     let linked = overrides
         .vnets
         .iter()
-        .map(|(label, entry)| (label, &entry.place));
-    for (label, place) in linked.chain(
+        .map(|(name, entry)| (name, &entry.place));
+    let named = linked.chain(
         overrides
             .networks
             .iter()
-            .map(|(label, entry)| (label, &entry.place)),
-    ) {
-        if !known.contains(label.as_str()) {
-            let problem = Diagnostic::new(place, format!("`{label}` is no network of this unit"));
+            .map(|(name, entry)| (name, &entry.place)),
+    );
+    let mut unknown = BTreeSet::new();
+    for (name, place) in named.filter(|(name, _)| !known.contains(*name)) {
+        let instance = Address::parse_name(name)
+            .filter(|(address, rest)| rest.is_empty() && address.key.is_some());
+        let block = instance.and_then(|(address, _)| {
+            found
+                .binary_search_by(|block| block.label.cmp(&address.label))
+                .ok()
+        });
+        if let Some(Fact::Unknown(reason)) = block.map(|index| &found[index].instances.count) {
+            let problem = Diagnostic::new(&reason.place, format!("cannot tell whether the block has the instance `{name}`, which is named at {place}")).note(&reason.value);
+            if request.generates {
+                faults.failures.push(
+                    problem.help("make the keys known, or give that VNet a block of its own"),
+                );
+            } else {
+                faults
+                    .findings
+                    .push(Rule::NotChecked.warning(problem.help("its hook still checks it")));
+            }
+        } else if !unread {
+            let problem = Diagnostic::new(place, format!("`{name}` is no network of this unit"));
             faults
                 .findings
                 .push(Rule::UnknownModule.error(problem.known(
                     "networks",
-                    label,
-                    known.iter().copied(),
+                    name,
+                    known.iter().map(String::as_str),
                 )));
+            continue;
         }
+        unknown.insert(name.clone());
     }
-}
-
-/// The marker blocks that Terraform will see, once the generated files have replaced those of the same names.
-fn marked<'a>(
-    blocks: &'a Blocks,
-    links: &'a BTreeMap<String, &Place>,
-    peering: &'a Marker,
-    has_providers: bool,
-) -> BTreeMap<&'a str, Marked<'a>> {
-    let networks = blocks.modules.values().filter(|module| module.is_network());
-    let bootstraps: BTreeSet<&str> = networks
-        .filter_map(|module| bootstrap_label(module.block.get("bootstrap")?))
-        .collect();
-    let kept = blocks
-        .modules
-        .iter()
-        .filter(|(_, module)| match module.target {
-            Some(Target::Peerings) => links.is_empty(),
-            Some(Target::Providers) => !has_providers,
-            _ => true,
-        });
-    let written = kept.filter_map(|(label, module)| {
-        let is_bootstrap = bootstraps.contains(label.as_str());
-        Some((
-            &**label,
-            Marked {
-                marker: module.marker.as_ref()?,
-                place: &module.block.place,
-                is_bootstrap,
-            },
-        ))
-    });
-    written
-        .chain(links.iter().map(|(label, place)| {
-            (
-                &**label,
-                Marked {
-                    marker: peering,
-                    place,
-                    is_bootstrap: false,
-                },
-            )
-        }))
-        .collect()
+    unknown.into_iter().collect()
 }

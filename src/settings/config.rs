@@ -33,6 +33,8 @@ record! {
         modules: Option<BTreeMap<String, Located<ModuleEntry>>>,
         /// The limit that the `hub-limit` rule checks; 500 by default.
         max_peerings_per_vnet: Option<NonZeroUsize>,
+        /// True to fail an unmanaged network's plan if a hub is not found, where it would skip the link.
+        fail_on_missing_hub: Option<bool>,
     }
 }
 
@@ -59,6 +61,8 @@ record! {
         unit: Option<Located<String>>,
         /// Defaults for this hub's links.
         options: Options,
+        /// Globs of the unit folders that link to it by default, relative to this file. Without it, all do.
+        spokes: Option<Vec<Located<String>>>,
     }
 }
 

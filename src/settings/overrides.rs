@@ -2,13 +2,14 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use schemars::Schema;
+use schemars::{Schema, json_schema};
 
 use super::{
     Guid, Prefix,
     side::{Options, Side},
 };
 use crate::{
+    azure::{self, NameKind, VnetId},
     diagnostic::Located,
     syntax::{
         decode::{Decode, Decoder, Dialect, record},
@@ -20,19 +21,30 @@ record! {
     /// One unit's peering overrides. Top-level keys that start with `x-` may hold anchors.
     #[derive(Debug, Default)]
     pub struct Overrides ignoring "x-" {
-        /// A network's module label, then a hub's resolved name in any letter case, then that link's settings.
+        /// A network's module label or one of its instances, then a hub's resolved name in any letter case or a name for
+        /// a link to another VNet, then that link's settings.
         vnets: BTreeMap<String, Located<LinkEntries>>,
-        /// A network's module label, then the values that its block computes.
+        /// A network's module label or one of its instances, then the values that genpeer cannot work out.
         networks: BTreeMap<String, Located<Stated>>,
     }
 }
 
 record! {
     /// The settings of one link.
-    #[derive(Debug, Default, PartialEq)]
+    #[derive(Clone, Debug, Default, PartialEq)]
     pub struct LinkEntry {
         /// True to have no link to this hub.
         exclude: Option<Located<bool>>,
+        /// True to link to a hub of another region, or to one whose `spokes` leave this unit out.
+        include: Option<Located<bool>>,
+        /// The ID of the VNet to link to, where that is not in the hub table.
+        vnet: Option<Located<FarVnet>>,
+        /// The folder that builds `vnet`, relative to the config.
+        unit: Option<Located<String>>,
+        /// Which peerings this unit makes: `both` (the default), only its own with `spoke`, or `none`.
+        manage: Option<Located<Manage>>,
+        /// The far VNet's address prefixes, where `manage` is `spoke` or `none`.
+        address_space: Option<Located<Vec<Prefix>>>,
         /// The peering on the hub VNet.
         hub: Side,
         /// The peering on the network's own VNet.
@@ -43,8 +55,8 @@ record! {
 }
 
 record! {
-    /// Values that genpeer cannot read from the block because they are expressions.
-    #[derive(Debug, Default)]
+    /// Values of a network's block that genpeer cannot work out.
+    #[derive(Clone, Debug, Default)]
     pub struct Stated {
         /// The value of `generate_peerings`.
         peer: Option<Located<bool>>,
@@ -61,7 +73,49 @@ record! {
     }
 }
 
+impl Stated {
+    /// An instance's values over its block's, key by key.
+    pub fn over(&self, block: &Self) -> Self {
+        Self {
+            peer: first(&self.peer, &block.peer),
+            region: first(&self.region, &block.region),
+            vnet_name: first(&self.vnet_name, &block.vnet_name),
+            resource_group_name: first(&self.resource_group_name, &block.resource_group_name),
+            subscription_id: first(&self.subscription_id, &block.subscription_id),
+            address_space: first(&self.address_space, &block.address_space),
+        }
+    }
+}
+
+#[expect(
+    clippy::ref_option,
+    reason = "the callers have fields, and would each need an `as_ref`"
+)]
+fn first<T: Clone>(strong: &Option<T>, weak: &Option<T>) -> Option<T> {
+    strong.as_ref().or(weak.as_ref()).cloned()
+}
+
 impl LinkEntry {
+    /// An instance's entry over its block's, key by key.
+    pub fn over(&self, block: &Self) -> Self {
+        Self {
+            exclude: first(&self.exclude, &block.exclude)
+                .filter(|_| self.exclude.is_some() || !self.is_included()),
+            include: first(&self.include, &block.include),
+            vnet: first(&self.vnet, &block.vnet),
+            unit: first(&self.unit, &block.unit),
+            manage: first(&self.manage, &block.manage),
+            address_space: first(&self.address_space, &block.address_space),
+            hub: self.hub.over(&block.hub),
+            spoke: self.spoke.over(&block.spoke),
+            options: self.options.over(&block.options),
+        }
+    }
+
+    pub fn is_included(&self) -> bool {
+        self.include.as_ref().is_some_and(|include| include.value)
+    }
+
     pub fn is_excluded(&self) -> bool {
         self.exclude.as_ref().is_some_and(|exclude| exclude.value)
     }
@@ -102,5 +156,69 @@ impl Decode for LinkEntries {
 
     fn schema(dialect: Dialect) -> Schema {
         BTreeMap::<String, LinkEntry>::schema(dialect)
+    }
+}
+
+/// Which of a link's peerings a unit makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Manage {
+    None,
+    Spoke,
+    Both,
+}
+
+impl Manage {
+    const ALL: [Self; 3] = [Self::Both, Self::Spoke, Self::None];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Spoke => "spoke",
+            Self::Both => "both",
+        }
+    }
+}
+
+impl Decode for Manage {
+    fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
+        let found = Self::ALL
+            .into_iter()
+            .find(|manage| node.text() == Some(manage.name()));
+        found.or_else(|| {
+            decoder.mismatch(
+                node,
+                "`both`, `spoke` or `none`",
+                "write one of those, in lower case",
+            )
+        })
+    }
+
+    fn schema(_: Dialect) -> Schema {
+        json_schema!({ "enum": Self::ALL.map(Self::name) })
+    }
+}
+
+/// The value of `vnet`. It is empty after a fault, so that the entry is not then taken for an unknown hub as well.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FarVnet(pub Option<VnetId>);
+
+impl Decode for FarVnet {
+    fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
+        let is_sound = |id: &VnetId| {
+            azure::is_guid(&id.subscription)
+                && NameKind::ResourceGroup.allows(&id.group)
+                && NameKind::Vnet.allows(&id.name)
+        };
+        Some(Self(match node.text().and_then(VnetId::parse) {
+            Some((id, None)) if is_sound(&id) => Some(id),
+            _ => {
+                let remedy = format!("write it like `{}`", VnetId::new("GUID", "GROUP", "NAME"));
+                decoder.mismatch(node, "a VNet's ID", &remedy)
+            }
+        }))
+    }
+
+    fn schema(_: Dialect) -> Schema {
+        json_schema!({ "type": "string", "pattern": "^(/[^/]+){8}$" })
     }
 }

@@ -211,6 +211,15 @@ impl<const OPTIONS_ONLY: bool> Settings<OPTIONS_ONLY> {
             .map(|(_, setting)| setting)
     }
 
+    /// These values over `weaker` ones, key by key.
+    pub fn over(&self, weaker: &Self) -> Self {
+        Self(
+            Self::keys()
+                .filter_map(|key| Some((key, self.get(key).or(weaker.get(key))?.clone())))
+                .collect(),
+        )
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

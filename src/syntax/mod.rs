@@ -7,6 +7,7 @@ pub mod hcl;
 pub mod json;
 pub mod limits;
 mod locator;
+pub mod quoting;
 pub mod text;
 pub mod tree;
 pub mod yaml;

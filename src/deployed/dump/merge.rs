@@ -14,7 +14,7 @@ pub fn add(deployed: &mut Deployed, item: Item<'_>) -> Result<(), Diagnostic> {
     if let Some(name) = peering_name {
         return add_peering(deployed, id, item.peering(name)?);
     }
-    let (key, place) = (id.key(), item.place());
+    let place = item.place();
     let mut count = None;
     if let Some(peerings) = item.peerings()? {
         let mut remotes = BTreeSet::new();
@@ -26,7 +26,7 @@ pub fn add(deployed: &mut Deployed, item: Item<'_>) -> Result<(), Diagnostic> {
                     "a VNet is listed as a peering",
                 ));
             };
-            if owner.key() != key {
+            if owner != id {
                 return Err(contradiction(
                     &item.place(),
                     &place,
@@ -34,7 +34,7 @@ pub fn add(deployed: &mut Deployed, item: Item<'_>) -> Result<(), Diagnostic> {
                 ));
             }
             let peering = item.peering(name)?;
-            remotes.insert(peering.remote.key());
+            remotes.insert(peering.remote.clone());
             add_peering(deployed, owner, peering)?;
         }
         count = Some(remotes.len());
@@ -90,12 +90,12 @@ fn add_peering(
     owner: VnetId,
     peering: DeployedPeering,
 ) -> Result<(), Diagnostic> {
-    let remote = vnet(deployed, &peering.remote).key.clone();
+    vnet(deployed, &peering.remote);
     let vnet = vnet(deployed, &owner);
     if !vnet.is_covered() && vnet.address_space.is_none() {
         vnet.id = owner;
     }
-    match vnet.peerings.entry(remote) {
+    match vnet.peerings.entry(peering.remote.clone()) {
         Entry::Vacant(free) => drop(free.insert(Box::new(peering))),
         Entry::Occupied(first) => {
             let first = first.into_mut();
@@ -124,10 +124,10 @@ fn add_peering(
 fn vnet<'a>(deployed: &'a mut Deployed, id: &VnetId) -> &'a mut DeployedVnet {
     deployed
         .vnets
-        .entry(id.key())
-        .or_insert_with_key(|key| DeployedVnet {
+        .entry(id.clone())
+        .or_insert_with(|| DeployedVnet {
             id: id.clone(),
-            key: key.clone(),
+
             address_space: None,
             listed: None,
             peerings: BTreeMap::new(),

@@ -36,8 +36,8 @@ enum Series {
     Graph,
     /// A REST list, by its subscription if that can be told.
     Rest(Option<String>),
-    /// A REST list of one VNet's peerings, by the VNet's key.
-    Peerings(String),
+    /// A REST list of one VNet's peerings.
+    Peerings(VnetId),
 }
 
 /// A Resource Graph query of which rows are still to come.
@@ -72,12 +72,10 @@ impl Pages {
             self.open.remove(&Series::Rest(None));
             self.open.remove(&Series::Rest(subscription.clone()));
             if let Some((vnet, Some(_))) = first_id.and_then(VnetId::parse) {
-                self.open.remove(&Series::Peerings(vnet.key()));
+                self.open.remove(&Series::Peerings(vnet));
             }
             link.and_then(peerings_of)
-                .map_or(Series::Rest(subscription), |vnet| {
-                    Series::Peerings(vnet.key())
-                })
+                .map_or(Series::Rest(subscription), Series::Peerings)
         } else {
             let continues = self.open.remove(&Series::Graph).is_some();
             self.count_rows(page, items.len(), continues)?;

@@ -8,7 +8,7 @@ use ipnet::IpNet;
 use super::certain_links;
 use crate::{
     diagnostic::{Diagnostic, Finding, Place, Rule},
-    model::{Estate, Hub, Network, Role, Unit},
+    model::{Estate, Hub, Network, Role, Unit, VnetKey},
 };
 
 #[derive(Clone, Copy)]
@@ -21,7 +21,7 @@ struct Holder<'a> {
 
 pub fn overlaps(estate: &Estate) -> Vec<Finding> {
     // Whichever network states a VNet's address space states it for every link of that VNet.
-    let mut holders: HashMap<&str, Holder<'_>> = HashMap::default();
+    let mut holders: HashMap<&VnetKey, Holder<'_>> = HashMap::default();
     for unit in &estate.units {
         for network in unit.networks.iter().filter(|network| network.is_certain()) {
             if let Some(space) = network.address_space.known() {
@@ -35,10 +35,10 @@ pub fn overlaps(estate: &Estate) -> Vec<Finding> {
         }
     }
     // Each hub comes first among its own peers.
-    let mut peers: BTreeMap<&str, (&Hub, Vec<&str>)> = BTreeMap::new();
+    let mut peers: BTreeMap<&VnetKey, (&Hub, Vec<&VnetKey>)> = BTreeMap::new();
     for link in certain_links(estate) {
         for (hub, peer) in [
-            (Some(link.hub()), Role::Spoke),
+            (Some(&*link.hub), Role::Spoke),
             (link.network.hub.as_deref(), Role::Hub),
         ] {
             if let Some(hub) = hub {
@@ -88,8 +88,8 @@ fn overlap(
     let describe = |(range, holder): (IpNet, Holder<'_>)| {
         format!(
             "{range} of `{}` in `{}`",
-            holder.network.label,
-            estate.folder(holder.unit)
+            holder.network,
+            estate.folder(&holder.unit.dir)
         )
     };
     let relation = if other.1.network.key == hub.key {
@@ -100,7 +100,7 @@ fn overlap(
     Rule::AddressOverlap.error(
         Diagnostic::new(
             own.1.place,
-            format!("{} overlaps {relation} `{}`", describe(own), hub.name()),
+            format!("{} overlaps {relation} `{}`", describe(own), hub.name),
         )
         .note(format!(
             "the other is {}, at {}",

@@ -12,7 +12,7 @@ pub fn cycles(estate: &Estate, order: &Order<'_>) -> Vec<Finding> {
         order.cycles().into_iter().filter_map(|links| {
             let mut folders: Vec<String> = links
                 .iter()
-                .map(|link| format!("`{}`", estate.folder(link.unit)))
+                .map(|link| format!("`{}`", estate.folder(link.unit())))
                 .collect();
             folders.dedup();
             let cause = format!(
@@ -20,13 +20,9 @@ pub fn cycles(estate: &Estate, order: &Order<'_>) -> Vec<Finding> {
                 folders.join(", ")
             );
             let problem = links.iter().fold(
-                Diagnostic::new(&links.first()?.link.place, cause),
+                Diagnostic::new(&links.first()?.place, cause),
                 |problem, link| {
-                    problem.note(format!(
-                        "{}, at {}",
-                        described(estate, *link),
-                        link.link.place
-                    ))
+                    problem.note(format!("{}, at {}", described(estate, *link), link.place))
                 },
             );
             Some(Rule::DependencyCycle.error(problem.help(

@@ -6,18 +6,18 @@ use ipnet::IpNet;
 use super::{certain_links, described};
 use crate::{
     diagnostic::{Diagnostic, Finding, Rule},
-    model::{Estate, LinkRef, Role},
+    model::{Estate, Link, Role, VnetKey},
 };
 
 /// A way in which two links are known to join the same VNets. Looking links up by these spares comparing every pair.
 #[derive(PartialEq, Eq, Hash)]
-enum Likeness<'a> {
+enum LookupKey<'a> {
     /// The keys of the two VNets, sorted.
-    Pair(&'a str, &'a str),
+    Pair(&'a VnetKey, &'a VnetKey),
     /// For a network without a known subscription: a hub, and a group and name that the other network has too. Those
     /// two are numbered, which keeps the table small.
     Namesake {
-        hub: &'a str,
+        hub: &'a VnetKey,
         vnet: usize,
         subscription_known: bool,
         space: Space<'a>,
@@ -32,21 +32,21 @@ enum Space<'a> {
 }
 
 pub fn check(estate: &Estate) -> Vec<Finding> {
-    let links: Vec<LinkRef<'_>> = certain_links(estate).collect();
-    let mut seen: HashMap<Likeness<'_>, &LinkRef<'_>> = HashMap::with_capacity(3 * links.len());
+    let links: Vec<&Link> = certain_links(estate).collect();
+    let mut seen: HashMap<LookupKey<'_>, &Link> = HashMap::with_capacity(3 * links.len());
     let mut numbers = HashMap::default();
     let mut findings = Vec::new();
-    for stored @ &link in &links {
-        let (sought, own) = likenesses(link, &mut numbers);
-        if let Some(&&first) = sought.iter().find_map(|likeness| seen.get(likeness)) {
-            let mutual = first.hub().key != link.hub().key;
+    for &link in &links {
+        let (sought, own) = lookup_keys(link, &mut numbers);
+        if let Some(&first) = sought.iter().find_map(|key| seen.get(key)) {
+            let mutual = first.hub.key != link.hub.key;
             findings.push(
                 Rule::DuplicateLink.error(
                     Diagnostic::new(
-                        &link.link.place,
+                        &link.place,
                         format!("{} joins two VNets that are linked already", described(estate, link)),
                     )
-                    .note(format!("the other link is {}, at {}", described(estate, first), first.link.place))
+                    .note(format!("the other link is {}, at {}", described(estate, first), first.place))
                     .help(if mutual {
                         "two hubs need one link: set `exclude: true` on one direction"
                     } else {
@@ -55,28 +55,28 @@ pub fn check(estate: &Estate) -> Vec<Finding> {
                 ),
             );
         }
-        for likeness in own {
-            seen.entry(likeness).or_insert(stored);
+        for key in own {
+            seen.entry(key).or_insert(link);
         }
     }
     findings
 }
 
 /// What an earlier duplicate of `link` would be filed under, and what to file `link` under.
-fn likenesses<'a>(
-    link: LinkRef<'a>,
+fn lookup_keys<'a>(
+    link: &'a Link,
     numbers: &mut HashMap<(String, String), usize>,
-) -> (Vec<Likeness<'a>>, Vec<Likeness<'a>>) {
+) -> (Vec<LookupKey<'a>>, Vec<LookupKey<'a>>) {
     let (hub, spoke) = (link.vnet_key(Role::Hub), link.vnet_key(Role::Spoke));
-    let pair = || Likeness::Pair(hub.min(spoke), hub.max(spoke));
+    let pair = || LookupKey::Pair(hub.min(spoke), hub.max(spoke));
     let (mut sought, mut own) = (vec![pair()], vec![pair()]);
-    let network = link.network;
+    let network = &link.network;
     if let (Some(group), Some(name)) = (network.group.text(), network.name.text()) {
         let next = numbers.len();
         let vnet = *numbers
             .entry((group.to_lowercase(), name.to_lowercase()))
             .or_insert(next);
-        let namesake = |subscription_known: bool, space| Likeness::Namesake {
+        let namesake = |subscription_known: bool, space| LookupKey::Namesake {
             hub,
             vnet,
             subscription_known,

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::{certain_links, described, sides};
 use crate::{
     diagnostic::{Diagnostic, Finding, Place, Rule},
-    model::{Estate, LinkRef, Role, Unit},
+    model::{Estate, Link, Role, Unit, VnetKey},
     settings::side,
 };
 
@@ -14,10 +14,9 @@ pub fn in_unit(unit: &Unit) -> Vec<Finding> {
     for link in unit.links() {
         for role in Role::BOTH {
             let transit = link
-                .link
                 .written(role.other(), side::TRANSIT)
                 .filter(|transit| !transit.is_true());
-            if let (Some(used), Some(transit)) = (link.link.remote_gateways(role), transit) {
+            if let (Some(used), Some(transit)) = (link.remote_gateways(role), transit) {
                 let (user, owner) = (link.vnet_label(role), link.vnet_label(role.other()));
                 findings.push(
                     Rule::GatewayConflict.error(
@@ -41,21 +40,21 @@ pub fn in_unit(unit: &Unit) -> Vec<Finding> {
 pub fn across_units(estate: &Estate) -> Vec<Finding> {
     used_twice(
         certain_links(estate),
-        |a, b| !std::ptr::eq(a.unit, b.unit),
+        |a, b| a.unit() != b.unit(),
         |link| described(estate, link),
     )
 }
 
 fn used_twice<'a>(
-    links: impl Iterator<Item = LinkRef<'a>>,
-    reported: impl Fn(LinkRef<'a>, LinkRef<'a>) -> bool,
-    describe: impl Fn(LinkRef<'a>) -> String,
+    links: impl Iterator<Item = &'a Link>,
+    reported: impl Fn(&'a Link, &'a Link) -> bool,
+    describe: impl Fn(&'a Link) -> String,
 ) -> Vec<Finding> {
-    let mut users: HashMap<&str, (LinkRef<'a>, &Place)> = HashMap::default();
+    let mut users: HashMap<&VnetKey, (&'a Link, &Place)> = HashMap::default();
     let conflicts = sides(links).filter_map(|(link, role)| {
-        let place = link.link.remote_gateways(role)?;
+        let place = link.remote_gateways(role)?;
         let (first, first_place) = *users.entry(link.vnet_key(role)).or_insert((link, place));
-        (!std::ptr::eq(first.link, link.link) && reported(first, link)).then(|| {
+        (first != link && reported(first, link)).then(|| {
             Rule::GatewayConflict.error(
                 Diagnostic::new(
                     place,

@@ -13,7 +13,7 @@ use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use crate::{
     diagnostic::Finding,
-    model::{Estate, Fact, LinkRef, Network, NetworkKind, Role, Unit},
+    model::{Estate, Fact, Link, NetworkKind, Role, Unit},
     resolve::order::Order,
 };
 
@@ -70,19 +70,23 @@ pub struct Escapes {
 impl Escapes {
     pub fn count<'a>(units: impl Iterator<Item = &'a Unit>) -> Self {
         let mut escapes = Self::default();
-        let linked = |network: &&Network| {
-            network.kind != NetworkKind::Unseen && network.live_links().next().is_some()
-        };
-        for network in units.flat_map(|unit| &unit.networks).filter(linked) {
+        let linked = units.flat_map(|unit| {
+            unit.networks.iter().filter(|network| {
+                unit.pairs_of(network)
+                    .iter()
+                    .any(|link| !link.is_excluded())
+            })
+        });
+        for network in linked.filter(|network| network.kind != NetworkKind::Unread) {
             let names = [
                 &network.name,
                 &network.group,
                 &network.subscription,
                 &network.name_override,
             ];
-            if names.into_iter().any(Fact::is_computed)
-                || network.address_space.is_computed()
-                || network.instances().is_none()
+            if names.into_iter().any(Fact::is_unknown)
+                || network.address_space.is_unknown()
+                || network.count().is_none()
             {
                 escapes.computed += 1;
             } else if network.address_space.known().is_none() {
@@ -94,19 +98,17 @@ impl Escapes {
 }
 
 /// The peerings that can clash with another on their VNet. A network that may not exist clashes only with itself.
-fn sides<'a>(
-    links: impl Iterator<Item = LinkRef<'a>>,
-) -> impl Iterator<Item = (LinkRef<'a>, Role)> {
+fn sides<'a>(links: impl Iterator<Item = &'a Link>) -> impl Iterator<Item = (&'a Link, Role)> {
     let all = links.flat_map(|link| Role::BOTH.map(|role| (link, role)));
     all.filter(|(link, role)| *role == Role::Spoke || link.network.is_certain())
 }
 
 /// The links whose VNets are sure to exist.
-fn certain_links(estate: &Estate) -> impl Iterator<Item = LinkRef<'_>> {
+fn certain_links(estate: &Estate) -> impl Iterator<Item = &Link> {
     estate.links().filter(|link| link.network.is_certain())
 }
 
 /// A link as the estate rules name it: units that share a source share its places too.
-fn described(estate: &Estate, link: LinkRef<'_>) -> String {
-    format!("{link} in `{}`", estate.folder(link.unit))
+fn described(estate: &Estate, link: &Link) -> String {
+    format!("{link} in `{}`", estate.folder(link.unit()))
 }

@@ -6,9 +6,9 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::{certain_links, described, sides};
 use crate::{
-    azure::Name,
+    azure::{Name, NameKind},
     diagnostic::{Diagnostic, Finding, Place, Rule},
-    model::{Estate, LinkRef, Repeat, Role, Unit},
+    model::{Estate, Link, Repeat, Role, Unit, VnetKey},
     settings::side,
 };
 
@@ -16,30 +16,25 @@ pub fn in_unit(unit: &Unit) -> Vec<Finding> {
     let mut findings = duplicates(unit.links(), |_, _| true, |link| link.to_string());
     for link in unit.links() {
         for role in Role::BOTH {
-            if let Some(name) = link.name(role).filter(|name| !Name::Peering.allows(name)) {
+            if let Some(name) = link
+                .name(role)
+                .filter(|name| !NameKind::Peering.allows(name))
+            {
                 let cause = format!(
                     "Azure would refuse `{}` as the name of the {} side of {link}",
                     *name,
                     role.name()
                 );
-                let problem = Diagnostic::new(&name.place, cause).note(Name::Peering.rule());
+                let problem = Diagnostic::new(&name.place, cause).note(NameKind::Peering.rule());
                 findings.push(Rule::InvalidName.error(problem.help(remedy(link, role))));
             }
         }
-        let several = matches!(
-            link.network.repeat,
-            Repeat::ForEach | Repeat::Count(Some(2..))
-        );
-        if let Some(name) = link
-            .link
-            .side(Role::Hub)
-            .get(side::NAME)
-            .filter(|_| several)
-        {
+        let several =
+            matches!(link.network.repeat, Repeat::ForEach) || link.network.count() > Some(1);
+        if let Some(name) = link.side(Role::Hub).get(side::NAME).filter(|_| several) {
             let cause = format!(
                 "every instance of `{}` would get this name on `{}`",
-                link.network.label,
-                link.hub().name()
+                link.network, link.hub.name
             );
             findings.push(
                 Rule::DuplicateName.error(
@@ -55,28 +50,28 @@ pub fn in_unit(unit: &Unit) -> Vec<Finding> {
 pub fn across_units(estate: &Estate) -> Vec<Finding> {
     duplicates(
         certain_links(estate),
-        |a, b| !std::ptr::eq(a.unit, b.unit),
+        |a, b| a.unit() != b.unit(),
         |link| described(estate, link),
     )
 }
 
 /// Reports each name against the first that its VNet has, so that the output grows only as the input does.
 fn duplicates<'a>(
-    links: impl Iterator<Item = LinkRef<'a>>,
-    reported: impl Fn(LinkRef<'a>, LinkRef<'a>) -> bool,
-    describe: impl Fn(LinkRef<'a>) -> String,
+    links: impl Iterator<Item = &'a Link>,
+    reported: impl Fn(&'a Link, &'a Link) -> bool,
+    describe: impl Fn(&'a Link) -> String,
 ) -> Vec<Finding> {
     let sides: Vec<_> = sides(links)
         .filter_map(|(link, role)| Some((link, role, link.name(role)?)))
         .collect();
-    let mut taken: HashMap<(&str, String), (&LinkRef<'a>, &Place)> =
+    let mut taken: HashMap<(&VnetKey, Name), (&'a Link, &Place)> =
         HashMap::with_capacity(sides.len());
     let mut findings = Vec::new();
     for (link, role, name) in &sides {
-        match taken.entry((link.vnet_key(*role), name.to_lowercase())) {
+        match taken.entry((link.vnet_key(*role), Name::new(name))) {
             Entry::Vacant(free) => drop(free.insert((link, &name.place))),
-            Entry::Occupied(first) if reported(*first.get().0, *link) => {
-                let (&first, first_place) = *first.get();
+            Entry::Occupied(first) if reported(first.get().0, *link) => {
+                let (first, first_place) = *first.get();
                 let cause = format!(
                     "`{}` would have two peerings named `{}`",
                     link.vnet_label(*role),
@@ -100,11 +95,11 @@ fn duplicates<'a>(
     findings
 }
 
-fn remedy(link: LinkRef<'_>, role: Role) -> String {
+fn remedy(link: &Link, role: Role) -> String {
     format!(
         "set `vnets.{}.{}.{}.name` in `.peering_overrides.yml`",
-        link.network.label,
-        link.hub().name(),
+        link.network,
+        link.hub.name,
         role.name()
     )
 }

@@ -7,15 +7,15 @@ use crate::{
 
 pub fn dead(unit: &Unit) -> Vec<Finding> {
     let dead = unit
-        .pairs()
-        .filter(|pair| pair.link.entry.is_excluded() && pair.link.entry.has_settings());
+        .pairs
+        .iter()
+        .filter(|pair| pair.is_excluded() && pair.entry.has_settings());
     dead.map(|pair| {
         let place = pair
-            .link
             .entry
             .exclude
             .as_ref()
-            .map_or(&pair.link.place, |exclude| &exclude.place);
+            .map_or(&pair.place, |exclude| &exclude.place);
         let problem = Diagnostic::new(
             place,
             format!("the link from {pair} is excluded, so its settings have no effect"),
