@@ -6,6 +6,7 @@ use super::{
     adopt::AdoptArgs, drift::DriftArgs, gate::CheckPlanArgs, graph::GraphArgs, hook::HookArgs,
     lint::LintArgs, schema::SchemaKind,
 };
+use crate::read::source::SourceMap;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,6 +58,20 @@ pub struct Cli {
     )]
     pub config: Option<PathBuf>,
 
+    /// Fetch the units' git sources into the user's cache folder first
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub fetch: bool,
+
+    /// Read the repository FROM at TO, as Terragrunt does; repeatable [default: $TG_SOURCE_MAP]
+    #[arg(
+        long,
+        value_name = "FROM=TO",
+        global = true,
+        help_heading = "Global options"
+    )]
+    #[allow(clippy::doc_markdown, reason = "the comment is the flag's help")]
+    source_map: Vec<String>,
+
     /// Say which inputs are used
     #[arg(short, long, global = true, action = clap::ArgAction::Count, help_heading = "Global options")]
     pub verbose: u8,
@@ -101,10 +116,18 @@ impl Cli {
         let cli = Self::try_parse()?;
         // Ignoring them would let `genpeer --dry-run adopt` write. clap's own switch for this refuses `-C` too.
         if cli.command.is_some() && cli.hook != HookArgs::default() {
-            let message =
-                "only -C, --config, -v and -q may come before a command; its own flags go after it";
+            let message = "only -C, --config, --fetch, --source-map, -v and -q may come before a command; its own flags go after it";
             return Err(Self::command().error(ErrorKind::ArgumentConflict, message));
         }
+        // clap would quote the value, which may hold credentials.
+        if cli.source_map().is_none() {
+            let message = "each --source-map takes one FROM=TO";
+            return Err(Self::command().error(ErrorKind::ValueValidation, message));
+        }
         Ok(cli)
+    }
+
+    pub fn source_map(&self) -> Option<SourceMap> {
+        SourceMap::parse(self.source_map.iter().map(String::as_str))
     }
 }

@@ -11,11 +11,12 @@ use crate::{
     init,
     load::Context,
     model::Dir,
-    read::{self, Disk, Environment},
+    read::{self, Disk, Environment, source::Sources},
     write,
 };
 
 pub fn run(cli: Cli, environment: Environment) -> Result<Exit> {
+    let map = cli.source_map().unwrap_or_default();
     let here = enter(cli.directory.as_deref())?;
     let from_environment = || {
         Some((
@@ -30,6 +31,7 @@ pub fn run(cli: Cli, environment: Environment) -> Result<Exit> {
     let context = &Context {
         here,
         config,
+        sources: Sources::new(&environment, cli.fetch, map),
         environment,
         disk: Disk::default(),
     };

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use crate::{
     diagnostic::Result,
     model::Dir,
-    read::{Disk, Environment, site::Site},
+    read::{Disk, Environment, site::Site, source::Sources},
 };
 
 /// Where a run stands: the global arguments and the environment, checked once at the start.
@@ -14,6 +14,7 @@ pub struct Context {
     pub config: Option<(PathBuf, &'static str)>,
     pub environment: Environment,
     pub disk: Disk,
+    pub sources: Sources,
 }
 
 impl Context {

@@ -110,7 +110,7 @@ fn load(
         Walk::new(&context.disk, walked, base),
         |folder| match folder {
             Ok(folder) => Visit::to(context, &Site::own(folder, base), configs, &terragrunt),
-            Err(error) => Visit::new(&roots[0], Outcome::Unreadable(error)),
+            Err(unlisted) => Visit::new(&unlisted.dir, Outcome::Unreadable(unlisted.error)),
         },
     );
     let sources: HashSet<PathBuf> = visits

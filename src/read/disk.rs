@@ -1,29 +1,71 @@
 //! The one way to an estate's files, so that the loader need not know where they are kept.
 
 use std::{
-    fs, io,
+    borrow::Cow,
+    fs::{self, FileType},
+    io,
     path::{Component, Path, PathBuf},
+    sync::Arc,
 };
 
 use path_clean::PathClean;
 
-use super::file;
+use super::{
+    file,
+    git::{Node, Tree},
+};
 use crate::{
     diagnostic::{Error, Result},
-    model::Dir,
+    model::{Dir, paths},
 };
 
+/// The real disk by default. It can also show a commit in place of a folder.
 #[derive(Clone, Default)]
-pub struct Disk {}
+pub struct Disk {
+    tree: Option<Arc<Tree>>,
+}
+
+/// What a name in a folder stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum EntryKind {
+    File,
+    Folder,
+    Symlink,
+    Other,
+}
+
+impl From<FileType> for EntryKind {
+    fn from(kind: FileType) -> Self {
+        if kind.is_file() {
+            Self::File
+        } else if kind.is_dir() {
+            Self::Folder
+        } else if kind.is_symlink() {
+            Self::Symlink
+        } else {
+            Self::Other
+        }
+    }
+}
 
 impl Disk {
+    pub(super) fn of(tree: Tree) -> Self {
+        Self {
+            tree: Some(Arc::new(tree)),
+        }
+    }
+
+    pub(super) fn is_real(&self) -> bool {
+        self.tree.is_none()
+    }
+
     /// Reads a regular file, or a symlink to one. Opening anything else could hang.
     pub fn read(&self, path: &Path, shown: &str, limit: u64) -> Result<Vec<u8>> {
-        let cause = match fs::metadata(path) {
-            Ok(metadata) if metadata.is_file() => return file::any(path, shown, limit),
-            Ok(metadata) if metadata.is_dir() => io::Error::other("it is a folder"),
+        let cause = match self.kind(path, true) {
+            Ok(EntryKind::File) => return self.read_regular(path, shown, limit),
+            Ok(EntryKind::Folder) => io::Error::other("it is a folder"),
             Ok(_) => io::Error::other("it is not a regular file"),
-            Err(error) if error.kind() == io::ErrorKind::NotFound && path.is_symlink() => {
+            Err(error) if error.kind() == io::ErrorKind::NotFound && self.is_symlink(path) => {
                 io::Error::other("it is a symlink to nothing")
             }
             Err(error) => error,
@@ -31,9 +73,21 @@ impl Disk {
         Err(Error::read(shown, cause))
     }
 
+    /// Reads what is known to be a regular file.
+    pub(super) fn read_regular(&self, path: &Path, shown: &str, limit: u64) -> Result<Vec<u8>> {
+        let failed = |cause: io::Error| match cause.kind() {
+            io::ErrorKind::FileTooLarge => file::too_large(shown, limit),
+            _ => Error::read(shown, cause),
+        };
+        match (&self.tree, self.find(path, true).map_err(failed)?) {
+            (Some(tree), (_, Node::File(blob))) => tree.blobs.read(blob, limit).map_err(failed),
+            (_, (real, _)) => file::any(&real, shown, limit),
+        }
+    }
+
     /// Whether anything has this name, a dangling symlink too.
     pub fn exists(&self, path: &Path) -> io::Result<bool> {
-        match fs::symlink_metadata(path) {
+        match self.kind(path, false) {
             Ok(_) => Ok(true),
             Err(error)
                 if matches!(
@@ -49,7 +103,7 @@ impl Disk {
 
     /// The folder at an absolute path, which must exist.
     pub fn dir(&self, path: &Path) -> io::Result<Dir> {
-        let real = dunce::canonicalize(path)?;
+        let real = self.real(path)?;
         // After a symlink, `..` leads elsewhere than its text says.
         let climbs = path.components().any(|part| part == Component::ParentDir);
         Ok(Dir {
@@ -62,18 +116,108 @@ impl Disk {
     pub fn named_dir(&self, path: &Path) -> Dir {
         let path: PathBuf = path.clean();
         Dir {
-            real: dunce::canonicalize(&path).unwrap_or_else(|_| path.clone()),
+            real: self.real(&path).unwrap_or_else(|_| path.clone()),
             path,
         }
     }
 
     /// Whether this is a folder, or a symlink to one.
     pub fn is_dir(&self, path: &Path) -> bool {
-        path.is_dir()
+        matches!(self.kind(path, true), Ok(EntryKind::Folder))
     }
 
     /// Whether this is a regular file, or a symlink to one.
     pub fn is_file(&self, path: &Path) -> bool {
-        path.is_file()
+        matches!(self.kind(path, true), Ok(EntryKind::File))
     }
+
+    /// A path as messages show it: relative to `base`, or under the name of the source that was fetched.
+    pub fn shown(&self, base: &Path, path: &Path) -> String {
+        let fetched = |tree: &Arc<Tree>| {
+            if self.is_dir(path) {
+                return tree.shown(path);
+            }
+            let (folder, name) = (tree.shown(path.parent()?)?, path.file_name()?);
+            Some(format!("{folder}/{}", name.display()))
+        };
+        let fetched = self
+            .tree
+            .as_ref()
+            .filter(|tree| tree.is_fetched())
+            .and_then(fetched);
+        fetched.unwrap_or_else(|| paths::relative(base, path))
+    }
+
+    /// What a folder holds, in no order.
+    pub(super) fn list(&self, path: &Path) -> io::Result<Vec<(String, EntryKind)>> {
+        let mut entries = Vec::new();
+        // Another run's temporary file may be gone by now.
+        let mut add = |name: &str, kind: io::Result<EntryKind>| match kind {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            kind => kind.map(|kind| entries.push((name.to_owned(), kind))),
+        };
+        match (&self.tree, self.find(path, true)?) {
+            (_, (real, Node::Real)) => {
+                for entry in fs::read_dir(real)? {
+                    let entry = entry?;
+                    let kind = entry.file_type().map(Into::into);
+                    add(&entry.file_name().to_string_lossy(), kind)?;
+                }
+            }
+            (Some(tree), (real, Node::Folder)) => {
+                for (name, node) in tree.entries(&real) {
+                    let kind = stored_kind(node);
+                    add(
+                        name,
+                        kind.map_or_else(|| real_kind(&real.join(name), false), Ok),
+                    )?;
+                }
+            }
+            (_, (_, Node::Unreadable(reason))) => return Err(io::Error::other(reason)),
+            _ => return Err(io::ErrorKind::NotADirectory.into()),
+        }
+        Ok(entries)
+    }
+
+    fn is_symlink(&self, path: &Path) -> bool {
+        matches!(self.kind(path, false), Ok(EntryKind::Symlink))
+    }
+
+    fn kind(&self, path: &Path, follow: bool) -> io::Result<EntryKind> {
+        let (real, node) = self.find(path, follow)?;
+        stored_kind(node).map_or_else(|| real_kind(&real, follow), Ok)
+    }
+
+    fn real(&self, path: &Path) -> io::Result<PathBuf> {
+        match &self.tree {
+            None => dunce::canonicalize(path),
+            Some(tree) => Ok(tree.find(path, true)?.0),
+        }
+    }
+
+    fn find<'a>(&self, path: &'a Path, follow: bool) -> io::Result<(Cow<'a, Path>, Node)> {
+        let Some(tree) = &self.tree else {
+            return Ok((path.into(), Node::Real));
+        };
+        let (real, node) = tree.find(path, follow)?;
+        Ok((real.into(), node))
+    }
+}
+
+fn stored_kind(node: Node) -> Option<EntryKind> {
+    match node {
+        Node::File(_) => Some(EntryKind::File),
+        Node::Folder | Node::Unreadable(_) => Some(EntryKind::Folder),
+        Node::Symlink(_) => Some(EntryKind::Symlink),
+        Node::Real => None,
+    }
+}
+
+fn real_kind(path: &Path, follow: bool) -> io::Result<EntryKind> {
+    let metadata = if follow {
+        fs::metadata(path)
+    } else {
+        fs::symlink_metadata(path)
+    };
+    Ok(metadata?.file_type().into())
 }

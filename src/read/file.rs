@@ -84,7 +84,7 @@ fn rest(reader: impl Read, mut bytes: Vec<u8>, shown: &str, limit: u64) -> Resul
     }
 }
 
-fn too_large(shown: &str, limit: u64) -> Error {
+pub(super) fn too_large(shown: &str, limit: u64) -> Error {
     Diagnostic::new(
         &Place::start_of(shown),
         format!("the file is larger than the limit of {} MiB", limit >> 20),

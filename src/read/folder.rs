@@ -1,15 +1,9 @@
-use std::{
-    ffi::OsStr,
-    fs::{self, FileType},
-    io,
-    path::Path,
-};
+use std::{ffi::OsStr, io, path::Path};
 
-use super::{Disk, file};
+use super::{Disk, disk::EntryKind};
 use crate::{
     diagnostic::{Error, Result},
     model::Dir,
-    model::paths,
 };
 
 /// A folder's listing. Inputs are looked up here and not on the disk, so that names match in exact letter case on
@@ -19,13 +13,13 @@ pub struct Folder {
     pub dir: Dir,
     /// What goes before a file's name where it is shown.
     prefix: String,
-    entries: Vec<(String, FileType)>,
+    entries: Vec<(String, EntryKind)>,
 }
 
 impl Folder {
     /// A listing that is yet to be filled, in name order. Paths are shown relative to `base`.
     pub(super) fn new(disk: &Disk, dir: Dir, base: &Path) -> Self {
-        let prefix = match paths::relative(base, &dir.path) {
+        let prefix = match disk.shown(base, &dir.path) {
             here if here == "." => String::new(),
             way => way + "/",
         };
@@ -37,25 +31,15 @@ impl Folder {
         }
     }
 
-    pub(super) fn push(&mut self, name: &OsStr, kind: FileType) {
+    pub(super) fn push(&mut self, name: &OsStr, kind: EntryKind) {
         self.entries
             .push((name.to_string_lossy().into_owned(), kind));
     }
 
     pub fn list(disk: &Disk, dir: Dir, base: &Path) -> Result<Self> {
         let mut folder = Self::new(disk, dir, base);
-        let mut fill = || -> io::Result<()> {
-            for entry in fs::read_dir(&folder.dir.path)? {
-                let entry = entry?;
-                // Another run's temporary file may be gone by now.
-                match entry.file_type() {
-                    Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                    kind => folder.push(&entry.file_name(), kind?),
-                }
-            }
-            Ok(())
-        };
-        fill().map_err(|cause| Error::read(paths::relative(base, &folder.dir.path), cause))?;
+        let failed = |cause| Error::read(disk.shown(base, &folder.dir.path), cause);
+        folder.entries = disk.list(&folder.dir.path).map_err(failed)?;
         folder.entries.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(folder)
     }
@@ -64,7 +48,7 @@ impl Folder {
     pub fn files(&self) -> impl Iterator<Item = &str> {
         self.entries
             .iter()
-            .filter(|(_, kind)| !kind.is_dir())
+            .filter(|(_, kind)| *kind != EntryKind::Folder)
             .map(|(name, _)| name.as_str())
     }
 
@@ -83,8 +67,8 @@ impl Folder {
     pub fn read(&self, name: &str, limit: u64) -> Result<Vec<u8>> {
         let (path, shown) = (self.dir.path.join(name), self.shown(name));
         // The listing has told that it is a regular file, which spares asking again.
-        if self.kind(name).is_some_and(|kind| kind.is_file()) {
-            file::any(&path, &shown, limit)
+        if self.kind(name) == Some(EntryKind::File) {
+            self.disk.read_regular(&path, &shown, limit)
         } else {
             self.disk.read(&path, &shown, limit)
         }
@@ -102,7 +86,7 @@ impl Folder {
         }
     }
 
-    fn kind(&self, name: &str) -> Option<FileType> {
+    fn kind(&self, name: &str) -> Option<EntryKind> {
         self.entries
             .binary_search_by(|(known, _)| known.as_str().cmp(name))
             .ok()

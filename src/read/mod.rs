@@ -3,14 +3,17 @@
 pub mod config;
 mod dotfiles;
 
+mod descent;
 mod disk;
 mod env_file;
 mod environment;
 pub mod file;
 mod folder;
+pub mod git;
 
 mod memo;
 pub mod site;
+pub mod source;
 pub mod terraform;
 pub mod terragrunt;
 pub mod unit;

@@ -1,16 +1,31 @@
 //! Every folder under some roots, each once.
 
-use std::{cmp::Ordering, collections::VecDeque, ffi::OsString, io, path::Path};
+use std::{
+    collections::VecDeque,
+    ffi::{OsStr, OsString},
+    io,
+    path::{Path, PathBuf},
+};
 
 use foldhash::HashSet;
-use walkdir::{DirEntry, WalkDir};
 
-use super::{Disk, Folder, site::MANIFESTS, terragrunt::stack};
-use crate::{
-    diagnostic::{Error, Result},
-    model::Dir,
-    model::paths,
+use super::{
+    Disk, Folder,
+    descent::{Descendant, Descent},
+    disk::EntryKind,
+    site::MANIFESTS,
+    terragrunt::stack,
 };
+use crate::{
+    diagnostic::Error,
+    model::{Dir, paths},
+};
+
+/// A folder that a walk could not list.
+pub struct Unlisted {
+    pub dir: Dir,
+    pub error: Error,
+}
 
 /// Yields listings in a fixed order, skipping hidden folders and Terragrunt's copies.
 pub struct Walk<'a> {
@@ -18,7 +33,7 @@ pub struct Walk<'a> {
     base: &'a Path,
     /// Symlinked folders queue here, so that a folder with a path of its own is met by that one first.
     waiting: VecDeque<Dir>,
-    tree: Option<(Dir, walkdir::IntoIter)>,
+    tree: Option<(Dir, Descent<'a>)>,
     folder: Option<Folder>,
     /// Real paths have one spelling, and text is quicker to hash than a path's parts.
     seen: HashSet<OsString>,
@@ -37,74 +52,62 @@ impl<'a> Walk<'a> {
     }
 
     /// Takes in one entry, and returns the listing that it completes.
-    fn step(&mut self, entry: &DirEntry) -> Option<Folder> {
+    fn step(&mut self, Descendant { path, kind }: Descendant) -> Option<Folder> {
         let (root, entries) = self.tree.as_mut()?;
-        if entry.depth() == 0 || is_subfolder(entry) {
-            let inside = entry.path().strip_prefix(&root.path).ok()?;
-            let real = if entry.depth() == 0 {
-                root.real.clone()
-            } else {
-                root.real.join(inside)
-            };
-            if !self.seen.insert(real.clone().into()) {
-                entries.skip_current_dir();
+        let name = path.file_name().unwrap_or_default();
+        if path.as_os_str() == root.path || (kind == EntryKind::Folder && is_walked(name)) {
+            let dir = under(root, path);
+            if !self.seen.insert(dir.real.clone().into()) {
+                entries.skip_folder();
                 return self.folder.take();
             }
-            return self.folder.replace(Folder::new(
-                self.disk,
-                Dir {
-                    path: entry.path().to_owned(),
-                    real,
-                },
-                self.base,
-            ));
+            return self.folder.replace(Folder::new(self.disk, dir, self.base));
         }
-        if entry.file_type().is_dir() {
-            entries.skip_current_dir();
-        } else if MANIFESTS
-            .iter()
-            .any(|manifest| entry.file_name() == *manifest)
-        {
-            entries.skip_current_dir();
+        if kind == EntryKind::Folder {
+            entries.skip_folder();
+        } else if MANIFESTS.iter().any(|manifest| name == *manifest) {
+            entries.skip_folder();
             self.folder = None;
-        } else if entry.path_is_symlink() && is_walked(entry) && entry.path().is_dir() {
+        } else if kind == EntryKind::Symlink && is_walked(name) && self.disk.is_dir(&path) {
             // A link to a folder above would loop, or take in far more than was asked for.
-            let linked = self
-                .disk
-                .dir(entry.path())
-                .ok()
-                .filter(|linked| !root.real.starts_with(&linked.real));
-            self.waiting.extend(linked);
+            let linked = self.disk.dir(&path).ok();
+            self.waiting
+                .extend(linked.filter(|linked| !root.real.starts_with(&linked.real)));
         }
-        self.folder
-            .as_mut()?
-            .push(entry.file_name(), entry.file_type());
+        self.folder.as_mut()?.push(name, kind);
         None
+    }
+
+    fn unlisted(&self, root: &Dir, path: Option<PathBuf>, cause: io::Error) -> Unlisted {
+        let dir = match (path, &self.folder) {
+            (Some(path), _) => under(root, path),
+            (None, Some(folder)) => folder.dir.clone(),
+            (None, None) => root.clone(),
+        };
+        let error = Error::read(paths::relative(self.base, &dir.path), cause);
+        Unlisted { dir, error }
     }
 }
 
 impl Iterator for Walk<'_> {
-    type Item = Result<Folder>;
+    type Item = Result<Folder, Unlisted>;
 
-    fn next(&mut self) -> Option<Result<Folder>> {
+    fn next(&mut self) -> Option<Self::Item> {
         loop {
             match self.tree.as_mut().and_then(|(_, entries)| entries.next()) {
                 Some(Ok(entry)) => {
-                    if let Some(folder) = self.step(&entry) {
+                    if let Some(folder) = self.step(entry) {
                         return Some(Ok(folder));
                     }
                 }
-                Some(Err(error)) => {
-                    let path = paths::relative(self.base, error.path().unwrap_or(self.base));
-                    let cause = error
-                        .into_io_error()
-                        .unwrap_or_else(|| io::Error::other("a symlink loop"));
-                    return Some(Err(Error::read(path, cause)));
+                Some(Err((path, cause))) => {
+                    let (root, _) = self.tree.as_ref()?;
+                    return Some(Err(self.unlisted(root, path, cause)));
                 }
                 None if self.folder.is_some() => return self.folder.take().map(Ok),
                 None => {
                     let root = self.waiting.pop_front()?;
-                    let entries = WalkDir::new(&root.path).sort_by(files_first).into_iter();
+                    let entries = Descent::new(self.disk, &root.path, is_walked);
                     self.tree = Some((root, entries));
                 }
             }
@@ -112,18 +115,15 @@ impl Iterator for Walk<'_> {
     }
 }
 
-fn is_walked(entry: &DirEntry) -> bool {
-    !entry.file_name().as_encoded_bytes().starts_with(b".") || entry.file_name() == stack::FOLDER
+/// No symlink lies between a root and the folders of its descent.
+fn under(root: &Dir, path: PathBuf) -> Dir {
+    let real = match path.strip_prefix(&root.path) {
+        Ok(inside) if !inside.as_os_str().is_empty() => root.real.join(inside),
+        _ => root.real.clone(),
+    };
+    Dir { path, real }
 }
 
-fn is_subfolder(entry: &DirEntry) -> bool {
-    entry.file_type().is_dir() && is_walked(entry)
-}
-
-/// Puts a folder's own files straight after it, so that its listing is whole when the next folder starts.
-fn files_first(a: &DirEntry, b: &DirEntry) -> Ordering {
-    // Siblings' paths differ only in their names, and comparing them whole spares parsing them.
-    is_subfolder(a)
-        .cmp(&is_subfolder(b))
-        .then_with(|| a.path().as_os_str().cmp(b.path().as_os_str()))
+fn is_walked(name: &OsStr) -> bool {
+    !name.as_encoded_bytes().starts_with(b".") || name == stack::FOLDER
 }

@@ -1,0 +1,60 @@
+//! What `git ls-tree -r -z` prints.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    File,
+    Symlink,
+    Submodule,
+}
+
+/// One path of a commit.
+#[derive(Debug, PartialEq)]
+pub struct Listed<'a> {
+    pub mode: Mode,
+    pub id: &'a str,
+    /// Only `--long` gives it.
+    pub size: Option<u64>,
+    pub path: &'a str,
+}
+
+impl<'a> Listed<'a> {
+    /// Leaves out the paths that git would refuse to check out.
+    pub fn all(listing: &'a str) -> impl Iterator<Item = Self> {
+        listing.split_terminator('\0').filter_map(Self::parse)
+    }
+
+    fn parse(record: &'a str) -> Option<Self> {
+        let (head, path) = record.split_once('\t')?;
+        let mut fields = head.split_ascii_whitespace();
+        let mode = match fields.next()? {
+            "120000" => Mode::Symlink,
+            "160000" => Mode::Submodule,
+            _ => Mode::File,
+        };
+        let listed = Self {
+            mode,
+            id: fields.nth(1)?,
+            size: fields.next().and_then(|size| size.parse().ok()),
+            path,
+        };
+        let is_refused = |name| matches!(name, "" | "." | ".." | ".git");
+        (!path.split('/').any(is_refused)).then_some(listed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_that_climb_are_left_out() {
+        let listing = "100644 blob aa      12\ta b/c\td\x00100644 blob bb 1\tx/../../y\0";
+        let kept = Listed {
+            mode: Mode::File,
+            id: "aa",
+            size: Some(12),
+            path: "a b/c\td",
+        };
+        assert_eq!(Listed::all(listing).collect::<Vec<_>>(), [kept]);
+    }
+}

@@ -1,0 +1,160 @@
+//! `--fetch`: the only code that reaches the network, and it does so through the user's git.
+
+use std::io::{self, Write};
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use tempfile::NamedTempFile;
+
+use super::{cache::SourceCache, remote::Remote, secrets};
+use crate::{
+    diagnostic::{Diagnostic, Place, printable},
+    model::Dir,
+    read::{
+        Disk, Environment,
+        git::{Git, GitFailure},
+    },
+};
+
+const FETCHED: &str = "refs/fetched";
+/// `FETCH_HEAD` would keep the URL's parameters.
+const FETCH: [&str; 5] = [
+    "fetch",
+    "--quiet",
+    "--no-tags",
+    "--no-recurse-submodules",
+    "--no-write-fetch-head",
+];
+const AS_A_CLONE: [&str; 2] = [
+    "refs/heads/*:refs/remotes/origin/*",
+    "refs/tags/*:refs/tags/*",
+];
+/// How much of what git said is quoted. The cause comes first, and advice follows it.
+const QUOTED_LINES: usize = 6;
+
+/// What the environment says about reaching a repository.
+#[derive(Clone)]
+pub struct Access {
+    /// Several fetches run at once, so git asks for no password unless the user has set that it should.
+    prompt: String,
+    ssh: String,
+}
+
+impl Access {
+    pub fn new(environment: &Environment) -> Self {
+        let setting = |name, default: &str| {
+            let value = environment.setting(name);
+            value.map_or(default.into(), |value| value.to_string_lossy().into())
+        };
+        Self {
+            prompt: setting("GIT_TERMINAL_PROMPT", "0"),
+            ssh: setting("GIT_SSH_COMMAND", "ssh"),
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+enum FetchFailure {
+    #[error("there is no cache folder")]
+    NoCache,
+    #[error("its `sshkey` is not Base64")]
+    Key,
+    #[error("the repository has no such tag, branch or commit")]
+    NoRef,
+    #[error("cannot write to the cache: {0}")]
+    Cache(#[from] io::Error),
+    #[error(transparent)]
+    Git(#[from] GitFailure),
+}
+
+/// Brings a repository's ref into the cache, and returns its files and their root.
+pub fn fetch(
+    remote: &Remote,
+    cache: Option<&SourceCache>,
+    access: &Access,
+    place: &Place,
+) -> Result<(Disk, Dir), Diagnostic> {
+    let name = remote.name.of(".");
+    tracing::debug!("fetching {}", printable(&name));
+    let cache = cache.ok_or(FetchFailure::NoCache);
+    let failure = match cache.and_then(|cache| fill(cache, remote, access)) {
+        Ok(files) => return Ok(files),
+        Err(failure) => failure,
+    };
+    let remedy = match &failure {
+        FetchFailure::NoCache | FetchFailure::Cache(_) => {
+            "set `XDG_CACHE_HOME` to the absolute path of a folder that you can write to"
+        }
+        FetchFailure::Key => "encode the key with `base64 -w0`",
+        FetchFailure::Git(GitFailure::NotStarted(_)) => {
+            "install git 2.30 or later, or point `--source-map` at a local copy"
+        }
+        FetchFailure::NoRef | FetchFailure::Git(_) => {
+            "check the URL, the `ref`, and that `git ls-remote` reaches the repository without a prompt; \
+             or point `--source-map` at a local copy"
+        }
+    };
+    let problem = if let FetchFailure::Git(GitFailure::Refused(said)) = &failure {
+        let said = secrets::hide(said, &remote.secrets);
+        let lines = said.lines().filter(|line| !line.trim().is_empty());
+        let said: Vec<&str> = lines.take(QUOTED_LINES).collect();
+        Diagnostic::new(place, format!("cannot fetch `{name}`"))
+            .note(format!("git: {}", said.join("\n")))
+    } else {
+        Diagnostic::new(place, format!("cannot fetch `{name}`: {failure}"))
+    };
+    Err(problem.help(remedy))
+}
+
+fn fill(
+    cache: &SourceCache,
+    remote: &Remote,
+    access: &Access,
+) -> Result<(Disk, Dir), FetchFailure> {
+    let workshop = cache.workshop()?;
+    let mut git = Git::new(workshop.path())
+        .with_variable("GIT_DIR", workshop.path().join("git"))
+        .with_variable("GIT_TERMINAL_PROMPT", &access.prompt);
+    if remote.has_password {
+        // A helper would be told to store the password.
+        git = git.with_setting("credential.helper=");
+    }
+    let key = remote.ssh_key.as_deref().map(key_file).transpose()?;
+    if let Some(key) = &key {
+        let path = key.path().to_string_lossy().replace('\'', r"'\''");
+        git = git.with_variable("GIT_SSH_COMMAND", format!("{} -i '{path}'", access.ssh));
+    }
+    git.run(&["init", "--quiet", "--bare", "--template="])?;
+    let commit = download(&git, remote)?;
+    drop(key);
+    cache.store(remote, &git, &commit, workshop.path())?;
+    let files = cache.open(remote);
+    Ok(files.ok_or_else(|| io::Error::other("what was written cannot be read back"))?)
+}
+
+/// ssh takes a key only from a file. Only the user can read this one, and it lasts for one fetch.
+fn key_file(encoded: &str) -> Result<NamedTempFile, FetchFailure> {
+    let key = STANDARD.decode(encoded).map_err(|_| FetchFailure::Key)?;
+    let mut file = NamedTempFile::new()?;
+    file.write_all(&key)?;
+    Ok(file)
+}
+
+/// Returns the commit's ID.
+fn download(git: &Git, remote: &Remote) -> Result<String, FetchFailure> {
+    let name = remote.name.reference.as_deref().unwrap_or("HEAD");
+    let run = |options: &[&str], refspecs: &[&str]| {
+        git.run(&[&FETCH, options, &["--", &remote.url], refspecs].concat())
+    };
+    let refspec = format!("{name}:{FETCHED}");
+    let is_id = name.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let found = match run(&["--depth=1"], &[&refspec]) {
+        Ok(_) => FETCHED,
+        // Terragrunt looks these up in a clone, and no server knows them by name.
+        Err(_) if is_id || name.starts_with("origin/") => run(&[], &AS_A_CLONE).map(|_| name)?,
+        Err(GitFailure::Refused(said)) if said.contains("shallow") => {
+            run(&[], &[&refspec]).map(|_| FETCHED)?
+        }
+        Err(failure) => return Err(failure.into()),
+    };
+    git.commit(found).ok_or(FetchFailure::NoRef)
+}
