@@ -70,18 +70,22 @@ impl<'a> Evaluator<'a> {
 
     /// The value, which may be unknown in whole or in part. The only failure is an error.
     pub fn evaluate(self, expr: &Located<Expr>) -> Answer {
+        self.term(expr.term(), &expr.place)
+    }
+
+    pub(super) fn term(self, term: &Term, place: &Place) -> Answer {
         let mut walk = Evaluation {
             scope: self.scope,
             budget: self.budget,
-            place: &expr.place,
+            place,
             is_lenient: self.is_lenient,
             bindings: Vec::new(),
             doubts: 0,
         };
-        let answer = self.budget.nested(SCOPE_LEVELS, || walk.value(expr.term()));
+        let answer = self.budget.nested(SCOPE_LEVELS, || walk.value(term));
         self.budget.recover();
         match answer {
-            Err(Failure::Error(why)) => Err(Failure::Error(why.at(&expr.place))),
+            Err(Failure::Error(why)) => Err(Failure::Error(why.at(place))),
             other => walk.settle(other),
         }
     }

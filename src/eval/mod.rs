@@ -18,6 +18,9 @@ mod loops;
 mod number;
 mod operators;
 mod set;
+pub mod terraform;
+#[cfg(test)]
+mod testing;
 mod types;
 mod value;
 

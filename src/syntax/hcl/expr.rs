@@ -81,6 +81,14 @@ impl Expr {
         }
     }
 
+    /// The characters of a JSON string, for where Terraform reads them as no template.
+    pub fn template_text(&self) -> Option<&str> {
+        match &self.0.written {
+            Written::Template(text) => Some(text),
+            _ => None,
+        }
+    }
+
     /// The expression in native syntax, fit to stand between parentheses.
     pub fn source(&self) -> Cow<'_, str> {
         match &self.0.written {
