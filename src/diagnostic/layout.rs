@@ -66,7 +66,7 @@ pub(super) fn lay_out(
         }
     }
     let group = group.elements(notes.into_iter().map(|note| match note {
-        Note::Detail(detail) => Level::NOTE.message(printable_lines(detail)),
+        Note::Detail(detail) => Level::NOTE.message(detail),
         Note::Remedy(remedy) | Note::Suggestion(remedy) => {
             Level::HELP.message(printable_lines(remedy))
         }

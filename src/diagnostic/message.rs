@@ -37,11 +37,14 @@ impl Diagnostic {
         }
     }
 
+    /// Adds one line of detail.
     pub fn note(mut self, note: impl Into<String>) -> Self {
-        self.notes.push(Note::Detail(note.into()));
+        self.notes
+            .push(Note::Detail(printable(&note.into()).into_owned()));
         self
     }
 
+    /// Adds a remedy, which may have several lines.
     pub fn help(mut self, remedy: impl fmt::Display) -> Self {
         self.notes.push(Note::Remedy(remedy.to_string()));
         self
@@ -100,7 +103,7 @@ impl Diagnostic {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(place) = &self.place {
-            write!(f, "{}: ", printable(&place.to_string()))?;
+            write!(f, "{place}: ")?;
         }
         f.write_str(&self.message)
     }

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use super::Quote;
+use super::{Quote, printable};
 
 /// A position in an input. Lines and columns count from 1, and columns count characters.
 ///
@@ -101,7 +101,7 @@ impl fmt::Debug for Place {
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+        write!(f, "{}:{}:{}", printable(&self.file), self.line, self.column)
     }
 }
 
