@@ -10,7 +10,10 @@ use crate::{
     azure::{Name, NameKind, SubscriptionId, VnetId},
     diagnostic::{Diagnostic, Error, Located, Result},
     model::{Config, Dir, Hub, Marker, Provider, Spokes, VnetKey},
-    settings::config::{ConfigFile, HubEntry},
+    settings::{
+        Value,
+        config::{ConfigFile, HubEntry},
+    },
     syntax::hcl,
 };
 
@@ -73,6 +76,7 @@ pub fn config(
         problems.extend(source::pinned(&entry.source, entry.version.as_ref()).err());
     }
     let spokes = spokes(globs, &mut problems);
+    let lint_failures = raw_features(&content);
     Error::unless_empty(problems)?;
     share_units(&mut regions);
     let regions: BTreeMap<String, Vec<Arc<Hub>>> = regions
@@ -101,12 +105,32 @@ pub fn config(
         by_name,
         spokes,
         fail_on_missing_hub: content.fail_on_missing_hub.unwrap_or(false),
-        lint_failures: Vec::new(),
+        lint_failures,
         modules: content.modules,
         max_peerings: content
             .max_peerings_per_vnet
             .map_or(AZURE_PEERING_LIMIT, usize::from),
     })
+}
+
+/// `features` is a block, which no expression can stand for. The provider is written with an empty one, and works.
+fn raw_features(content: &ConfigFile) -> Vec<Diagnostic> {
+    let own = content
+        .subscriptions
+        .values()
+        .map(|entry| &entry.0.provider);
+    let features = own
+        .chain([&content.provider])
+        .filter_map(|arguments| arguments.0.0.get("features"));
+    let raw = features.filter(|features| matches!(features.value, Value::Raw(_)));
+    raw.map(|features| {
+        Diagnostic::new(
+            &features.place,
+            "`features` cannot be `_raw`, so the provider gets an empty `features` block",
+        )
+        .help("write its blocks as objects; `_raw` can give the value of an argument inside them")
+    })
+    .collect()
 }
 
 fn providers(content: &ConfigFile, problems: &mut Vec<Diagnostic>) -> Vec<Arc<Provider>> {

@@ -6,6 +6,34 @@ use serde_json::{Value, json};
 use crate::{common::*, support::*};
 
 #[test]
+fn features_that_are_raw_warn_the_hook_and_fail_lint() {
+    let cause = "`features` cannot be `_raw`";
+    let raw = json!({ "features": { "_raw": "local.features" } });
+    let shared = orders("").with_config(|config| config["provider"] = raw.clone());
+    let own = orders("").with_config(|config| {
+        config["subscriptions"]["identity"] = json!({ "id": IDENTITY, "provider": raw });
+    });
+    for estate in [shared, own] {
+        estate
+            .run("unit", &[])
+            .exits(0)
+            .says(Stderr, &format!("warning: {cause}"));
+        assert!(
+            estate
+                .read("unit/peer-providers.tf")
+                .contains("features {}")
+        );
+        estate
+            .run("", &["lint"])
+            .exits(1)
+            .says(Stderr, &format!("error: {cause}"));
+    }
+    let inner = json!({ "features": { "key_vault": { "recover_soft_deleted_keys": { "_raw": "var.recover" } } } });
+    let estate = orders("").with_config(|config| config["provider"] = inner);
+    estate.run("", &["lint"]).exits(0).never_says(cause);
+}
+
+#[test]
 fn hub_region_fills_in_the_names() {
     let estate = unit(&managed("orders", "").replace("bs_uks", "bs_ukw"));
     assert_eq!(links(&estate), ["orders-directory-uks"]);
