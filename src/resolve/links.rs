@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     azure::{Name, VnetId},
-    diagnostic::{Diagnostic, Finding, Place, Rule},
+    diagnostic::{Diagnostic, Finding, KnownNames, Place, Rule},
     model::{Address, Dir, Fact, Hub, Link, Network, VnetKey, link_label},
     settings::side::Options,
 };
@@ -32,6 +32,9 @@ pub struct Linker<'a> {
     /// A block's entry serves all its instances, so it is at fault only if it is of use to none.
     unused: BTreeMap<&'a Place, Finding>,
     used: BTreeSet<&'a Place>,
+    /// The names for suggestions, prepared once a finding needs them: the regions', and each region's hubs'.
+    region_names: Option<KnownNames<'a>>,
+    hub_names: BTreeMap<String, KnownNames<'a>>,
 }
 
 impl<'a> Linker<'a> {
@@ -61,6 +64,8 @@ impl<'a> Linker<'a> {
             builders,
             unused: BTreeMap::new(),
             used: BTreeSet::new(),
+            region_names: None,
+            hub_names: BTreeMap::new(),
         }
     }
 
@@ -148,11 +153,10 @@ impl<'a> Linker<'a> {
                     "`{network}` peers in region `{}`, which is not in `hubs`",
                     region.value
                 );
-                let problem = Diagnostic::new(&region.place, cause).known(
-                    "regions",
-                    region,
-                    regions.keys().map(|r| &**r),
-                );
+                let names = self.region_names.get_or_insert_with(|| {
+                    KnownNames::new("regions", regions.keys().map(String::as_str))
+                });
+                let problem = Diagnostic::new(&region.place, cause).among(region, names);
                 self.faults
                     .findings
                     .push(Rule::UnknownRegion.error(problem));
@@ -198,7 +202,7 @@ impl<'a> Linker<'a> {
         network: &Network,
         name: &Name,
         entry: &Entry<'a>,
-        (region, hubs): (&str, &[Arc<Hub>]),
+        (region, hubs): (&str, &'a [Arc<Hub>]),
     ) -> Option<Arc<Hub>> {
         let namesakes = self.unit.config.hubs_named(name);
         let Some(first) = namesakes.first().filter(|_| names_any_hub(entry)) else {
@@ -207,7 +211,11 @@ impl<'a> Linker<'a> {
                     entry.place,
                     format!("`{network}` has no hub `{name}` in region `{region}`"),
                 );
-                let problem = problem.nearest("hubs", name, hubs.iter().map(|hub| &*hub.name));
+                let names = self
+                    .hub_names
+                    .entry(region.to_owned())
+                    .or_insert_with(|| KnownNames::new("hubs", hubs.iter().map(|hub| &*hub.name)));
+                let problem = problem.nearest_among(name, names);
                 Rule::UnknownHub.error(if namesakes.is_empty() {
                     problem
                 } else {

@@ -1,10 +1,13 @@
 //! Gives every marker block its real source and its replaced inputs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cell::LazyCell,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use super::{Blocks, Faults, bootstrap::bootstrap_label, source};
 use crate::{
-    diagnostic::{Diagnostic, Located, Place, Rule},
+    diagnostic::{Diagnostic, KnownNames, Located, Place, Rule},
     model::{Config, Marker, ModuleSource, Pin, Target},
     read::terraform::is_network_input,
     settings::{
@@ -88,6 +91,7 @@ impl Pinner<'_> {
             .map(|block| &*block.marker.name)
             .chain(self.modules.keys().map(String::as_str));
         let known: BTreeSet<&str> = marked.keys().copied().chain(markers).collect();
+        let names = LazyCell::new(|| KnownNames::new("modules", known.iter().copied()));
         for (key, entry) in self
             .overrides
             .modules
@@ -100,11 +104,7 @@ impl Pinner<'_> {
             );
             self.faults
                 .findings
-                .push(Rule::UnknownModule.error(problem.known(
-                    "modules",
-                    key,
-                    known.iter().copied(),
-                )));
+                .push(Rule::UnknownModule.error(problem.among(key, &names)));
         }
     }
 

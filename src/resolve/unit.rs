@@ -1,6 +1,7 @@
 //! The one resolver: a unit's inputs to its model.
 
 use std::{
+    cell::LazyCell,
     collections::{BTreeMap, BTreeSet},
     path::Path,
     sync::Arc,
@@ -17,7 +18,7 @@ use super::{
     values::Values,
 };
 use crate::{
-    diagnostic::{Diagnostic, Error, Result, Rule},
+    diagnostic::{Diagnostic, Error, KnownNames, Result, Rule},
     model::{Address, Config, Dir, Fact, Marker, Network, NetworkKind, Unit, link_label},
     read::unit::Dotfiles,
 };
@@ -137,26 +138,27 @@ pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<
         };
         pins = pinner.pins(&marked, request.force);
         // The labels of a network that has no links for now cannot be told from mistakes.
-        let dormant = |key: &str| {
-            let mut idle = networks
+        let idle: LazyCell<BTreeSet<&str>, _> = LazyCell::new(|| {
+            let idle = networks
                 .iter()
                 .filter(|network| network.region.known().is_none());
-            idle.any(|network| {
-                key.strip_prefix(network.label())
-                    .is_some_and(|rest| rest.starts_with('-'))
-            })
+            idle.map(|network| network.label()).collect()
+        });
+        let dormant = |key: &str| {
+            key.match_indices('-')
+                .any(|(end, _)| idle.contains(&key[..end]))
         };
         // A link to the network itself is dropped even where only evaluation shows it to be one.
-        let to_itself = |key: &str| {
-            networks.iter().any(|network| {
-                network
-                    .hub
-                    .as_ref()
-                    .is_some_and(|hub| key == link_label(network.label(), &hub.name))
-            })
-        };
+        let to_itself: LazyCell<BTreeSet<String>, _> = LazyCell::new(|| {
+            let label =
+                |network: &Network| Some(link_label(network.label(), &network.hub.as_ref()?.name));
+            networks
+                .iter()
+                .filter_map(|network| label(network))
+                .collect()
+        });
         pinner.check_keys(&marked, |key| {
-            unread.is_some() || dormant(key) || to_itself(key)
+            unread.is_some() || dormant(key) || to_itself.contains(key)
         });
     }
 
@@ -264,6 +266,7 @@ fn check_names(
             .iter()
             .map(|(name, entry)| (name, &entry.place)),
     );
+    let names = LazyCell::new(|| KnownNames::new("networks", known.iter().map(String::as_str)));
     let mut unknown = BTreeSet::new();
     for (name, place) in named.filter(|(name, _)| !known.contains(*name)) {
         let instance = Address::parse_name(name)
@@ -288,11 +291,7 @@ fn check_names(
             let problem = Diagnostic::new(place, format!("`{name}` is no network of this unit"));
             faults
                 .findings
-                .push(Rule::UnknownModule.error(problem.known(
-                    "networks",
-                    name,
-                    known.iter().map(String::as_str),
-                )));
+                .push(Rule::UnknownModule.error(problem.among(name, &names)));
             continue;
         }
         unknown.insert(name.clone());

@@ -44,6 +44,28 @@ fn assert_depth(
 }
 
 #[test]
+fn the_output_grows_in_step_with_the_wrong_labels() {
+    let output = |labels: usize| {
+        let each = |text: fn(usize) -> String| (0..labels).map(text).collect::<String>();
+        let estate = unit()
+            .with(
+                "main.tf",
+                each(|n| crate::common::unmanaged(&format!("net{n:04}"), "")),
+            )
+            .with(
+                Overrides.file(),
+                format!("vnets: {{ {} }}", each(|n| format!("ent{n:04}: {{}}, "))),
+            );
+        let run = estate
+            .run("", &[])
+            .exits(2)
+            .says(Stderr, "did you mean `net0077`?");
+        run.stderr.len()
+    };
+    assert!(output(400) < 5 * output(100));
+}
+
+#[test]
 fn size() {
     for input in samples::ALL {
         let limit = match input {
