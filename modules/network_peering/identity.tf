@@ -17,6 +17,9 @@ locals {
   vnets = { hub = var.vnet_hub, spoke = var.vnet_spoke }
   other = { hub = "spoke", spoke = "hub" }
 
+  # A side that is someone else's is only named: nothing reads or writes its subscription.
+  managed = { hub = var.manage == "both", spoke = true }
+
   provider_subscription = {
     hub   = lower(data.azurerm_client_config.hub.subscription_id)
     spoke = lower(data.azurerm_client_config.spoke.subscription_id)
@@ -28,7 +31,8 @@ locals {
   }
 
   provider_matches = {
-    for side in keys(local.vnets) : side => local.subscription[side] == local.provider_subscription[side]
+    for side, managed in local.managed :
+    side => managed ? local.subscription[side] == local.provider_subscription[side] : true
   }
 
   # Built from the inputs however the VNet is found. Letter case in an ID replaces a peering, so

@@ -1,11 +1,13 @@
 # Whether each VNet exists, and its address space.
 #
+#   not managed here   the inputs are all that is known; no API call
 #   module_output      the inputs are trusted; no API call
 #   fail_if_not_found  one direct read, which fails the plan if the VNet is absent
 #   neither            discovery: a list, then the direct read if the VNet is in it
 
 locals {
-  discover = { for side, vnet in local.vnets : side => !vnet.module_output && !vnet.fail_if_not_found }
+  look_up  = { for side, vnet in local.vnets : side => local.managed[side] && !vnet.module_output }
+  discover = { for side, vnet in local.vnets : side => local.look_up[side] && !vnet.fail_if_not_found }
 }
 
 # Reading an absent VNet aborts the plan, so only a list can ask whether it is there. The list
@@ -41,8 +43,8 @@ locals {
 
   # In the wrong subscription a read would say "not found" and hide the real cause.
   read = {
-    for side, vnet in local.vnets :
-    side => vnet.module_output ? false : local.provider_matches[side] && !local.missing[side]
+    for side, look_up in local.look_up :
+    side => look_up ? local.provider_matches[side] && !local.missing[side] : false
   }
 }
 
@@ -67,6 +69,9 @@ locals {
     hub   = local.read.hub ? data.azurerm_virtual_network.hub[0].address_space : var.vnet_hub.address_space
     spoke = local.read.spoke ? data.azurerm_virtual_network.spoke[0].address_space : var.vnet_spoke.address_space
   }
+
+  # Each is a list of one, or empty where the VNet was not read.
+  found = { hub = data.azurerm_virtual_network.hub, spoke = data.azurerm_virtual_network.spoke }
 
   # A wrong provider must fail the plan, never skip the link. The peering's preconditions report
   # it, and they only run if it has an instance.

@@ -1,17 +1,26 @@
 # The two peerings. Their resource group and VNet name are spelled as in the inputs, never as
 # Azure returns them, because import IDs use that spelling and a change of case replaces a peering.
 
+# An unknown group or remote ID replaces a peering. Each of these is unknown while what it names is
+# being made or made anew, and true otherwise, also during an update.
+locals {
+  # Azure deletes a VNet's peerings with it, though the new VNet has the same ID.
+  vnets_stand = alltrue(values(local.given_id_matches))
+
+  # Deleting the hub side leaves the spoke side Disconnected, and Azure then refuses a new hub side.
+  # replace_triggered_by cannot say this, because it fails where the hub side has no instance. The
+  # reference also orders the writes: the hub must allow gateway transit before the spoke uses it.
+  hub_side_stands = alltrue([for side in azurerm_virtual_network_peering.hub : side.id != ""])
+}
+
 resource "azurerm_virtual_network_peering" "hub" {
   provider = azurerm.hub
-  count    = local.skipped ? 0 : 1
+  count    = local.managed.hub && !local.skipped ? 1 : 0
 
-  name                 = local.settings.hub.name
-  resource_group_name  = var.vnet_hub.resource_group_name
-  virtual_network_name = var.vnet_hub.vnet_name
-
-  # The condition is unknown while either VNet is being replaced, which replaces this side and so
-  # the other. It has to: Azure deletes a VNet's peerings with it, though its ID stays the same.
-  remote_virtual_network_id = alltrue(values(local.given_id_matches)) ? local.remote_vnet_id.hub : null
+  name                      = local.settings.hub.name
+  resource_group_name       = var.vnet_hub.resource_group_name
+  virtual_network_name      = var.vnet_hub.vnet_name
+  remote_virtual_network_id = local.vnets_stand ? local.remote_vnet_id.hub : null
 
   allow_virtual_network_access           = local.settings.hub.allow_virtual_network_access
   allow_forwarded_traffic                = local.settings.hub.allow_forwarded_traffic
@@ -23,42 +32,46 @@ resource "azurerm_virtual_network_peering" "hub" {
   remote_subnet_names                    = local.settings.hub.remote_subnet_names
   triggers                               = local.triggers.hub
 
-  # These guard both sides, so that a bad spoke side never leaves half a link.
+  # This side is written first, so it guards both: a bad spoke side never leaves half a link.
   lifecycle {
     precondition {
-      condition     = local.provider_matches.hub
-      error_message = "The provider azurerm.hub points at subscription ${local.provider_subscription.hub}, but ${var.vnet_hub.vnet_name} is in subscription ${local.subscription.hub}."
+      condition     = local.rules.hub_provider.holds
+      error_message = local.rules.hub_provider.message
     }
 
     precondition {
-      condition     = local.provider_matches.spoke
-      error_message = "The provider azurerm.spoke points at subscription ${local.provider_subscription.spoke}, but ${var.vnet_spoke.vnet_name} is in subscription ${local.subscription.spoke}."
+      condition     = local.rules.spoke_provider.holds
+      error_message = local.rules.spoke_provider.message
     }
 
     precondition {
-      condition     = alltrue(values(local.given_id_matches))
-      error_message = "A vnet_id names another VNet than its side's provider, resource_group_name and vnet_name do. Expected ${local.vnet_id.hub} and ${local.vnet_id.spoke}."
+      condition     = local.rules.given_ids.holds
+      error_message = local.rules.given_ids.message
     }
 
     precondition {
-      condition     = lower(local.vnet_id.hub) != lower(local.vnet_id.spoke)
-      error_message = "${var.vnet_hub.vnet_name} cannot peer with itself."
-    }
-
-    # The provider does not check names, so Azure would refuse one halfway through the apply.
-    precondition {
-      condition     = alltrue([for side in local.settings : can(regex("^[[:alnum:]]([\\w.-]{0,78}\\w)?$", side.name))])
-      error_message = "A peering name must be 1-80 letters, digits and _ . -, start with a letter or digit, and end with one or _. The hub side is \"${local.settings.hub.name}\" and the spoke side \"${local.settings.spoke.name}\"; set override.name."
+      condition     = local.rules.two_vnets.holds
+      error_message = local.rules.two_vnets.message
     }
 
     precondition {
-      condition     = !(local.use_remote_gateways.hub && local.use_remote_gateways.spoke)
-      error_message = "Only one side of a link can set use_remote_gateways."
+      condition     = local.rules.names.holds
+      error_message = local.rules.names.message
     }
 
     precondition {
-      condition     = alltrue([for side, other in local.other : local.settings[other].allow_gateway_transit if local.use_remote_gateways[side]])
-      error_message = "One side sets use_remote_gateways, but the other sets allow_gateway_transit = false."
+      condition     = local.rules.one_gateway_user.holds
+      error_message = local.rules.one_gateway_user.message
+    }
+
+    precondition {
+      condition     = local.rules.transit_allowed.holds
+      error_message = local.rules.transit_allowed.message
+    }
+
+    precondition {
+      condition     = local.rules.no_overlap.holds
+      error_message = local.rules.no_overlap.message
     }
   }
 }
@@ -67,8 +80,9 @@ resource "azurerm_virtual_network_peering" "spoke" {
   provider = azurerm.spoke
   count    = local.skipped ? 0 : 1
 
+  # The group carries the conditions, so that the plan of a new link still shows which VNet it joins.
   name                      = local.settings.spoke.name
-  resource_group_name       = var.vnet_spoke.resource_group_name
+  resource_group_name       = local.vnets_stand && local.hub_side_stands ? var.vnet_spoke.resource_group_name : null
   virtual_network_name      = var.vnet_spoke.vnet_name
   remote_virtual_network_id = local.remote_vnet_id.spoke
 
@@ -82,12 +96,41 @@ resource "azurerm_virtual_network_peering" "spoke" {
   remote_subnet_names                    = local.settings.spoke.remote_subnet_names
   triggers                               = local.triggers.spoke
 
-  # The hub must allow gateway transit before the spoke may use it.
-  depends_on = [azurerm_virtual_network_peering.hub]
-
+  # These decide where there is no hub side to check them first.
   lifecycle {
-    # Deleting the hub side leaves this one Disconnected, and Azure then refuses the new hub side.
-    # The ID changes only on replacement, so an update of the hub side does not fire this.
-    replace_triggered_by = [azurerm_virtual_network_peering.hub[count.index].id]
+    precondition {
+      condition     = local.rules.spoke_provider.holds
+      error_message = local.rules.spoke_provider.message
+    }
+
+    precondition {
+      condition     = local.rules.given_ids.holds
+      error_message = local.rules.given_ids.message
+    }
+
+    precondition {
+      condition     = local.rules.two_vnets.holds
+      error_message = local.rules.two_vnets.message
+    }
+
+    precondition {
+      condition     = local.rules.names.holds
+      error_message = local.rules.names.message
+    }
+
+    precondition {
+      condition     = local.rules.one_gateway_user.holds
+      error_message = local.rules.one_gateway_user.message
+    }
+
+    precondition {
+      condition     = local.rules.transit_allowed.holds
+      error_message = local.rules.transit_allowed.message
+    }
+
+    precondition {
+      condition     = local.rules.no_overlap.holds
+      error_message = local.rules.no_overlap.message
+    }
   }
 }

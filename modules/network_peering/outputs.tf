@@ -4,7 +4,7 @@ output "peered" {
 }
 
 output "hub_peering_id" {
-  description = "ID of the peering on the hub, or null if the link is skipped."
+  description = "ID of the peering on the hub, or null if the link is skipped or that side is someone else's."
   value       = one(azurerm_virtual_network_peering.hub[*].id)
 }
 

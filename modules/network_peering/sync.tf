@@ -11,9 +11,13 @@ locals {
   }
 
   # An imported peering has no triggers. It gets none until the space moves off the one recorded
-  # at adoption, so that its first plan is empty.
+  # at adoption, so that its first plan is empty. Nor does it get any if the other VNet is someone
+  # else's and its space was not given.
   triggers = {
-    for side, space in local.remote_space :
-    side => space == local.adopted_space[side] ? null : { remote_address_space = space }
+    for side, space in local.remote_space : side => (
+      space == local.adopted_space[side] || (space == "" && !local.managed[local.other[side]])
+      ? null
+      : { remote_address_space = space }
+    )
   }
 }

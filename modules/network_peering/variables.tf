@@ -108,3 +108,15 @@ variable "options" {
     use_remote_gateways          = optional(bool, false)
   })
 }
+
+variable "manage" {
+  description = "both, or spoke if someone else owns the hub side. Then pass the spoke's provider as azurerm.hub too."
+  type        = string
+  default     = "both"
+  nullable    = false
+
+  validation {
+    condition     = contains(["both", "spoke"], var.manage)
+    error_message = "manage must be both or spoke."
+  }
+}

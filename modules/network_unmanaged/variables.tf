@@ -59,3 +59,27 @@ variable "fail_if_not_found" {
   default     = true
   nullable    = false
 }
+
+variable "module_output" {
+  description = "True if this unit builds the VNet some other way. Its links then take vnet_id and address_space, and look nothing up."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
+variable "vnet_id" {
+  description = "With module_output: the ID, from the resource or module that builds the VNet, so that the links wait for it."
+  type        = string
+  default     = null
+}
+
+variable "address_space" {
+  description = "With module_output: the VNet's CIDR prefixes. A change syncs the links in the same apply."
+  type        = list(string)
+  default     = null
+
+  validation {
+    condition     = var.address_space == null ? true : length(var.address_space) > 0 && alltrue([for prefix in var.address_space : can(cidrhost(prefix, 0))])
+    error_message = "address_space must hold at least one CIDR prefix, such as 10.1.0.0/16, and nothing else."
+  }
+}

@@ -34,7 +34,7 @@ pub const PARTS: &[Part] = &[
     },
     folder!("", "modules/bootstrap/": "main.tf", "outputs.tf", "variables.tf", "versions.tf"),
     folder!("", "modules/network/": "main.tf", "outputs.tf", "variables.tf", "versions.tf"),
-    folder!("", "modules/network_peering/": "identity.tf", "lookups.tf", "main.tf", "moved.tf", "outputs.tf", "settings.tf", "sync.tf", "variables.tf", "versions.tf"),
+    folder!("", "modules/network_peering/": "identity.tf", "lookups.tf", "main.tf", "moved.tf", "outputs.tf", "rules.tf", "settings.tf", "sync.tf", "variables.tf", "versions.tf"),
     folder!("", "modules/network_unmanaged/": "outputs.tf", "variables.tf", "versions.tf"),
     folder!("fixtures/starter/", "example/": ".peering_overrides.yml", "main.tf", "providers.tf", "terragrunt.hcl"),
 ];

@@ -5,44 +5,23 @@ import os
 
 import pytest
 
-from support.azure import CONNECTIVITY, LEGACY, TRANSIT, WORKLOADS, Vnet, link
-from support.cloud import HEALTHY, writes
-from support.engines import shared
+from support.azure import CONNECTIVITY, DIRECTORY, LEGACY, TRANSIT, WORKLOADS, Vnet, link
+from support.by_hand import (
+    ONE_SIDED,
+    SPOKE,
+    VNET,
+    described,
+    network,
+    peering,
+    plan,
+    write_blocks,
+    write_unit,
+)
+from support.cloud import HEALTHY, subscriptions, writes
+from support.engines import on_both, shared
 from support.estate import scratch_estate
 from support.plan import PEERING, both_sides, side
-from support.units import import_block, module, provider
-
-SPOKE = Vnet(WORKLOADS, "orders", "orders-uks", ("10.10.0.0/16",))
-PROVIDERS = "{ azurerm.hub = azurerm.hub, azurerm.spoke = azurerm }"
-VNET = "module.spoke.azurerm_virtual_network.main"
-
-
-def described(vnet, **more):
-    where = {"subscription_id": vnet.subscription, "resource_group_name": vnet.group, "vnet_name": vnet.name}
-    return json.dumps({**where, **more})
-
-
-def write_unit(estate, hub, spoke, *blocks, **arguments):
-    estate.write("unit/providers.tf", provider(WORKLOADS) + provider(CONNECTIVITY, "hub"))
-    peering = module(
-        "link", "../modules/network_peering", vnet_hub=hub, vnet_spoke=spoke, providers=PROVIDERS, **arguments
-    )
-    estate.write("unit/main.tf", peering + "".join(blocks))
-
-
-def network(**arguments):
-    return module(
-        "spoke",
-        "../modules/network",
-        bootstrap=json.dumps({"location": "uksouth", "resource_group_name": SPOKE.group}),
-        vnet_name=json.dumps(SPOKE.name),
-        address_space=json.dumps(SPOKE.space),
-        **arguments,
-    )
-
-
-def plan(estate, *arguments):
-    return estate.plan("unit", *arguments, via=estate.terraform)
+from support.units import import_block, module
 
 
 @pytest.fixture(scope="module", params=shared("by-hand", ["terraform"]))
@@ -135,6 +114,53 @@ def test_an_adopted_side_syncs_when_the_space_grows_and_when_it_shrinks_back(est
         assert list(estate.cloud.health().values()) == [HEALTHY, HEALTHY]
 
 
+def test_a_hub_side_that_was_deleted_by_hand_is_rebuilt_with_the_disconnected_spoke_side(linked):
+    linked.cloud.remove(link(TRANSIT, SPOKE)[0]["id"])
+
+    assert plan(linked).changes == {side("link", "hub"): "create", side("link", "spoke"): "replace"}
+
+
+def test_a_hub_side_that_is_handed_over_leaves_our_side_to_follow_the_given_space_and_our_vnet(linked):
+    def hand_over(**hub):
+        write_unit(linked, described(TRANSIT, **hub), "module.spoke.peering", network(), **ONE_SIDED)
+
+    linked.run(linked.engine, "state", "rm", side("link", "hub"), cwd="unit")
+
+    hand_over(address_space=TRANSIT.space)
+    assert plan(linked).changes == {}
+    assert plan(linked, f"-replace={VNET}").changes == {VNET: "replace", side("link", "spoke"): "replace"}
+
+    hand_over(address_space=TRANSIT.grown("10.4.0.0/16").space)
+    assert plan(linked).changes == {side("link", "spoke"): "update"}
+
+    # With no space to follow, the side drops its triggers, once and in place.
+    hand_over()
+    planned = plan(linked)
+    assert planned.changes == {side("link", "spoke"): "update"}
+    assert not planned.after(side("link", "spoke"))["triggers"]
+
+
+@on_both
+def test_our_side_alone_imports_to_an_empty_plan_and_asks_nothing_of_the_far_subscription(estate):
+    blocks = []
+    for number, (given, adopted) in enumerate([(False, False), (False, True), (True, True)]):
+        far = Vnet(LEGACY, "edge", f"partner{number}", (f"172.2{number}.0.0/16",))
+        theirs, ours = link(far, SPOKE)
+        estate.cloud.add(SPOKE, far, theirs, ours)
+        hub = described(far, address_space=far.space if given else None)
+        spoke = described(SPOKE, override={"adopted_remote_address_space": far.space if adopted else None})
+        blocks += [peering(far.name, hub, spoke, **ONE_SIDED), import_block(side(far.name, "spoke"), ours["id"])]
+    write_blocks(estate, *blocks)
+    estate.terraform("unit", "init")
+
+    with estate.cloud.recording() as requests:
+        planned = plan(estate)
+
+    assert planned.changes == {}
+    assert len(planned.imports) == len(planned.resources) == 3
+    assert subscriptions(requests) == {WORKLOADS}
+
+
 def test_the_oldest_supported_terraform_plans_all_four_modules(estate):
     estate.engine = os.environ["GENPEER_OLD_TERRAFORM"]
     legacy = Vnet(WORKLOADS, "legacy", "legacy", ("172.16.0.0/20",))
@@ -161,18 +187,13 @@ def test_the_oldest_supported_terraform_plans_all_four_modules(estate):
             peer_region='"uks"',
             fail_if_not_found="false",
         ),
-        module(
-            "discovered",
-            "../modules/network_peering",
-            vnet_hub=described(TRANSIT, fail_if_not_found=False),
-            vnet_spoke="module.old.peering",
-            providers=PROVIDERS,
-        ),
+        peering("discovered", described(TRANSIT, fail_if_not_found=False), "module.old.peering"),
+        peering("ours", described(DIRECTORY), "module.new.peering", **ONE_SIDED),
     )
     estate.terraform("unit", "init")
 
     planned = plan(estate)
 
     assert planned.json["terraform_version"].startswith("1.5.")
-    assert planned.peering_changes == both_sides("create", "link", "discovered")
+    assert planned.peering_changes == {**both_sides("create", "link", "discovered"), side("ours", "spoke"): "create"}
     assert planned.changes['module.new.azurerm_subnet.main["app"]'] == "create"

@@ -6,7 +6,7 @@ mock_provider "azurerm" {
   }
 
   mock_data "azurerm_virtual_network" {
-    defaults = { address_space = ["10.1.0.0/16", "10.0.0.0/16"] }
+    defaults = { address_space = ["10.1.0.0/16", "10.0.0.0/16"], subnets = ["GatewaySubnet"] }
   }
 
   mock_data "azurerm_resources" {

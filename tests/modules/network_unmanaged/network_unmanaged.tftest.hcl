@@ -19,6 +19,11 @@ run "defaults" {
     condition     = output.peering.subscription_id == var.subscription_id && output.peering.resource_group_name == "WAREHOUSE-RG" && output.peering.vnet_name == "warehouse"
     error_message = "The VNet is described as it was spelled."
   }
+
+  assert {
+    condition     = output.peering.vnet_id == null && output.peering.address_space == null
+    error_message = "The keys that a link in the same unit reads are always there."
+  }
 }
 
 run "optional_inputs_reach_the_output" {
@@ -44,7 +49,45 @@ run "malformed_inputs" {
     vnet_name                  = "warehouse-"
     peer_region                = ""
     vnet_peering_name_override = "to hub"
+    address_space              = ["10.0.0.0/33"]
   }
 
-  expect_failures = [var.subscription_id, var.resource_group_name, var.vnet_name, var.peer_region, var.vnet_peering_name_override]
+  expect_failures = [var.subscription_id, var.resource_group_name, var.vnet_name, var.peer_region, var.vnet_peering_name_override, var.address_space]
+}
+
+run "a_vnet_that_this_unit_builds" {
+  command = plan
+
+  variables {
+    module_output = true
+    vnet_id       = "/subscriptions/44444444-4444-4444-8444-444444444444/resourceGroups/WAREHOUSE-RG/providers/Microsoft.Network/virtualNetworks/warehouse"
+    address_space = ["172.16.0.0/20"]
+  }
+
+  assert {
+    condition     = output.peering.module_output && output.peering.vnet_id == var.vnet_id && one(output.peering.address_space) == "172.16.0.0/20"
+    error_message = "The ID and the space are passed on, in place of a lookup."
+  }
+}
+
+run "module_output_without_an_id" {
+  command = plan
+
+  variables {
+    module_output = true
+    address_space = ["172.16.0.0/20"]
+  }
+
+  expect_failures = [output.peering]
+}
+
+run "module_output_without_a_space" {
+  command = plan
+
+  variables {
+    module_output = true
+    vnet_id       = "/subscriptions/44444444-4444-4444-8444-444444444444/resourceGroups/WAREHOUSE-RG/providers/Microsoft.Network/virtualNetworks/warehouse"
+  }
+
+  expect_failures = [output.peering]
 }

@@ -83,5 +83,10 @@ class Cloud:
 HEALTHY = ("Connected", "FullyInSync")
 
 
-def writes(requests):
+def writes(requests: list[dict]) -> list[dict]:
     return [request for request in requests if request["method"] != "GET"]
+
+
+def subscriptions(requests: list[dict]) -> set[str]:
+    """The subscriptions that were asked anything."""
+    return {subscription.lower() for request in requests for subscription in request["path"].split("/")[2:3]}
