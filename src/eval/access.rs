@@ -52,7 +52,7 @@ impl<'a> Evaluation<'a> {
             self.doubts += usize::from(matches!(result, Value::Unknown(_)));
             results.push(result);
         }
-        let (SequenceKind::List(element) | SequenceKind::Set(element)) = items.kind() else {
+        let Some(element) = items.element() else {
             return Ok(Value::tuple(results));
         };
         let element = match results.first() {

@@ -119,6 +119,14 @@ impl Sequence {
         &self.kind
     }
 
+    /// The type of the elements of a list or a set. A tuple has none.
+    pub fn element(&self) -> Option<&Type> {
+        match &self.kind {
+            SequenceKind::List(element) | SequenceKind::Set(element) => Some(element),
+            SequenceKind::Tuple => None,
+        }
+    }
+
     pub fn is_set(&self) -> bool {
         matches!(self.kind, SequenceKind::Set(_))
     }

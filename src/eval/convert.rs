@@ -70,10 +70,7 @@ impl Value {
     /// This collection's `items` as values of one type, and that type.
     fn elements(&self, items: &[Self], to: &Type, budget: &Budget) -> Answer<(Type, Vec<Self>)> {
         let from = match self {
-            Self::Sequence(sequence) => match sequence.kind() {
-                SequenceKind::List(from) | SequenceKind::Set(from) => Some(from),
-                SequenceKind::Tuple => None,
-            },
+            Self::Sequence(sequence) => sequence.element(),
             _ => self.as_mapping()?.element(),
         };
         let items = items.iter().map(|item| item.convert(to, budget));

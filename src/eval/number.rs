@@ -57,8 +57,12 @@ impl Number {
         (self.0 % ONE == 0).then_some(self.0 / ONE)
     }
 
-    pub(super) fn floor(self) -> Self {
-        Self(self.0.div_euclid(ONE).saturating_mul(ONE))
+    pub(super) fn floor(self) -> Answer<Self> {
+        self.0
+            .div_euclid(ONE)
+            .checked_mul(ONE)
+            .map(Self)
+            .ok_or_else(inexact)
     }
 
     pub(super) fn negate(self) -> Answer<Self> {

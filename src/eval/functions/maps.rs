@@ -1,7 +1,9 @@
 //! Functions of maps and objects.
 
+use std::{collections::BTreeMap, sync::Arc};
+
 use super::Args;
-use crate::eval::{Answer, Failure, Type, Value, collection::Overlay, types};
+use crate::eval::{Answer, Failure, SequenceKind, Type, Value, collection::Overlay, types};
 
 pub fn merge(args: &Args<'_>) -> Answer {
     let mut merged = Overlay::default();
@@ -57,4 +59,56 @@ pub fn lookup(args: &Args<'_>) -> Answer {
     };
     (mapping.get(&key).or(default))
         .ok_or_else(|| Failure::error("`lookup` finds no such key, and has no default"))
+}
+
+pub fn keys(args: &Args<'_>) -> Answer {
+    let mapping = args[0].as_mapping()?;
+    args.budget.spend(mapping.entries()?.len())?;
+    let keys = mapping
+        .entries()?
+        .iter()
+        .map(|(key, _)| Value::String(key.clone()));
+    let kind = mapping
+        .element()
+        .map_or(SequenceKind::Tuple, |_| SequenceKind::List(Type::String));
+    Ok(Value::sequence(kind, keys.collect()))
+}
+
+pub fn values(args: &Args<'_>) -> Answer {
+    let mapping = args[0].as_mapping()?;
+    args.budget.spend(mapping.entries()?.len())?;
+    let values = mapping.entries()?.iter().map(|(_, value)| value.clone());
+    let kind = mapping
+        .element()
+        .cloned()
+        .map_or(SequenceKind::Tuple, SequenceKind::List);
+    Ok(Value::sequence(kind, values.collect()))
+}
+
+pub fn zipmap(args: &Args<'_>) -> Answer {
+    args.budget.spend(args[0].size())?;
+    let (keys, values) = (args[0].to_texts()?, args.ordered(1)?);
+    if keys.len() != values.len() {
+        return Err(args.refuse("is given lists of different lengths"));
+    }
+    let entries = keys.into_iter().zip(values.iter().cloned()).collect();
+    Ok(Value::mapping(values.element().cloned(), entries, None))
+}
+
+pub fn transpose(args: &Args<'_>) -> Answer {
+    let mut keys_by_value: BTreeMap<Arc<str>, Vec<Arc<str>>> = BTreeMap::new();
+    for (key, values) in args[0].as_mapping()?.entries()? {
+        for value in values.to_texts()? {
+            args.budget.spend_on_text(key.len())?;
+            keys_by_value.entry(value).or_default().push(key.clone());
+        }
+    }
+    let entries = keys_by_value
+        .into_iter()
+        .map(|(value, keys)| (value, Value::strings(keys)));
+    Ok(Value::mapping(
+        Some(Type::List(Type::String.into())),
+        entries.collect(),
+        None,
+    ))
 }

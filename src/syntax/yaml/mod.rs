@@ -19,9 +19,20 @@ pub fn parse<'a>(
     locator: &Locator<'a>,
     problems: &mut Vec<Diagnostic>,
 ) -> Result<Node<'a>, Diagnostic> {
+    let (mut root, _) = parse_as_written(locator, limits::EXPANDED_YAML_BYTES)?;
+    root.drop_repeated_keys(locator, problems);
+    merge(&mut root, locator, problems);
+    Ok(root)
+}
+
+/// The one document that is not empty, with its repeated and `<<` keys, and the number of documents.
+pub fn parse_as_written<'a>(
+    locator: &Locator<'a>,
+    expanded_bytes: usize,
+) -> Result<(Node<'a>, usize), Diagnostic> {
     let text = text::checked(locator)?;
     screen(text, locator)?;
-    let builder = Builder::new(text, &|_, _| true, Some(limits::EXPANDED_YAML_BYTES));
+    let builder = Builder::new(text, &|_, _| true, Some(expanded_bytes));
     let mut documents = serde_yaml::Deserializer::from_str(text).map(|document| {
         builder
             .root(0)
@@ -33,7 +44,9 @@ pub fn parse<'a>(
         offset: 0,
         kind: Kind::Null,
     });
+    let mut count = 1;
     for document in documents {
+        count += 1;
         let document = document?;
         if !document.is_null() {
             return Err(Diagnostic::new(
@@ -53,9 +66,7 @@ pub fn parse<'a>(
             .deserialize(document)
             .map_err(|error| explain(&error, locator))?;
     }
-    root.drop_repeated_keys(locator, problems);
-    merge(&mut root, locator, problems);
-    Ok(root)
+    Ok((root, count))
 }
 
 /// Refuses what the parser must not be given, or would explain badly.

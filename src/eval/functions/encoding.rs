@@ -1,0 +1,100 @@
+//! Encodings and hashes.
+
+use std::{collections::BTreeSet, fmt::Write};
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::Args;
+use crate::eval::{Answer, SequenceKind, Type, Value};
+
+pub fn jsonencode(args: &Args<'_>) -> Answer {
+    args[0].to_json().map(Value::from)
+}
+
+pub fn jsondecode(args: &Args<'_>) -> Answer {
+    Value::from_json(&args.text(0)?, args.budget)
+}
+
+pub fn base64encode(args: &Args<'_>) -> Answer {
+    Ok(STANDARD.encode(&*args.text(0)?).into())
+}
+
+pub fn base64decode(args: &Args<'_>) -> Answer {
+    // Go also takes line breaks and stray bits.
+    let bytes = STANDARD
+        .decode(&*args.text(0)?)
+        .map_err(|_| args.unsure())?;
+    let text =
+        String::from_utf8(bytes).map_err(|_| args.refuse("gives bytes that are not UTF-8"))?;
+    Ok(text.into())
+}
+
+pub fn urlencode(args: &Args<'_>) -> Answer {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'.')
+        .remove(b'~');
+    Ok(utf8_percent_encode(&args.text(0)?, ESCAPED)
+        .to_string()
+        .replace("%20", "+")
+        .into())
+}
+
+/// A table without quoted fields.
+pub fn csvdecode(args: &Args<'_>) -> Answer {
+    let text = args.text(0)?;
+    args.budget.spend(text.matches([',', '\n']).count() * 2)?;
+    let mut lines = text.lines().filter(|line| !line.is_empty());
+    let header: Vec<&str> = lines
+        .next()
+        .ok_or_else(|| args.unsure())?
+        .split(',')
+        .collect();
+    let has_repeats = header.iter().collect::<BTreeSet<_>>().len() < header.len();
+    if has_repeats || text.contains('"') || text.ends_with('\r') {
+        return Err(args.unsure());
+    }
+    let object = |fields: &[&str]| {
+        Value::object(
+            header
+                .iter()
+                .zip(fields)
+                .map(|(&name, &field)| (name, field.into())),
+        )
+    };
+    let sample = object(&header);
+    let row = |line: &str| {
+        args.budget.spend(sample.size())?;
+        let fields: Vec<&str> = line.split(',').collect();
+        (fields.len() == header.len())
+            .then(|| object(&fields))
+            .ok_or_else(|| args.refuse("is given rows of different lengths"))
+    };
+    let kind = SequenceKind::List(Type::of(&sample).kept());
+    Ok(Value::sequence(
+        kind,
+        lines.map(row).collect::<Answer<_>>()?,
+    ))
+}
+
+pub fn md5(args: &Args<'_>) -> Answer {
+    hash(args, |bytes| md5::compute(bytes).0)
+}
+
+pub fn sha1(args: &Args<'_>) -> Answer {
+    hash(args, |bytes| sha1_smol::Sha1::from(bytes).digest().bytes())
+}
+
+pub fn sha256(args: &Args<'_>) -> Answer {
+    hash(args, hmac_sha256::Hash::hash)
+}
+
+fn hash<const N: usize>(args: &Args<'_>, digest: fn(&[u8]) -> [u8; N]) -> Answer {
+    let mut hex = String::new();
+    for byte in digest(args.text(0)?.as_bytes()) {
+        _ = write!(hex, "{byte:02x}");
+    }
+    Ok(hex.into())
+}
