@@ -1,5 +1,5 @@
 macro_rules! rules {
-    ($($variant:ident $id:literal $summary:literal,)*) => {
+    ($($variant:ident $id:literal $summary:literal $description:literal $remedy:literal,)*) => {
         /// A lint rule. Each has a section in `docs/lint.md`, named by its ID.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Rule {
@@ -20,26 +20,77 @@ macro_rules! rules {
                     $(Self::$variant => $summary,)*
                 }
             }
+
+            /// What the rule finds and why that matters, for a reader who has not got the manual open.
+            pub fn description(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $description,)*
+                }
+            }
+
+            pub fn remedy(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $remedy,)*
+                }
+            }
         }
     };
 }
 
+// Each entry is the ID, the summary, the description and the remedy.
 rules! {
-    InvalidOverrides "invalid-overrides" "An overrides file is malformed or misplaced",
-    UnknownModule "unknown-module" "An override names a block that the unit does not have",
-    UnknownRegion "unknown-region" "A network peers in a region that the hub table lacks",
-    UnknownHub "unknown-hub" "An override names a hub that the network's region lacks",
-    InvalidName "invalid-name" "Azure would refuse a peering's name",
-    DuplicateName "duplicate-name" "Two peerings of one VNet have one name",
-    GatewayConflict "gateway-conflict" "A VNet cannot use the remote gateways that it asks for",
-    UnusedOverride "unused-override" "Overrides are given for a link that does not exist",
-    DeadOverride "dead-override" "An excluded link has settings",
-    DuplicateLink "duplicate-link" "One pair of VNets is linked twice",
-    AddressOverlap "address-overlap" "A network overlaps its hub, or another peer of that hub",
-    HubLimit "hub-limit" "A hub is near or past its limit of peerings",
-    DependencyCycle "dependency-cycle" "Units wait for each other's hubs",
-    HubUnit "hub-unit" "The hub table does not name the unit that builds a hub",
-    InvalidAddress "invalid-address" "A network's address space holds something that is no prefix",
-    StaleValue "stale-value" "A value under `networks` is not the one that the block computes",
-    NotChecked "not-checked" "A unit's Terraform files are out of sight",
+    InvalidOverrides "invalid-overrides" "An overrides file is malformed or misplaced"
+        "An overrides file has bad syntax, a wrong key or value, or the wrong name or folder. \
+         A setting that was passed over could rename a peering, which cuts the link."
+        "Correct the file as the message says. `genpeer schema overrides` gives an editor the keys.",
+    UnknownModule "unknown-module" "An override names a block that the unit does not have"
+        "A label in an overrides file matches no block of the unit, so its settings reach nothing."
+        "Correct the label. If the block was renamed, rename its entry too and add a `moved` block.",
+    UnknownRegion "unknown-region" "A network peers in a region that the hub table lacks"
+        "The config has no hubs under the network's region, so the network would get no links."
+        "Correct the region, whose letter case counts, or add it under `hubs` in the config.",
+    UnknownHub "unknown-hub" "An override names a hub that the network's region lacks"
+        "An entry under `vnets` matches no hub of the network's region, so its settings reach no link."
+        "Use the hub's name with `REGION` filled in, or remove the entry.",
+    InvalidName "invalid-name" "Azure would refuse a peering's name"
+        "A peering's name, given or default, breaks Azure's rules for names, so the apply would fail."
+        "Set that side's `name`: 1 to 80 letters, digits, `_`, `.` and `-`.",
+    DuplicateName "duplicate-name" "Two peerings of one VNet have one name"
+        "Azure tells a VNet's peerings apart by name, in any letter case, so only one of the two can exist."
+        "Give one of the two a `name` of its own.",
+    GatewayConflict "gateway-conflict" "A VNet cannot use the remote gateways that it asks for"
+        "A VNet can use remote gateways on one peering only, and only where the other side allows transit \
+         and uses none itself."
+        "Set `use_remote_gateways: false` on one side, or allow transit on the side that has the gateway.",
+    UnusedOverride "unused-override" "Overrides are given for a link that does not exist"
+        "The overrides hold settings for a link that is not generated, as when the network does not peer."
+        "Switch the link on, or remove the entry.",
+    DeadOverride "dead-override" "An excluded link has settings"
+        "`exclude: true` stands beside other settings of the link, which therefore have no effect."
+        "Remove either `exclude` or the settings.",
+    DuplicateLink "duplicate-link" "One pair of VNets is linked twice"
+        "Azure allows one pair of peerings between two VNets, so the second link's apply would fail."
+        "Exclude one of the links. If these are different VNets, state each one's `subscription_id`.",
+    AddressOverlap "address-overlap" "A network overlaps its hub, or another peer of that hub"
+        "Azure refuses a peering whose addresses overlap those of the VNet itself or of its other peers."
+        "Give one of the networks other addresses, or exclude its link.",
+    HubLimit "hub-limit" "A hub is near or past its limit of peerings"
+        "A hub has 90% or more of the links that `max_peerings_per_vnet` allows. Azure refuses those past its limit."
+        "Move spokes to another hub, or raise the setting if Azure allows this VNet more.",
+    DependencyCycle "dependency-cycle" "Units wait for each other's hubs"
+        "Each of these units links to a hub that the next one builds, so none can be applied first."
+        "Exclude one direction, or move a network to a unit of its own.",
+    HubUnit "hub-unit" "The hub table does not name the unit that builds a hub"
+        "A unit builds a hub whose `unit` is missing or names another folder, so its spokes would not wait for it."
+        "Set the hub's `unit` in the config to the folder that the message gives.",
+    InvalidAddress "invalid-address" "A network's address space holds something that is no prefix"
+        "An item of `address_space` is no IPv4 or IPv6 prefix, so it cannot be checked for overlaps."
+        "Write it like `10.1.0.0/16`.",
+    StaleValue "stale-value" "A value under `networks` is not the one that the block computes"
+        "The overrides state a value under `networks` that differs from what the network's block computes."
+        "Remove the stated value, or correct it.",
+    NotChecked "not-checked" "A unit's networks could not be checked"
+        "genpeer could not read some of a unit's Terraform or work out a value in it, \
+         so the other rules may have missed a fault there."
+        "Follow the message to make the code or the value available, or state it under `networks`.",
 }

@@ -50,13 +50,14 @@ pub fn run(
             .collect(),
     );
     let (units, unreadable) = (loaded.units().count(), loaded.failures.len());
+    let paths = || formats::RepositoryPaths::new(context);
     write::stdout(&match format {
         LintFormat::Text => {
             formats::text::report(&found, units, unreadable, &Escapes::count(loaded.units()))
         }
         LintFormat::Json => formats::json::report(&found, units),
-        LintFormat::Github => formats::github::report(&found),
-        LintFormat::Sarif => formats::sarif::report(&found, unreadable == 0),
+        LintFormat::Github => formats::github::report(&found, &mut paths()),
+        LintFormat::Sarif => formats::sarif::report(&found, unreadable == 0, &mut paths()),
     })?;
     let denied = found
         .iter()

@@ -19,21 +19,17 @@ struct Entry<'a> {
 }
 
 pub fn report(findings: &[Finding], units: usize) -> String {
-    let entries = findings.iter().map(
-        |finding @ Finding {
-             diagnostic,
-             rule,
-             severity,
-             ..
-         }| Entry {
-            rule: rule.id(),
-            severity: severity.name(),
-            message: diagnostic.full_message(),
-            file: finding.place().file.to_string(),
-            line: finding.place().line,
-            column: finding.place().column,
-        },
-    );
+    let entries = findings.iter().map(|finding| {
+        let place = finding.place();
+        Entry {
+            rule: finding.rule.id(),
+            severity: finding.severity.name(),
+            message: finding.diagnostic.full_message(),
+            file: place.file.to_string(),
+            line: place.line,
+            column: place.column,
+        }
+    });
     crate::render::json(&Report {
         units,
         findings: entries.collect(),

@@ -2,5 +2,8 @@
 
 pub mod github;
 pub mod json;
+mod repository;
 pub mod sarif;
 pub mod text;
+
+pub use repository::RepositoryPaths;
