@@ -11,7 +11,8 @@ use crate::{
     syntax::{
         Locator,
         decode::{Decode, Decoder, Dialect},
-        json, text,
+        json,
+        text::FileText,
     },
 };
 
@@ -30,12 +31,12 @@ pub fn nearest(disk: &Disk, folder: &Path) -> Result<Option<PathBuf>> {
 
 /// The config's folder and content.
 pub fn read(disk: &Disk, path: &Path, shown: &str) -> Result<(Dir, ConfigFile)> {
-    let bytes = text::to_utf8(disk.read(path, shown, limits::SETTINGS_BYTES)?);
+    let text = FileText::decode(disk.read(path, shown, limits::SETTINGS_BYTES)?);
     let dir = disk
         .dir(path.parent().unwrap_or(path))
         .map_err(|cause| Error::read(shown, cause))?;
-    let locator = Locator::new(shown, &bytes);
-    let mut root = json::parse(&locator)?;
+    let locator = Locator::new(shown, &text.utf8);
+    let mut root = text.intact(&locator, json::parse(&locator))?;
     let mut problems = Vec::new();
     root.drop_repeated_keys(&locator, &mut problems);
     let content = ConfigFile::decode(

@@ -3,11 +3,12 @@
 use super::Folder;
 use crate::{
     diagnostic::{Diagnostic, Error, Place, Result},
-    syntax::limits,
     syntax::{
         Locator,
         decode::{Decode, Decoder, Dialect},
-        text, yaml,
+        limits,
+        text::FileText,
+        yaml,
     },
 };
 
@@ -64,24 +65,24 @@ impl Dotfile {
     ) -> Result<Parsed<T>> {
         let known = problems.len();
         let name = self.name_in(unit);
-        let bytes = if unit.has(name) {
+        let text = if unit.has(name) {
             contents(unit, name, problems)?
         } else {
             None
         };
-        self.report_misplaced(unit, others, bytes.as_deref(), problems)?;
+        self.report_misplaced(unit, others, text.as_ref(), problems)?;
         let mut parsed = Parsed {
             content: T::default(),
             incomplete: problems.len() > known,
         };
-        let Some(bytes) = bytes else {
+        let Some(text) = text else {
             return Ok(parsed);
         };
-        let mut locator = Locator::new(unit.shown(name), &bytes);
+        let mut locator = Locator::new(unit.shown(name), &text.utf8);
         if self.quoted {
             locator = locator.quoting_every_line();
         }
-        match yaml::parse(&locator, problems) {
+        match text.intact(&locator, yaml::parse(&locator, problems)) {
             Ok(root) => {
                 let content = T::decode(
                     &root,
@@ -108,7 +109,7 @@ impl Dotfile {
         &self,
         unit: &Folder,
         others: &[&Folder],
-        own: Option<&[u8]>,
+        own: Option<&FileText>,
         problems: &mut Vec<Diagnostic>,
     ) -> Result<()> {
         let at = |folder: &Folder, name: &str, cause: &str| {
@@ -143,8 +144,8 @@ impl Dotfile {
                 );
             }
         }
-        let without_returns = |bytes: &[u8]| {
-            bytes
+        let without_returns = |text: &FileText| {
+            text.utf8
                 .iter()
                 .copied()
                 .filter(|&byte| byte != b'\r')
@@ -153,7 +154,7 @@ impl Dotfile {
         for folder in others {
             for name in self.names.into_iter().filter(|name| folder.has(name)) {
                 if contents(folder, name, problems)?
-                    .is_some_and(|b| Some(without_returns(&b)) != own.map(without_returns))
+                    .is_some_and(|copy| Some(without_returns(&copy)) != own.map(without_returns))
                 {
                     let remedy = format!(
                         "only `{}` counts: move what you need there, and remove this one",
@@ -210,9 +211,9 @@ fn contents(
     folder: &Folder,
     name: &str,
     problems: &mut Vec<Diagnostic>,
-) -> Result<Option<Vec<u8>>> {
+) -> Result<Option<FileText>> {
     match folder.read(name, limits::SETTINGS_BYTES) {
-        Ok(bytes) => Ok(Some(text::to_utf8(bytes))),
+        Ok(bytes) => Ok(Some(FileText::decode(bytes))),
         Err(Error::Input(found)) => {
             problems.extend(found);
             Ok(None)

@@ -3,8 +3,7 @@
 use super::{Folder, environment::FAIL_ON_MISSING};
 use crate::{
     diagnostic::{Diagnostic, Located, Result},
-    syntax::limits,
-    syntax::{self, dotenv, text},
+    syntax::{self, dotenv, limits},
 };
 
 const FILE_NAME: &str = ".env";
@@ -28,7 +27,7 @@ impl EnvFile {
         {
             return Ok(Self::default());
         }
-        let bytes = text::to_utf8(folder.read(FILE_NAME, limits::SETTINGS_BYTES)?);
+        let bytes = folder.read(FILE_NAME, limits::SETTINGS_BYTES)?;
         let [enabled, version, rebuild] = dotenv::parse(
             &folder.shown(FILE_NAME),
             &bytes,

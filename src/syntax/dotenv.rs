@@ -1,59 +1,42 @@
 //! Picks our keys out of a `.env` that other tools share. Their lines are never parsed, so they cannot fail or leak.
 
-use super::{Locator, text};
-use crate::diagnostic::{Diagnostic, Located};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use memchr::memmem;
 
-/// The values of `keys`, in that order.
+use super::{Locator, text};
+use crate::diagnostic::{Diagnostic, Located, Place};
+
+/// The values of `keys`, in that order, in a file's bytes as they were saved.
 pub fn parse<const N: usize>(
     file: &str,
     bytes: &[u8],
     keys: [&str; N],
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<[Option<Located<String>>; N], Diagnostic> {
-    let text = String::from_utf8_lossy(bytes);
+    for key in keys {
+        refuse_other_encoding(file, bytes, key)?;
+    }
+    let (text, _) = text::decode(bytes);
     let locator = Locator::new(file, text.as_bytes());
     let mut values = [const { None::<Located<String>> }; N];
     let mut conflict = None;
     let mut foreign_value_end = 0;
-    for (offset, raw) in text::lines(&text) {
-        if raw.starts_with("<<<<<<<") || raw.starts_with(">>>>>>>") {
-            conflict = raw.starts_with('<').then_some(offset);
+    for (offset, line) in text::lines(&text) {
+        if line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>") {
+            conflict = line.starts_with('<').then_some(offset);
         }
-        if let Some(key) = appended_to_utf16(raw, &keys) {
-            return Err(Diagnostic::new(
-                &locator.place(offset),
-                format!("`{key}` is in UTF-8, in a UTF-16 file"),
-            )
-            .help("save the file as UTF-8, and write this line again"));
-        }
-        // PowerShell's `>>` appends UTF-16 to a UTF-8 file, which puts a NUL beside each letter.
-        let line = raw.replace('\0', "");
-        let line = line.trim_start_matches(|c: char| {
-            c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{FFFD}')
-        });
-        let line = line
-            .strip_prefix("export")
-            .filter(|rest| rest.starts_with([' ', '\t']))
-            .map_or(line, str::trim_start);
-        let key_end = line
-            .find(|c: char| !(c.is_alphanumeric() || "_-.".contains(c)))
-            .unwrap_or(line.len());
-        let (key, rest) = line.split_at(key_end);
+        let (key, rest) = split_key(line);
         let Some(index) = keys.iter().position(|ours| *ours == key) else {
-            warnings.extend(
-                keys.iter()
-                    .find(|ours| ours.eq_ignore_ascii_case(key))
-                    .map(|ours| {
-                        Diagnostic::new(
-                            &locator.place(offset),
-                            format!("this line is ignored, because it is not spelled `{ours}`"),
-                        )
-                        .help("if it is meant for genpeer, write the key in capitals")
-                    }),
-            );
+            let meant = keys.iter().find(|ours| ours.eq_ignore_ascii_case(key));
+            warnings.extend(meant.map(|ours| {
+                let cause = format!("this line is ignored, because it is not spelled `{ours}`");
+                Diagnostic::new(&locator.place(offset), cause)
+                    .help("if it is meant for genpeer, write the key in capitals")
+            }));
             if offset >= foreign_value_end && !key.is_empty() {
+                let line_end = offset + line.len();
                 foreign_value_end =
-                    offset + raw.len() + spill(rest, &text[offset + raw.len()..]).unwrap_or(0);
+                    line_end + rest_of_quoted_value(rest, &text[line_end..]).unwrap_or(0);
             }
             continue;
         };
@@ -68,12 +51,6 @@ pub fn parse<const N: usize>(
             return Err(refuse(
                 "is inside another key's quoted value",
                 "if it is meant for genpeer, move it out",
-            ));
-        }
-        if raw.contains('\0') {
-            return Err(refuse(
-                "is in UTF-16 without a BOM",
-                "save the whole file as UTF-8",
             ));
         }
         let value = value(rest)
@@ -91,16 +68,61 @@ pub fn parse<const N: usize>(
     Ok(values)
 }
 
-/// The key that a shell's `>>` appended to a UTF-16 file, where each two of its letters read as one character.
-fn appended_to_utf16<'k>(line: &str, keys: &[&'k str]) -> Option<&'k str> {
-    if line.is_ascii() {
-        return None;
-    }
-    let bytes: Vec<u8> = line.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    keys.iter()
-        .copied()
-        .filter(|key| memchr::memmem::find(&bytes, key.as_bytes()).is_some())
-        .max_by_key(|key| key.len())
+/// A line's key, and what follows it. Appended files leave their byte-order marks, whole or damaged, before a key.
+fn split_key(line: &str) -> (&str, &str) {
+    let line = line.trim_start_matches(|c: char| {
+        c.is_whitespace() || matches!(c, '\u{FEFF}' | text::DAMAGE | '\0')
+    });
+    let line = line
+        .strip_prefix("export")
+        .filter(|rest| rest.starts_with([' ', '\t']))
+        .map_or(line, str::trim_start);
+    line.split_at(line.find(|c| !is_in_key(c)).unwrap_or(line.len()))
+}
+
+fn is_in_key(character: char) -> bool {
+    character.is_alphanumeric() || "_-.".contains(character)
+}
+
+/// PowerShell's `>>` appends UTF-16 to any file, and a shell's appends UTF-8. Decoding would garble such a key, and a
+/// switch that is missed changes links.
+fn refuse_other_encoding(file: &str, bytes: &[u8], key: &str) -> Result<(), Diagnostic> {
+    // In a UTF-16 file, this tells the odd or even bytes that hold the file's own ASCII letters.
+    let own_parity = match Encoding::for_bom(bytes) {
+        Some((encoding, _)) if encoding == UTF_16LE => Some(0),
+        Some((encoding, _)) if encoding == UTF_16BE => Some(1),
+        _ => None,
+    };
+    let narrow = key.as_bytes();
+    let wide = narrow.chunks(1).collect::<Vec<_>>().join(&0);
+    let is_key = |at: usize, length: usize| {
+        let next = bytes[at + length..].iter().find(|&&byte| byte != 0);
+        !next.is_some_and(|&byte| byte.is_ascii() && is_in_key(byte.into()))
+            // UTF-8 that follows UTF-16 directly was appended to a last line with no line break.
+            && (starts_line(&bytes[..at]) || (length == narrow.len() && bytes[..at].ends_with(&[0])))
+    };
+    let in_utf8 = memmem::find_iter(bytes, narrow)
+        .filter(|&at| own_parity.is_some() && is_key(at, narrow.len()));
+    let in_utf16 = memmem::find_iter(bytes, &wide)
+        .filter(|&at| own_parity != Some(at % 2) && is_key(at, wide.len()));
+    let Some(at) = in_utf8.chain(in_utf16).next() else {
+        return Ok(());
+    };
+    let before = text::to_utf8(bytes[..at].to_vec());
+    let line = Locator::new(file, &before).place(before.len()).line;
+    let cause = format!("`{key}` is in another encoding than the start of the file");
+    Err(Diagnostic::new(&Place::new(file, line, 1), cause)
+        .help("save the file as UTF-8, and write this line again"))
+}
+
+/// Whether a key can follow these bytes, going by their ASCII letters alone.
+fn starts_line(before: &[u8]) -> bool {
+    let line = before
+        .iter()
+        .rev()
+        .take_while(|byte| !matches!(byte, b'\n' | b'\r'));
+    let letters = || line.clone().filter(|byte| byte.is_ascii_graphic());
+    letters().next().is_none() || letters().eq(b"export".iter().rev())
 }
 
 /// The value in what follows a key.
@@ -109,6 +131,7 @@ fn value(rest: &str) -> Result<String, &'static str> {
     let written = rest
         .trim_start()
         .strip_prefix('=')
+        .filter(|written| !written.contains('\0'))
         .ok_or(UNREADABLE)?
         .trim();
     let parse = |written: &str| {
@@ -125,7 +148,7 @@ fn value(rest: &str) -> Result<String, &'static str> {
 }
 
 /// How far into `following` a quoted value runs, if `rest` opens one that a later line closes in good form.
-fn spill(rest: &str, following: &str) -> Option<usize> {
+fn rest_of_quoted_value(rest: &str, following: &str) -> Option<usize> {
     let written = rest.trim_start().strip_prefix('=')?.trim_start();
     let quote = written.chars().next().filter(|c| matches!(c, '"' | '\''))?;
     if written[1..].contains(quote) {
@@ -139,4 +162,72 @@ fn spill(rest: &str, following: &str) -> Option<usize> {
     let after = after.trim_start_matches([' ', '\t']);
     (!opens_another && (after.is_empty() || after.starts_with(['\n', '\r', '#'])))
         .then_some(inside.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Encode = fn(&str) -> Vec<u8>;
+
+    const UTF8: Encode = |text| text.into();
+    const LITTLE: Encode = |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    const BIG: Encode = |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+
+    fn switch(parts: &[Vec<u8>]) -> Result<Option<String>, String> {
+        let parsed = parse(".env", &parts.concat(), ["GENPEER"], &mut Vec::new());
+        parsed
+            .map(|[value]| value.map(|value| value.value))
+            .map_err(|problem| problem.to_string())
+    }
+
+    /// Every two different encodings, as that of a file and that of what is appended to it.
+    fn mixtures() -> impl Iterator<Item = (Encode, Encode)> {
+        [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)]
+            .into_iter()
+            .map(|pair: (usize, usize)| ([UTF8, LITTLE, BIG][pair.0], [UTF8, LITTLE, BIG][pair.1]))
+    }
+
+    #[test]
+    fn our_key_in_another_encoding_is_refused() {
+        let refusal = ".env:2:1: `GENPEER` is in another encoding than the start of the file";
+        for (own, other) in mixtures() {
+            for line in ["GENPEER=false", "\u{FEFF} export GENPEER = false\r\n"] {
+                let parts = [own("\u{FEFF}A=1\r\n"), other(line)];
+                assert_eq!(switch(&parts), Err(refusal.to_owned()), "{parts:?}");
+            }
+        }
+        for parts in [
+            vec![LITTLE("GENPEER=false")],
+            vec![LITTLE("\u{FEFF}A=1"), UTF8("GENPEER=false\n")],
+            vec![LITTLE("\u{FEFF}"), UTF8("AB=1\n"), LITTLE("GENPEER=false")],
+        ] {
+            assert!(
+                switch(&parts).unwrap_err().contains("another encoding"),
+                "{parts:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn other_lines_in_another_encoding_are_passed_over() {
+        for (own, other) in mixtures() {
+            let parts = [
+                own("\u{FEFF}GENPEER=false\r\n"),
+                other("# GENPEER=true\nMY_GENPEER=true\nGENPEER_X=true\nA=GENPEER\n"),
+            ];
+            assert_eq!(switch(&parts), Ok(Some("false".to_owned())), "{parts:?}");
+        }
+        let resumed = [UTF8("A=1\n"), LITTLE("B=2\r\n"), UTF8("GENPEER=false\n")];
+        assert_eq!(switch(&resumed), Ok(Some("false".to_owned())));
+    }
+
+    #[test]
+    fn utf16_cannot_become_a_part_of_our_value() {
+        let refusal = ".env:1:1: `GENPEER` has no readable value";
+        assert_eq!(
+            switch(&[UTF8("GENPEER=no"), LITTLE("A=1")]),
+            Err(refusal.to_owned())
+        );
+    }
 }

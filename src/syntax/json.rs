@@ -109,10 +109,10 @@ pub fn explain(error: &serde_json::Error, locator: &Locator<'_>, start: usize) -
     if bytes.trim_ascii().is_empty() {
         return empty(locator);
     }
-    let line_start = match error.line() {
-        0 | 1 => start,
-        line => locator.line_start(locator.place(start).line + line - 1),
-    };
+    // The parser ends a line at LF only.
+    let line_start = (error.line().checked_sub(2))
+        .and_then(|breaks| memchr::memchr_iter(b'\n', &bytes[start..]).nth(breaks))
+        .map_or(start, |at| start + at + 1);
     let offset = (line_start + error.column())
         .saturating_sub(1)
         .min(bytes.len());

@@ -1,5 +1,6 @@
 use std::{
     cell::{Cell, OnceCell},
+    ops::Range,
     sync::Arc,
 };
 
@@ -63,13 +64,13 @@ impl<'a> Locator<'a> {
         let offset = offset.min(self.bytes.len());
         let (reached, position) = self.furthest.get();
         let (line, column) = if offset >= reached {
-            let position = advance(position, &self.bytes[reached..offset]);
+            let position = self.advance(position, reached..offset);
             self.furthest.set((offset, position));
             position
         } else {
-            advance(
+            self.advance(
                 self.index()[offset / STRIDE],
-                &self.bytes[offset - offset % STRIDE..offset],
+                offset - offset % STRIDE..offset,
             )
         };
         self.at(line, column).with_quote(match &self.quoting {
@@ -93,33 +94,60 @@ impl<'a> Locator<'a> {
         else {
             return 0;
         };
-        let start = entry * STRIDE;
-        let newline =
-            memchr::memchr_iter(b'\n', &self.bytes[start..]).nth(line - self.index()[entry].0 - 1);
-        newline.map_or(self.bytes.len(), |at| start + at + 1)
+        let mut later = self.line_starts(entry * STRIDE..self.bytes.len());
+        later
+            .nth(line - self.index()[entry].0 - 1)
+            .unwrap_or(self.bytes.len())
     }
 
     fn index(&self) -> &[Position] {
         self.index.get_or_init(|| {
-            let later = self
-                .bytes
-                .chunks_exact(STRIDE)
-                .scan((1, 1), |position, chunk| {
-                    *position = advance(*position, chunk);
-                    Some(*position)
-                });
+            let later = (0..self.bytes.len() / STRIDE).scan((1, 1), |position, chunk| {
+                *position = self.advance(*position, chunk * STRIDE..(chunk + 1) * STRIDE);
+                Some(*position)
+            });
             [(1, 1)].into_iter().chain(later).collect()
         })
     }
+
+    /// The offset after each line end in `range`. A line ends with LF, CRLF or CR alone, as in editors.
+    fn line_starts(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+        let ends = memchr::memchr2_iter(b'\n', b'\r', &self.bytes[range.clone()]);
+        ends.map(move |at| range.start + at)
+            .filter(|&at| !self.bytes[at..].starts_with(b"\r\n"))
+            .map(|at| at + 1)
+    }
+
+    /// The position at the end of `range`, given that at its start.
+    fn advance(&self, position: Position, range: Range<usize>) -> Position {
+        let ((line, column), start) = self
+            .line_starts(range.clone())
+            .fold((position, range.start), |((line, _), _), start| {
+                ((line + 1, 1), start)
+            });
+        let characters = self.bytes[start..range.end]
+            .iter()
+            .filter(|&byte| byte & 0xC0 != 0x80);
+        (line, column + characters.count())
+    }
 }
 
-fn advance((line, column): Position, bytes: &[u8]) -> Position {
-    let characters = |bytes: &[u8]| bytes.iter().filter(|&byte| byte & 0xC0 != 0x80).count();
-    match memchr::memrchr(b'\n', bytes) {
-        Some(last) => (
-            line + memchr::memchr_iter(b'\n', bytes).count(),
-            1 + characters(&bytes[last + 1..]),
-        ),
-        None => (line, column + characters(bytes)),
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_end_counts_once_in_any_order_of_asking() {
+        for line in ["é網x\n", "ééx\r\n", "é網x\r"] {
+            // Lines of an odd length put a line end on each side of a stride's edge, and across it.
+            let text = line.repeat(2 * STRIDE);
+            let locator = Locator::new("file", text.as_bytes());
+            let offset = line.find('x').unwrap();
+            for index in (0..2 * STRIDE).chain((0..2 * STRIDE).rev()) {
+                let start = index * line.len();
+                assert_eq!(locator.place(start + offset), locator.at(index + 1, 3));
+                assert_eq!(locator.line_start(index + 1), start);
+            }
+        }
     }
 }

@@ -65,7 +65,7 @@ fn fuzz(
             std::panic::catch_unwind(|| check(&bytes)).unwrap_or_else(|_| panic!("{}", context()));
         outcomes[usize::from(outcome.is_ok())] += 1;
         if let Err(problem) = outcome {
-            let lines = bytes.split(|&byte| byte == b'\n').count();
+            let lines = bytes.split(|byte| matches!(byte, b'\n' | b'\r')).count();
             assert!(
                 problem.place.as_ref().unwrap().line <= lines && !problem.notes.is_empty(),
                 "{problem}\n{}",
@@ -152,7 +152,7 @@ fn yaml() {
 #[test]
 fn dotenv() {
     let sample = |_: &mut Rng| {
-        "export A=\"hunter2\" # note\nB='hunter2\nhunter2'\nC=hunter2 é\nD=\"hunter2".to_owned()
+        "export OURS=\"hunter2\" # note\nB='hunter2\nhunter2'\nC=hunter2 é\nD=\"hunter2".to_owned()
     };
     fuzz(10_000, sample, |foreign| {
         let bytes = [foreign, b"\nGENPEER=off\n", foreign].concat();
@@ -165,7 +165,7 @@ fn dotenv() {
             ),
         }
         // The same lines as ours.
-        let parsed = dotenv::parse("file", foreign, ["A"], &mut Vec::new()).map(drop);
+        let parsed = dotenv::parse("file", foreign, ["OURS"], &mut Vec::new()).map(drop);
         parsed.inspect_err(|problem| assert!(!problem.to_string().contains("hunter2")))
     });
 }

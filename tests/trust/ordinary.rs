@@ -57,6 +57,18 @@ fn byte_order_marks_and_utf16() {
 }
 
 #[test]
+fn a_windows_code_page_where_nothing_is_read() {
+    assert_clean(Dump, [latin1(&Dump.sample())]);
+    assert_clean(
+        Overrides,
+        [latin1(&format!(
+            "# Zoë\nx-owner: Zoë\n{}",
+            Overrides.sample()
+        ))],
+    );
+}
+
+#[test]
 fn exports_on_standard_input() {
     let estate = unit();
     for (input, args) in [
