@@ -139,9 +139,10 @@ pub fn adoptions<'a>(
                     warnings.extend(other_group(&found.pair.network, &vnet.id));
                     let unclaimed = vnet
                         .peerings
-                        .iter()
+                        .values()
+                        .map(|side| (&side.remote, side))
                         .filter(|(remote, _)| !matching.is_claimed(&vnet.id, remote));
-                    others.extend(unclaimed.map(|(_, peering)| (&*found.pair.network, &**peering)));
+                    others.extend(unclaimed.map(|(_, peering)| (&*found.pair.network, peering)));
                 }
             }
             Adoption {

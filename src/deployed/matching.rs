@@ -47,10 +47,7 @@ impl<'a> Match<'a> {
     }
 
     pub fn side(&self, role: Role) -> Option<&'a DeployedPeering> {
-        self.vnet(role)?
-            .peerings
-            .get(&self.vnet(role.other())?.id)
-            .map(|peering| &**peering)
+        self.vnet(role)?.peerings.get(&self.vnet(role.other())?.id)
     }
 
     pub fn sides(&self) -> impl Iterator<Item = (Role, &'a DeployedPeering)> {

@@ -4,7 +4,10 @@ pub mod dump;
 mod finder;
 mod matching;
 pub mod plan;
+mod service;
+mod table;
 mod vnet;
 
 pub use matching::{Match, Matching, Obstacle};
-pub use vnet::{Deployed, DeployedPeering, DeployedVnet};
+pub use service::Service;
+pub use vnet::{ClassicPeering, Deployed, DeployedPeering, DeployedVnet};

@@ -1,9 +1,13 @@
 //! What Azure has deployed, as far as the dumps tell.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{collections::BTreeSet, sync::Arc};
 
+use super::{
+    Service,
+    table::{ByVnet, VnetTable},
+};
 use crate::{
-    azure::{self, VnetId},
+    azure::{self, Name, SubscriptionId, VnetId},
     diagnostic::Place,
     settings::side::{self, Setting, SideKey},
 };
@@ -11,35 +15,132 @@ use crate::{
 #[derive(Default)]
 pub struct Deployed {
     /// Those in the dumps, and those that their peerings point at.
-    pub vnets: HashMap<VnetId, DeployedVnet>,
+    pub vnets: VnetTable<DeployedVnet>,
+    /// Sorted, each once.
+    pub classic: Vec<ClassicPeering>,
+    /// Those of which the dumps hold a VNet or a peering.
+    pub subscriptions: BTreeSet<SubscriptionId>,
 }
 
 pub struct DeployedVnet {
     /// In the spelling of the most direct source: its own entry, else a peering's ID, else a reference to it.
     pub id: VnetId,
-
+    /// In lower case and without spaces, as in `uksouth`.
+    pub location: Option<Arc<str>>,
     pub address_space: Option<Vec<String>>,
-    /// Where a dump gives the VNet with the full list of its peerings, and how many those are.
-    pub listed: Option<(Place, usize)>,
     /// By the remote VNet, to which Azure allows one.
-    pub peerings: BTreeMap<VnetId, Box<DeployedPeering>>,
+    pub peerings: VnetTable<DeployedPeering>,
+    /// Whether it has a subnet for a gateway or a route server.
+    pub has_gateway: bool,
+    /// Whether it has a subnet for Azure Firewall.
+    pub has_firewall: bool,
+    /// The service that owns the VNet itself.
+    pub service: Option<Service>,
+    pub(super) mention: Mention,
+    pub(super) coverage: Coverage,
+    /// Its own entry, where another could contradict it.
+    pub(super) entry: Option<Box<VnetEntry>>,
+}
+
+/// How a dump names a VNet, from the least direct way to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Mention {
+    AsRemote,
+    InPeeringId,
+    OwnEntry,
+}
+
+/// What is known of the list of a VNet's peerings. Where dumps differ, the later variant holds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Coverage {
+    NoList,
+    /// A page that neither announces nor continues another. The last of several looks the same when it is repeated.
+    OnePage,
+    /// Pages are not numbered, so one between the first and the last may be lost.
+    SeveralPages,
+    Whole,
+}
+
+pub(super) struct VnetEntry {
+    pub place: Place,
+    /// How many peerings it lists, if it has the list.
+    pub peerings: Option<usize>,
 }
 
 pub struct DeployedPeering {
     /// A value for every side key that Azure knows.
     pub settings: Vec<(&'static SideKey, Setting)>,
     pub remote: VnetId,
-    pub state: Option<String>,
-    pub sync_level: Option<String>,
+    pub state: Option<Arc<str>>,
+    pub provisioning_state: Option<Arc<str>>,
+    pub sync_level: Option<Arc<str>>,
     /// The peering's own copy of the remote address space, sorted.
     pub remote_space: Option<Vec<String>>,
     pub place: Place,
 }
 
+/// A peering to a VNet of the classic deployment model. It has no other side, and azurerm cannot manage it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct ClassicPeering {
+    pub vnet: VnetId,
+    pub name: Name,
+    /// The classic VNet's ID.
+    pub remote: String,
+}
+
+impl Deployed {
+    /// The service that owns the peerings between two VNets, or one of the VNets.
+    pub fn owner(&self, a: &VnetId, b: &VnetId) -> Option<Service> {
+        let seen_from = |own: &VnetId, other: &VnetId| {
+            let vnet = self.vnets.get(own)?;
+            vnet.service
+                .or_else(|| Service::of_peering(vnet.peerings.get(other)?.name()))
+        };
+        seen_from(a, b).max(seen_from(b, a))
+    }
+}
+
 impl DeployedVnet {
+    pub(super) fn new(id: VnetId, mention: Mention) -> Self {
+        Self {
+            service: Service::of_vnet(&id, false),
+            id,
+            location: None,
+            address_space: None,
+            peerings: VnetTable::default(),
+            has_gateway: false,
+            has_firewall: false,
+            mention,
+            coverage: Coverage::NoList,
+            entry: None,
+        }
+    }
+
     /// Whether a peering that the dumps lack can be taken not to exist.
     pub fn is_covered(&self) -> bool {
-        self.listed.is_some() || !self.peerings.is_empty()
+        matches!(self.coverage, Coverage::OnePage | Coverage::Whole)
+    }
+
+    /// Whether its peerings came only as a list in several pages, which proves nothing absent.
+    pub fn is_paged(&self) -> bool {
+        self.coverage == Coverage::SeveralPages
+    }
+
+    /// Whether the dumps hold this VNet or a peering of it, and not just a reference.
+    pub fn is_dumped(&self) -> bool {
+        self.mention != Mention::AsRemote
+    }
+}
+
+impl ByVnet for DeployedVnet {
+    fn key(&self) -> &VnetId {
+        &self.id
+    }
+}
+
+impl ByVnet for DeployedPeering {
+    fn key(&self) -> &VnetId {
+        &self.remote
     }
 }
 
@@ -65,6 +166,13 @@ impl DeployedPeering {
         self.state
             .as_deref()
             .is_some_and(|state| azure::same(state, "Connected"))
+    }
+
+    /// Whether Azure's last write of it failed or is still going on.
+    pub fn has_failed(&self) -> bool {
+        self.provisioning_state
+            .as_deref()
+            .is_some_and(|state| !azure::same(state, "Succeeded"))
     }
 
     pub fn state(&self) -> &str {

@@ -144,7 +144,7 @@ impl Drift {
                 .vnets
                 .get(key)
                 .into_iter()
-                .flat_map(|vnet| &vnet.peerings);
+                .flat_map(|vnet| vnet.peerings.values().map(|side| (&side.remote, side)));
             for (_, peering) in peerings.filter(|(remote, _)| !matching.is_claimed(key, remote)) {
                 let what = format!(
                     "`{}` on `{}`, to {}",

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use serde::de::DeserializeSeed;
+use serde::de::{DeserializeSeed, IgnoredAny};
 use serde_json::error::Category;
 
 use super::{
@@ -33,11 +33,10 @@ pub fn checked<'a>(locator: &Locator<'a>) -> Result<&'a str, Diagnostic> {
     end_of_value(locator, 0).map(|_| text)
 }
 
-/// Parses values that were appended to each other, building only the keys that `keep` accepts.
+/// Checks values that were appended to each other, and gives the text of each.
 pub fn each_document<'a>(
     locator: &Locator<'a>,
-    keep: fn(&str) -> bool,
-    mut visit: impl FnMut(Node<'a>) -> Result<(), Diagnostic>,
+    mut visit: impl FnMut(&'a str) -> Result<(), Diagnostic>,
 ) -> Result<(), Diagnostic> {
     let text = text::checked(locator)?;
     // Appended files bring their byte-order marks along.
@@ -49,7 +48,9 @@ pub fn each_document<'a>(
     while !rest.is_empty() {
         let start = text.len() - rest.len();
         let end = end_of_value(locator, start)?;
-        visit(document(locator, text, start..end, &|_, key| keep(key))?)?;
+        serde_json::from_str::<IgnoredAny>(&text[start..end])
+            .map_err(|error| explain(&error, locator, start))?;
+        visit(&text[start..end])?;
         rest = trim(&text[end..]);
     }
     Ok(())

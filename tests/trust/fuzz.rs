@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use genpeer::{
-    deployed::dump::Reader,
+    deployed::dump::DumpReader,
     diagnostic::Diagnostic,
     read::terraform::BLOCKS,
     syntax::{
@@ -185,7 +185,7 @@ fn dumps() {
         5000,
         |rng| forms[rng.usize(..forms.len())].clone(),
         |bytes| {
-            let mut reader = Reader::default();
+            let mut reader = DumpReader::default();
             let outcome = reader
                 .add("file", bytes)
                 .and_then(|()| reader.finish().map(drop));

@@ -3,26 +3,26 @@
 mod item;
 mod merge;
 mod pages;
+mod raw;
+mod records;
 
 use std::path::PathBuf;
 
 use item::Item;
 use pages::Pages;
+use raw::RawJson;
+use records::Records;
 
-use crate::read::file;
 use crate::{
-    deployed::Deployed,
+    deployed::{Deployed, vnet::Coverage},
     diagnostic::{Diagnostic, Result, printable},
+    read::file,
     render::shell_word,
-    settings::side,
-    syntax::{
-        Locator, json,
-        tree::{Kind, Node},
-    },
+    syntax::{Locator, json},
 };
 
 pub fn read(paths: &[PathBuf]) -> Result<Deployed> {
-    let mut reader = Reader::default();
+    let mut reader = DumpReader::default();
     for path in paths {
         let (shown, bytes) = file::export(path)?;
         reader.add(&shown, &bytes)?;
@@ -42,12 +42,12 @@ pub fn command(subscription: &str) -> String {
 
 /// Takes in files one by one, since a page may be continued in a later one.
 #[derive(Default)]
-pub struct Reader {
-    deployed: Deployed,
+pub struct DumpReader {
+    records: Records,
     pages: Pages,
 }
 
-impl Reader {
+impl DumpReader {
     pub fn add(&mut self, shown: &str, utf8: &[u8]) -> Result<(), Diagnostic> {
         let locator = Locator::new(shown, utf8);
         // The tables and the YAML of `az` and PowerShell start like this.
@@ -61,43 +61,33 @@ impl Reader {
                 Diagnostic::new(&locator.at(1, 1), "this is not a dump in JSON").help(remedy),
             );
         }
-        json::each_document(&locator, is_needed, |document| {
-            self.document(&document, &locator)
+        self.records.allow_for(utf8.len());
+        json::each_document(&locator, |document| {
+            self.document(RawJson::new(document), &locator, Coverage::Whole)
         })
     }
 
     pub fn finish(self) -> Result<Deployed, Diagnostic> {
         self.pages.finish()?;
-        merge::check_lists(&self.deployed)?;
-        Ok(self.deployed)
+        merge::join(self.records.deployed)
     }
 
-    fn document(&mut self, node: &Node<'_>, locator: &Locator<'_>) -> Result<(), Diagnostic> {
-        if let Kind::List(nodes) = &node.kind {
-            return nodes
-                .iter()
-                .try_for_each(|node| self.document(node, locator));
-        }
-        let item = Item::new(node, locator)?;
-        match pages::items(node).filter(|_| node.get("id").is_none()) {
-            Some((wrapper, nodes)) => {
-                self.pages.add(item, wrapper, nodes)?;
-                nodes
-                    .iter()
-                    .try_for_each(|node| self.document(node, locator))
+    /// Takes in a list, a page or an item. Only one item is held at a time.
+    fn document<'a>(
+        &mut self,
+        document: RawJson<'a>,
+        locator: &'a Locator<'a>,
+        coverage: Coverage,
+    ) -> Result<(), Diagnostic> {
+        document.flattened().try_for_each(|value| {
+            let item = Item::new(value, locator)?;
+            match pages::items(&item) {
+                Some((wrapper, items)) => {
+                    let coverage = self.pages.add(&item, wrapper, items)?;
+                    self.document(items, locator, coverage)
+                }
+                None => self.records.add(&item, coverage),
             }
-            None => merge::add(&mut self.deployed, item),
-        }
+        })
     }
-}
-
-/// Most of a real dump is subnets, tags and the like, which are skipped unbuilt.
-fn is_needed(key: &str) -> bool {
-    let properties = side::KEYS.iter().filter_map(|side_key| side_key.property);
-    item::KEYS
-        .iter()
-        .chain(pages::KEYS)
-        .copied()
-        .chain(properties)
-        .any(|needed| needed.eq_ignore_ascii_case(key))
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use percent_encoding::percent_decode_str;
 
-use super::item::Item;
+use super::{item::Item, raw::RawJson};
 use crate::{
     azure::VnetId,
+    deployed::vnet::Coverage,
     diagnostic::{Diagnostic, Place},
-    syntax::tree::{Kind, Node},
 };
 
 const REST: &str = "value";
@@ -21,13 +21,16 @@ pub const KEYS: &[&str] = &[
 ];
 
 /// A page's wrapper key and its items.
-pub fn items<'a>(node: &'a Node<'a>) -> Option<(&'static str, &'a [Node<'a>])> {
+pub fn items<'a>(page: &Item<'a>) -> Option<(&'static str, RawJson<'a>)> {
     [REST, GRAPH]
         .into_iter()
-        .find_map(|wrapper| match &node.get(wrapper)?.kind {
-            Kind::List(items) => Some((wrapper, items.as_slice())),
-            _ => None,
+        .find_map(|wrapper| {
+            Some((
+                wrapper,
+                page.value(wrapper).filter(|items| items.is_list())?,
+            ))
         })
+        .filter(|_| page.value("id").is_none())
 }
 
 /// What a later page must have to continue one.
@@ -55,47 +58,57 @@ pub struct Pages {
 }
 
 impl Pages {
+    /// Takes note of a page, and tells whether it is one of several.
     pub fn add(
         &mut self,
-        page: Item<'_>,
+        page: &Item<'_>,
         wrapper: &'static str,
-        items: &[Node<'_>],
-    ) -> Result<(), Diagnostic> {
+        items: RawJson<'_>,
+    ) -> Result<Coverage, Diagnostic> {
         let next = NEXT
             .iter()
             .find_map(|key| page.value(key))
-            .filter(|next| next.text() != Some(""));
-        let series = if wrapper == REST {
-            let first_id = items.first().and_then(|item| item.get("id")?.text());
-            let link = next.and_then(Node::text);
+            .filter(|next| next.text().as_deref() != Some(""));
+        let (series, is_part) = if wrapper == REST {
+            let first_id = items.items().next().and_then(|item| item.get("id")?.text());
+            let (first_id, link) = (first_id.as_deref(), next.and_then(RawJson::text));
+            let link = link.as_deref();
             let subscription = first_id.into_iter().chain(link).find_map(subscription_in);
+            let waiting = self.open.len();
             self.open.remove(&Series::Rest(None));
             self.open.remove(&Series::Rest(subscription.clone()));
             if let Some((vnet, Some(_))) = first_id.and_then(VnetId::parse) {
                 self.open.remove(&Series::Peerings(vnet));
             }
-            link.and_then(peerings_of)
-                .map_or(Series::Rest(subscription), Series::Peerings)
+            let series = link
+                .and_then(peerings_of)
+                .map_or(Series::Rest(subscription), Series::Peerings);
+            (series, self.open.len() < waiting)
         } else {
             let continues = self.open.remove(&Series::Graph).is_some();
-            self.count_rows(page, items.len(), continues)?;
-            Series::Graph
+            let was_short = self.query.is_some();
+            self.count_rows(page, items.items().count(), continues)?;
+            (
+                Series::Graph,
+                continues || was_short || self.query.is_some(),
+            )
         };
         self.open.extend(next.map(|_| (series, page.place())));
-        Ok(())
+        Ok(if is_part || next.is_some() {
+            Coverage::SeveralPages
+        } else {
+            Coverage::OnePage
+        })
     }
 
     /// Counts each query apart, so that the rows of one cannot make up for those that another lacks.
     fn count_rows(
         &mut self,
-        page: Item<'_>,
+        page: &Item<'_>,
         rows: usize,
         continues: bool,
     ) -> Result<(), Diagnostic> {
-        let total = TOTAL.iter().find_map(|key| match &page.value(key)?.kind {
-            Kind::Scalar(total, _) => total.parse().ok(),
-            _ => None,
-        });
+        let total = TOTAL.iter().find_map(|key| page.value(key)?.count());
         let query = match self.query.take() {
             Some(query) if continues || total == Some(query.total) => Query {
                 rows: query.rows + rows,
