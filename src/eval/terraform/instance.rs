@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::eval::{Answer, Budget, Failure, Value};
+use crate::{
+    eval::{Answer, Budget, Failure, Value},
+    model::InstanceKey,
+};
 
 #[derive(Clone, Debug)]
 pub struct Instance {
@@ -11,17 +14,12 @@ pub struct Instance {
     pub value: Value,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum InstanceKey {
-    Name(Arc<str>),
-    Index(usize),
-}
-
 impl Instance {
     pub(super) fn for_each(collection: &Value, budget: &Budget) -> Answer<Vec<Self>> {
         let instance = |key: &Arc<str>, value: &Value| {
+            budget.spend_on_text(key.len())?;
             budget.spend(1)?;
-            let (key, value) = (InstanceKey::Name(key.clone()), value.clone());
+            let (key, value) = (InstanceKey::Text(key.to_string()), value.clone());
             Ok(Self { key, value })
         };
         let misfit = || Failure::error("`for_each` is neither a map nor a set of strings");
@@ -59,8 +57,8 @@ impl Instance {
     /// `each.key`, `each.value` or `count.index`, if the instance has that.
     pub(super) fn get(&self, root: &str, name: &str) -> Option<Value> {
         match (&self.key, root, name) {
-            (InstanceKey::Name(key), "each", "key") => Some(Value::String(key.clone())),
-            (InstanceKey::Name(_), "each", "value") => Some(self.value.clone()),
+            (InstanceKey::Text(key), "each", "key") => Some(key.as_str().into()),
+            (InstanceKey::Text(_), "each", "value") => Some(self.value.clone()),
             (InstanceKey::Index(index), "count", "index") => Some((*index).into()),
             _ => None,
         }

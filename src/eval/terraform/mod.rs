@@ -10,6 +10,6 @@ mod tests;
 mod variable;
 
 pub use files::{FileDefinitions, ModuleDefinitions};
-pub use instance::{Instance, InstanceKey};
+pub use instance::Instance;
 pub use scope::{Evaluated, ModuleScope};
 pub use variable::{Given, GivenValue};

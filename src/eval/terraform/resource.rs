@@ -1,8 +1,9 @@
 //! The attributes of resource groups and VNets that their blocks decide.
 
-use super::{Instance, InstanceKey, ModuleScope, files::Layers};
+use super::{Instance, ModuleScope, files::Layers};
 use crate::{
     eval::{Answer, Failure, Reason, Type, Value},
+    model::InstanceKey,
     syntax::hcl::{Wanted, term::Term},
 };
 
@@ -60,7 +61,7 @@ impl FollowedResource<'_> {
             (_, Some(for_each)) => {
                 let mut entries = Vec::new();
                 for instance in self.scope.for_each(for_each).map_err(Failure::Unknown)? {
-                    if let InstanceKey::Name(key) = &instance.key {
+                    if let InstanceKey::Text(key) = &instance.key {
                         entries.push((key.clone(), one(Some(&instance))?));
                     }
                 }

@@ -189,7 +189,10 @@ fn instances_need_known_keys_but_not_known_values() {
             .unwrap();
         let each =
             |at: usize| scope.evaluate(&located("[each.key, each.value]"), instances.get(at));
-        assert_eq!(instances[0].key, InstanceKey::Name("a".into()));
+        assert_eq!(
+            instances[0].key,
+            crate::model::InstanceKey::Text("a".into())
+        );
         assert_eq!(shown(Ok(each(1).value)), r#"["b",1]"#);
         for source in ["merge(module.a.b, { a = 1 })", r#"["a"]"#, "null"] {
             assert!(scope.for_each(&located(source)).is_err(), "{source}");
