@@ -1,0 +1,88 @@
+//! Prints what the evaluator makes of expressions, which `genpeer` itself never does.
+//!
+//! It takes a module's files as arguments, variables from `TF_VAR_*`, and a JSON list of
+//! expressions on stdin. For each it prints a line of JSON with the value and its type. An unknown
+//! is `{"?": REASON}`, and a type that cannot be told is `?`.
+
+use std::{env, error::Error, fs, io, sync::Arc};
+
+use genpeer::{
+    diagnostic::{Located, Place},
+    eval::{
+        Budget, Type, Value,
+        terraform::{FileDefinitions, Given, GivenValue, ModuleDefinitions, ModuleScope},
+    },
+    syntax::hcl::Expr,
+};
+use serde_json::json;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let file = |path: String| {
+        Ok(Arc::new(FileDefinitions::new(
+            &path,
+            fs::read(&path)?.into(),
+            false,
+        )))
+    };
+    let files = env::args().skip(1).map(file).collect::<io::Result<_>>()?;
+    let definitions = ModuleDefinitions::new(files);
+    let given = |name: &str| {
+        let origin = format!("TF_VAR_{name}");
+        let value = GivenValue::Text(env::var(&origin).ok()?);
+        Some(Given { value, origin })
+    };
+    for source in serde_json::from_reader::<_, Vec<String>>(io::stdin())? {
+        let expr = Located::new(Expr::parse(source.as_bytes()), &Place::start_of("stdin"));
+        let budget = Budget::default();
+        let value = ModuleScope::new(&definitions, &given, &budget)
+            .evaluate(&expr, None)
+            .value;
+        let of = json!(spelled(&Type::of(&value)));
+        println!(r#"{{"value": {}, "type": {of}}}"#, written(&value));
+    }
+    Ok(())
+}
+
+/// JSON as text, so that numbers keep their digits.
+fn written(value: &Value) -> String {
+    match value {
+        Value::Sequence(items) => format!("[{}]", joined(items.iter().map(written))),
+        Value::Mapping(mapping) => {
+            let entries = mapping.known_entries().iter();
+            let entries =
+                entries.map(|(key, value)| format!("{}:{}", json!(**key), written(value)));
+            let rest = mapping
+                .rest()
+                .map(|why| format!(r#""?":{}"#, json!(why.text())));
+            format!("{{{}}}", joined(entries.chain(rest)))
+        }
+        _ => value
+            .to_json()
+            .unwrap_or_else(|failure| json!({"?": failure.into_reason().text()}).to_string()),
+    }
+}
+
+/// A type as the console prints it, without white space.
+fn spelled(of: &Type) -> String {
+    match of {
+        Type::Any => "dynamic".into(),
+        Type::Unsure => "?".into(),
+        Type::Bool => "bool".into(),
+        Type::Number => "number".into(),
+        Type::String => "string".into(),
+        Type::List(element) => format!("list({})", spelled(element)),
+        Type::Set(element) => format!("set({})", spelled(element)),
+        Type::Map(element) => format!("map({})", spelled(element)),
+        Type::Tuple(items) => format!("tuple([{}])", joined(items.iter().map(spelled))),
+        Type::Object(fields) => {
+            let fields = fields
+                .iter()
+                .map(|field| format!("{}:{}", field.name, spelled(&field.of)));
+            format!("object({{{}}})", joined(fields))
+        }
+    }
+}
+
+fn joined(parts: impl Iterator<Item = String>) -> String {
+    parts.collect::<Vec<_>>().join(",")
+}
