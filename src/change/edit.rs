@@ -1,132 +1,134 @@
 //! The attributes that a change gives new values.
 
-use std::collections::{BTreeSet, HashSet};
+use std::{
+    collections::{BTreeSet, HashSet},
+    fmt,
+};
 
-use serde_json::Value;
-
-use super::{POSITION, TRIGGERS};
 use crate::{
-    deployed::plan::Values,
+    deployed::attributes::{self, Attributes, HOLE, Held},
+    render::yaml,
     settings::side::{self, Setting},
 };
 
+/// It displays as `name: old -> new`.
 pub struct Edit {
     pub attribute: String,
-    pub old: Shown,
-    pub new: Shown,
+    pub old: Held,
+    pub new: Held,
+    /// Whether neither end may be shown. One end that is sensitive may well tell the other.
+    pub is_sensitive: bool,
     pub forces_replacement: bool,
     /// Whether it turns a flag off or drops a subnet.
     pub cuts: bool,
 }
 
-pub enum Shown {
-    Value(Setting),
-    Null,
-    Hidden(&'static str),
-}
-
-pub fn edits(values: &Values) -> Vec<Edit> {
-    let keys = side::KEYS
-        .iter()
-        .filter(|key| key.property.is_some())
-        .map(|key| key.name);
-    let known: Vec<&str> = keys.chain(POSITION).chain([TRIGGERS]).collect();
-    let forcing: HashSet<&str> = items(&values.replace_paths)
-        .iter()
-        .filter_map(|path| path[0].as_str())
-        .collect();
+/// The attributes that are sure to differ. `forcing` is Terraform's word on which of them replace the peering; without
+/// it, the provider's rules decide.
+pub fn edits(
+    before: &Attributes,
+    after: &Attributes,
+    forcing: Option<&BTreeSet<String>>,
+) -> Vec<Edit> {
     // A later provider may have more flags, and more causes of replacement.
-    let flags = values
-        .before
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(name, _)| &**name)
-        .filter(|name| side::is_connectivity_flag(name));
-    let more: BTreeSet<&str> = flags
-        .chain(forcing.iter().copied())
-        .filter(|name| !known.contains(name))
-        .collect();
-    let edits = known.iter().chain(&more).filter_map(|&attribute| {
-        let (old, new) = (&values.before[attribute], &values.after[attribute]);
-        let unknown = is_marked(&values.after_unknown, attribute);
-        let forces_replacement = forcing.contains(attribute);
-        let cuts = match old {
-            Value::Bool(true) => side::is_connectivity_flag(attribute) && (unknown || new != old),
-            Value::Array(_) => {
-                attribute.ends_with("_subnet_names") && !subnets(old).is_subset(&subnets(new))
-            }
-            _ => false,
-        };
-        // One end that is sensitive may well tell the other.
-        let sensitive = is_marked(&values.before_sensitive, attribute)
-            || is_marked(&values.after_sensitive, attribute);
-        let show = |value: &Value| {
-            if sensitive {
-                Shown::Hidden("sensitive")
-            } else {
-                shown(value)
-            }
-        };
-        (unknown || forces_replacement || (old != new && !(is_blank(old) && is_blank(new)))).then(
-            || Edit {
-                attribute: attribute.to_owned(),
-                old: show(old),
-                new: if unknown {
-                    Shown::Hidden("known after apply")
-                } else {
-                    show(new)
-                },
-                forces_replacement,
-                cuts,
-            },
-        )
+    let later = before
+        .names()
+        .filter(|name| attributes::names().all(|known| known != *name));
+    let mut names: Vec<&str> = attributes::names().collect();
+    names.extend(later);
+    let edits = names.into_iter().filter_map(|attribute| {
+        let (old, new) = (before.get(attribute)?, after.get(attribute)?);
+        let is_named = forcing.is_some_and(|names| names.contains(attribute));
+        (is_named || differs(old, new)).then(|| Edit {
+            attribute: attribute.to_owned(),
+            old: old.clone(),
+            new: new.clone(),
+            is_sensitive: before.is_sensitive(attribute) || after.is_sensitive(attribute),
+            forces_replacement: is_named || (forcing.is_none() && replaces(attribute)),
+            cuts: cuts(attribute, old, new),
+        })
     });
     edits.collect()
 }
 
-fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn subnets(list: &Value) -> HashSet<String> {
-    items(list)
+/// Whether the provider replaces a peering for a change to this attribute, if only of its letter case.
+fn replaces(attribute: &str) -> bool {
+    [side::NAME, side::COMPLETE, side::ONLY_IPV6]
         .iter()
-        .filter_map(Value::as_str)
-        .map(str::to_lowercase)
-        .collect()
+        .any(|key| key.name == attribute)
+        || attributes::POSITION.contains(&attribute)
+        || attribute == attributes::SUBSCRIPTION
 }
 
-fn is_blank(value: &Value) -> bool {
-    value.is_null()
-        || value.as_array().is_some_and(Vec::is_empty)
-        || value.as_object().is_some_and(serde_json::Map::is_empty)
+fn differs(old: &Held, new: &Held) -> bool {
+    let is_blank = |held: &Held| match held {
+        Held::Value(Setting::List(items)) => items.is_empty(),
+        _ => matches!(held, Held::Null | Held::Value(Setting::Flag(false))),
+    };
+    match (old, new) {
+        (
+            Held::Partly(old) | Held::Value(Setting::Text(old)),
+            Held::Partly(new) | Held::Value(Setting::Text(new)),
+        ) => !may_be_equal(old, new),
+        _ => old != new && !(is_blank(old) && is_blank(new)),
+    }
 }
 
-/// Whether `marks`, which mirrors a resource's shape, is true for an attribute or for any part of it.
-pub fn is_marked(marks: &Value, attribute: &str) -> bool {
-    fn any(mark: &Value) -> bool {
-        match mark {
-            Value::Array(parts) => parts.iter().any(any),
-            Value::Object(parts) => parts.values().any(any),
-            _ => *mark == true,
+/// Whether two names or IDs can be the same, whatever fills their holes.
+pub fn may_be_equal(a: &str, b: &str) -> bool {
+    let fits = |holed: &str, whole: &str| {
+        holed
+            .split_once(HOLE)
+            .is_some_and(|(start, end)| whole.starts_with(start) && whole.ends_with(end))
+    };
+    a.split('/').count() == b.split('/').count()
+        && a.split('/')
+            .zip(b.split('/'))
+            .all(|(a, b)| a == b || fits(a, b) || fits(b, a))
+}
+
+fn cuts(attribute: &str, old: &Held, new: &Held) -> bool {
+    let subnets = |held: &Held| -> HashSet<String> {
+        match held {
+            Held::Value(Setting::List(names)) => {
+                names.iter().map(|name| name.to_lowercase()).collect()
+            }
+            _ => HashSet::new(),
+        }
+    };
+    match old {
+        Held::Value(Setting::Flag(true)) => side::is_connectivity_flag(attribute) && new != old,
+        _ if !attribute.ends_with("_subnet_names") => false,
+        Held::Opaque(_) => new != old,
+        _ => !subnets(old).is_subset(&subnets(new)),
+    }
+}
+
+impl Edit {
+    /// Whether it turns this flag on.
+    pub fn turns_on(&self, attribute: &str) -> bool {
+        self.attribute == attribute && self.new == Held::Value(Setting::Flag(true))
+    }
+
+    fn shown(&self, held: &Held) -> String {
+        match held {
+            Held::AfterApply => "(known after apply)".to_owned(),
+            _ if self.is_sensitive => "(sensitive)".to_owned(),
+            Held::Value(setting) => yaml::setting(setting),
+            Held::Null => "null".to_owned(),
+            Held::Partly(text) => text.replace(HOLE, "(unknown)"),
+            Held::Opaque(_) => "(set)".to_owned(),
         }
     }
-    *marks == true || any(&marks[attribute])
 }
 
-fn shown(value: &Value) -> Shown {
-    match value {
-        Value::Null => Shown::Null,
-        Value::Bool(flag) => Shown::Value(Setting::Flag(*flag)),
-        Value::String(text) => Shown::Value(Setting::Text(text.clone())),
-        Value::Array(items) => Shown::Value(Setting::List(
-            items
-                .iter()
-                .filter_map(|item| Some(item.as_str()?.to_owned()))
-                .collect(),
-        )),
-        // Another module's `triggers` may hold anything.
-        _ => Shown::Hidden("set"),
+impl fmt::Display for Edit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (old, new) = (self.shown(&self.old), self.shown(&self.new));
+        write!(f, "{}: {old} -> {new}", self.attribute)?;
+        if self.forces_replacement {
+            f.write_str(" (forces replacement)")?;
+        }
+        Ok(())
     }
 }

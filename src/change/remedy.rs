@@ -1,69 +1,119 @@
 //! What would prevent a change.
 
-use super::{Edit, POSITION, Shown, TRIGGERS};
+use super::{Action, Edit};
 use crate::{
     azure::VnetId,
-    deployed::plan::{Action, ResourceChange},
+    deployed::attributes::{Held, POSITION, SUBSCRIPTION, TRIGGERS},
+    render::shell_word,
     settings::side::{self, Setting, SideKey},
 };
 
+#[derive(PartialEq)]
 pub enum Remedy {
     Override(&'static SideKey, Setting),
-    Advice(&'static str),
+    Advice(String),
+}
+
+/// What brings a change about, other than a peering's own attributes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The link is new.
+    New,
+    /// The link is no longer generated.
+    Dropped,
+    /// The link's `manage` no longer covers this side.
+    HandedOver,
+    /// It is not genpeer's, and no block declares it any more.
+    Undeclared,
+    NotFound,
+    Tainted,
+    Requested,
+    HubSideReplaced,
+    HubSideCreated,
+    /// With what changes about the VNet, if that can be told.
+    VnetReplaced(Option<String>),
+    VnetDestroyed,
+}
+
+impl Cause {
+    /// The cause that a plan's `action_reason` names.
+    pub(super) fn planned(action: Action, reason: Option<&str>) -> Option<Self> {
+        Some(match (action, reason) {
+            (Action::Destroy, Some("delete_because_count_index")) => Self::NotFound,
+            (Action::Destroy, _) => Self::Dropped,
+            (Action::Replace, Some("replace_because_tainted")) => Self::Tainted,
+            (Action::Replace, Some("replace_by_request")) => Self::Requested,
+            (Action::Replace, Some("replace_by_triggers")) => Self::HubSideReplaced,
+            (Action::Create, _) => Self::New,
+            _ => return None,
+        })
+    }
+
+    pub fn remedy(&self, address: &str) -> Remedy {
+        let release = format!("`terragrunt state rm {}`", shell_word(address));
+        Remedy::Advice(match self {
+            Self::New => "`genpeer adopt` imports a link that is deployed, and excludes one that is not".to_owned(),
+            Self::Dropped => {
+                "to keep the link, undo its `exclude`, or the change to the hub table, `generate_peerings` or `GENPEER`; \
+                 a renamed network needs a `moved` block"
+                    .to_owned()
+            }
+            Self::HandedOver => format!("to hand it over and leave it in Azure, first run {release}"),
+            Self::Undeclared => format!(
+                "no block declares it any more: restore the block, give it a `moved` block, or leave it in Azure with {release}"
+            ),
+            Self::NotFound => {
+                "a VNet was not found, so the link was skipped: check its name, its resource group and your access to it"
+                    .to_owned()
+            }
+            Self::Tainted => "it is tainted: `terraform untaint` keeps it".to_owned(),
+            Self::Requested => "`-replace` asks for this".to_owned(),
+            Self::HubSideReplaced => "it is replaced because the hub side is: keep that one".to_owned(),
+            Self::HubSideCreated => {
+                "it is replaced because the hub side is new: if that one is deployed, `genpeer adopt` imports it".to_owned()
+            }
+            Self::VnetReplaced(what) => format!(
+                "the VNet would be replaced{}, and Azure deletes a VNet's peerings with it",
+                what.as_ref().map(|what| format!(" ({what})")).unwrap_or_default()
+            ),
+            Self::VnetDestroyed => {
+                "the VNet would be destroyed, and Azure deletes a VNet's peerings with it: \
+                 give it a `moved` block, or leave it in Azure with `terragrunt state rm`"
+                    .to_owned()
+            }
+        })
+    }
 }
 
 pub fn for_edit(edit: &Edit) -> Option<Remedy> {
+    let advice = |text: &str| Some(Remedy::Advice(text.to_owned()));
     if edit.attribute == TRIGGERS {
-        return Some(Remedy::Advice(
+        return advice(
             "`triggers` syncs the address space; on an import, run `genpeer adopt` again with a fresh dump",
-        ));
+        );
     }
     let old = match &edit.old {
-        Shown::Value(old) => old,
-        Shown::Hidden(_) => {
-            return Some(Remedy::Advice(
-                "the old value is not shown; `genpeer adopt` finds it in a dump",
-            ));
-        }
-        Shown::Null => return None,
+        Held::Null if !edit.is_sensitive => return None,
+        Held::Value(old) if !edit.is_sensitive => old,
+        _ => return advice("the old value is not shown; `genpeer adopt` finds it in a dump"),
     };
     if let Some(key) = side::KEYS.iter().find(|key| key.name == edit.attribute) {
         return Some(Remedy::Override(key, old.clone()));
     }
-    if !POSITION.contains(&&*edit.attribute) {
+    if !POSITION.contains(&&*edit.attribute) && edit.attribute != SUBSCRIPTION {
         return None;
     }
-    let only_case = matches!(&edit.new, Shown::Value(new) if new.normalised() == old.normalised());
-    Some(match (only_case, old.text().and_then(VnetId::parse)) {
-        (true, Some((id, _))) => Remedy::Override(side::REMOTE_ID, Setting::Text(id.to_string())),
-        (true, None) => Remedy::Advice(
+    let only_case = matches!(&edit.new, Held::Value(new) if new.normalised() == old.normalised());
+    match (only_case, old.text().and_then(VnetId::parse)) {
+        (true, Some((id, _))) => Some(Remedy::Override(
+            side::REMOTE_ID,
+            Setting::Text(id.to_string()),
+        )),
+        (true, None) => advice(
             "only the letter case differs: use the old spelling in the hub table or the network's block",
         ),
-        (false, _) => Remedy::Advice(
+        (false, _) => advice(
             "the link would join another VNet: check the hub table, and whether the VNet itself is replaced",
         ),
-    })
-}
-
-pub fn for_action(change: &ResourceChange) -> Option<&'static str> {
-    Some(match (change.action, change.reason.as_deref()) {
-        (Action::Destroy, Some("delete_because_count_index")) => {
-            "a VNet was not found, so the link was skipped: check its name, its resource group and your access to it"
-        }
-        (Action::Destroy, _) => {
-            "to keep the link, undo its `exclude`, or the change to the hub table, `generate_peerings` or `GENPEER`; \
-             a renamed network needs a `moved` block"
-        }
-        (Action::Replace, Some("replace_because_tainted")) => {
-            "it is tainted: `terraform untaint` keeps it"
-        }
-        (Action::Replace, Some("replace_by_request")) => "the plan was made with `-replace`",
-        (Action::Replace, Some("replace_by_triggers")) => {
-            "it is replaced because the hub side is: keep that one"
-        }
-        (Action::Create, _) => {
-            "`genpeer adopt` imports a link that is deployed, and excludes one that is not"
-        }
-        _ => return None,
-    })
+    }
 }

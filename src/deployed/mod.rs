@@ -1,10 +1,13 @@
 //! What Azure and Terraform have: dumps and plans, and how the model's links match them.
 
+pub mod attributes;
 pub mod dump;
 mod finder;
 mod matching;
 pub mod plan;
+mod raw;
 mod service;
+pub mod state;
 mod table;
 mod vnet;
 

@@ -1,60 +1,80 @@
 //! The output of `terraform show -json PLAN`. Plans hold secrets, so only the values of peerings are ever parsed.
 
-use std::path::Path;
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, de::IgnoredAny};
-use serde_json::{Value, value::RawValue};
+use serde_json::value::RawValue;
 
-use crate::read::file;
-use crate::{
-    diagnostic::{Diagnostic, Result},
-    syntax::{Locator, json},
+use super::{
+    attributes::{self, Attributes, Held},
+    raw::{self, Walk},
+    state::{Identity, PEERING_TYPE, ShownValues, State, VNET_TYPE},
 };
+use crate::{diagnostic::Diagnostic, syntax::Locator};
 
-const PEERING_TYPE: &str = "azurerm_virtual_network_peering";
-const VNET_TYPE: &str = "azurerm_virtual_network";
 const SHOW: &str =
     "pass the output of `terraform show -json PLAN`, for a plan saved with `-out=PLAN`";
 
-pub struct Plan {
-    /// Those of managed resources.
-    pub changes: Vec<ResourceChange>,
+pub struct Plan<'a> {
+    /// The changes to managed resources. Each is parsed when it is needed, so that a plan takes little more memory
+    /// than its text.
+    entries: Vec<&'a RawValue>,
+    /// The state that the plan starts from, with what it imports.
+    pub prior: State,
     /// False if it was targeted, or defers some changes.
     pub complete: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// In the order of how much they do to a link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Action {
     Keep,
-    Create,
-    Update,
-    Replace,
-    Destroy,
     /// Dropped from the state, and left in Azure.
     Forget,
+    Update,
+    Create,
+    Destroy,
+    Replace,
+}
+
+impl Action {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Keep => "keep",
+            Self::Forget => "forget",
+            Self::Update => "update",
+            Self::Create => "create",
+            Self::Destroy => "destroy",
+            Self::Replace => "replace",
+        }
+    }
+
+    /// Whether Azure is told to delete what is there.
+    pub fn deletes(self) -> bool {
+        matches!(self, Self::Destroy | Self::Replace)
+    }
 }
 
 pub struct ResourceChange {
     pub address: String,
     pub action: Action,
     pub is_vnet: bool,
+    /// The ID that a peering or a VNet has before the change.
+    pub id: Option<String>,
     pub imported: bool,
     pub moved: bool,
     /// Terraform's `action_reason`.
     pub reason: Option<String>,
     /// Set for a peering.
-    pub values: Option<Values>,
+    pub ends: Option<Ends>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Values {
-    pub before: Value,
-    pub after: Value,
-    pub after_unknown: Value,
-    pub before_sensitive: Value,
-    pub after_sensitive: Value,
-    pub replace_paths: Value,
+/// A peering before and after a change.
+pub struct Ends {
+    pub before: Attributes,
+    pub after: Attributes,
+    /// The attributes that Terraform names as the cause of a replacement.
+    pub forcing: BTreeSet<String>,
 }
 
 #[derive(Deserialize)]
@@ -65,13 +85,22 @@ struct Document<'a> {
     values: Option<IgnoredAny>,
     planned_values: Option<IgnoredAny>,
     #[serde(borrow)]
-    resource_changes: Option<Vec<Entry<'a>>>,
+    resource_changes: Option<&'a RawValue>,
+    #[serde(borrow)]
+    prior_state: Option<PriorState<'a>>,
+}
+
+#[derive(Deserialize)]
+struct PriorState<'a> {
+    #[serde(borrow)]
+    values: Option<ShownValues<'a>>,
 }
 
 #[derive(Deserialize)]
 struct Entry<'a> {
-    address: String,
-    previous_address: Option<String>,
+    #[serde(borrow)]
+    address: &'a RawValue,
+    previous_address: Option<IgnoredAny>,
     mode: Option<String>,
     #[serde(rename = "type")]
     kind: String,
@@ -81,119 +110,163 @@ struct Entry<'a> {
 }
 
 #[derive(Deserialize)]
-struct Summary {
-    actions: Vec<String>,
-    importing: Option<IgnoredAny>,
+struct Details<'a> {
+    #[serde(borrow)]
+    actions: &'a RawValue,
+    #[serde(borrow)]
+    importing: Option<&'a RawValue>,
+    #[serde(borrow)]
+    before: Option<&'a RawValue>,
+    #[serde(borrow)]
+    after: Option<&'a RawValue>,
+    #[serde(borrow)]
+    after_unknown: Option<&'a RawValue>,
+    #[serde(borrow)]
+    before_sensitive: Option<&'a RawValue>,
+    #[serde(borrow)]
+    after_sensitive: Option<&'a RawValue>,
+    #[serde(borrow)]
+    replace_paths: Option<&'a RawValue>,
 }
 
-pub fn read(path: &Path) -> Result<Plan> {
-    let (shown, bytes) = file::export(path)?;
-    Ok(parse(&Locator::new(shown, &bytes))?)
-}
-
-fn parse(locator: &Locator<'_>) -> Result<Plan, Diagnostic> {
-    let refuse =
-        |cause: &str, remedy: &str| Err(Diagnostic::new(&locator.at(1, 1), cause).help(remedy));
-    if locator.bytes().starts_with(b"PK\x03\x04") {
-        return refuse("this is a saved plan, not its JSON", SHOW);
-    }
-    let text = json::checked(locator)?;
-    if !text.trim_start().starts_with('{') {
-        return refuse(
-            if text.trim().is_empty() {
-                "the input is empty"
-            } else {
-                "this is not a plan in JSON"
-            },
-            SHOW,
-        );
-    }
-    let mut parser = serde_json::Deserializer::from_str(text);
-    let document =
-        Document::deserialize(&mut parser).map_err(|error| json::explain(&error, locator, 0))?;
-    if parser.end().is_err() {
-        return refuse(
-            "more follows the first JSON document, as in a log or in several units' plans",
-            SHOW,
-        );
-    }
-    if document.errored == Some(true) {
-        return refuse(
-            "planning failed, so this plan is incomplete",
-            "mend what Terraform reported, and plan again",
-        );
-    }
-    if document.values.is_some()
-        || (document.planned_values.is_none() && document.resource_changes.is_none())
-    {
-        return refuse("this is state, or something else that is not a plan", SHOW);
-    }
-    if !document
-        .format_version
-        .is_some_and(|version| version.starts_with("1."))
-    {
-        return refuse(
-            "this plan's `format_version` is not 1.x, the one that genpeer reads",
-            SHOW,
-        );
-    }
-    let managed = document
-        .resource_changes
-        .into_iter()
-        .flatten()
-        .filter(|entry| !matches!(entry.mode.as_deref(), Some("data" | "ephemeral")));
-    let changes = managed.map(|entry| {
-        let offset = entry
-            .change
-            .get()
-            .as_ptr()
-            .addr()
-            .saturating_sub(text.as_ptr().addr());
-        change(entry).ok_or_else(|| {
-            Diagnostic::new(&locator.place(offset), "genpeer cannot read this change").help(SHOW)
+impl<'a> Plan<'a> {
+    pub fn parse(locator: &Locator<'a>) -> Result<Self, Diagnostic> {
+        let refuse =
+            |cause: &str, remedy: &str| Err(Diagnostic::new(&locator.at(1, 1), cause).help(remedy));
+        if locator.bytes().starts_with(b"PK\x03\x04") {
+            return refuse("this is a saved plan, not its JSON", SHOW);
+        }
+        let document: Document<'_> = raw::document(locator, "a plan", SHOW)?;
+        if document.errored == Some(true) {
+            return refuse(
+                "planning failed, so this plan is incomplete",
+                "mend what Terraform reported, and plan again",
+            );
+        }
+        if document.values.is_some()
+            || (document.planned_values.is_none() && document.resource_changes.is_none())
+        {
+            return refuse("this is state, or something else that is not a plan", SHOW);
+        }
+        if !document
+            .format_version
+            .is_some_and(|version| version.starts_with("1."))
+        {
+            return refuse(
+                "this plan's `format_version` is not 1.x, the one that genpeer reads",
+                SHOW,
+            );
+        }
+        let (mut entries, mut planned_objects) = (Vec::new(), 0);
+        raw::items(document.resource_changes, |entry| {
+            if let Some(change) = change(entry)? {
+                planned_objects += usize::from(change.action != Action::Create);
+                entries.push(entry);
+            }
+            Ok(())
         })
-    });
-    Ok(Plan {
-        changes: changes.collect::<Result<_, _>>()?,
-        complete: document.complete != Some(false),
-    })
+        .map_err(|part| raw::fault(locator, part, "genpeer cannot read this change").help(SHOW))?;
+        let mut prior = State::default();
+        prior
+            .shown(document.prior_state.and_then(|state| state.values))
+            .map_err(|part| {
+                raw::fault(locator, part, "genpeer cannot read this part of the plan").help(SHOW)
+            })?;
+        // OpenTofu does not say that a plan is targeted. But a whole plan has a change, if only a no-op, for everything
+        // in its state.
+        let complete = document
+            .complete
+            .unwrap_or(planned_objects >= prior.objects);
+        Ok(Self {
+            entries,
+            prior,
+            complete,
+        })
+    }
+
+    pub fn changes(&self) -> impl Iterator<Item = ResourceChange> {
+        self.entries.iter().filter_map(|entry| change(entry).ok()?)
+    }
 }
 
-fn change(entry: Entry<'_>) -> Option<ResourceChange> {
-    let summary: Summary = serde_json::from_str(entry.change.get()).ok()?;
-    let action = match summary
-        .actions
-        .iter()
-        .map(String::as_str)
-        .collect::<Vec<_>>()[..]
-    {
+/// `None` for what is not a managed resource.
+fn change(entry: &RawValue) -> Walk<'_, Option<ResourceChange>> {
+    let entry: Entry<'_> = raw::parse(entry)?;
+    if matches!(entry.mode.as_deref(), Some("data" | "ephemeral")) {
+        return Ok(None);
+    }
+    let details: Details<'_> = raw::parse(entry.change)?;
+    let action = match raw::short::<Vec<&str>>(details.actions)?[..] {
         ["no-op" | "read"] => Action::Keep,
         ["create"] => Action::Create,
         ["update"] => Action::Update,
         ["delete" | "forget", "create"] | ["create", "delete" | "forget"] => Action::Replace,
         ["delete"] => Action::Destroy,
         ["forget"] => Action::Forget,
-        _ => return None,
+        _ => return Err(entry.change),
     };
-    let values: Option<Values> = (entry.kind == PEERING_TYPE)
-        .then(|| serde_json::from_str(entry.change.get()))
-        .transpose()
-        .ok()?;
+    let (is_peering, is_vnet) = (entry.kind == PEERING_TYPE, entry.kind == VNET_TYPE);
+    let objects =
+        [details.before, details.after].map(|end| end.filter(|end| end.get().starts_with('{')));
     // An update cannot be judged without both of its ends.
-    if action == Action::Update
-        && values
-            .as_ref()
-            .is_some_and(|v| !(v.before.is_object() && v.after.is_object()))
-    {
-        return None;
+    if is_peering && action == Action::Update && objects.iter().any(Option::is_none) {
+        return Err(entry.change);
     }
-    Some(ResourceChange {
-        moved: entry.previous_address.is_some(),
-        is_vnet: entry.kind == VNET_TYPE,
-        address: entry.address,
+    let id = [details.before, details.importing]
+        .into_iter()
+        .flatten()
+        .filter(|_| is_peering || is_vnet)
+        .find_map(|values| raw::parse::<Identity>(values).ok()?.id);
+    Ok(Some(ResourceChange {
+        address: raw::short(entry.address)?,
         action,
-        imported: summary.importing.is_some(),
+        is_vnet,
+        id: id.filter(|id| id.len() < raw::LONGEST_TEXT),
+        imported: details.importing.is_some(),
+        moved: entry.previous_address.is_some(),
         reason: entry.action_reason,
-        values,
+        ends: is_peering.then(|| ends(&details, objects)).transpose()?,
+    }))
+}
+
+fn ends<'a>(details: &Details<'a>, objects: [Option<&'a RawValue>; 2]) -> Walk<'a, Ends> {
+    let mut forcing = BTreeSet::new();
+    raw::items(details.replace_paths, |path| {
+        // A walk that stops at once gives the first step.
+        let first = raw::each(path, |_, step| Err(step)).err();
+        if forcing.len() < attributes::MOST_ATTRIBUTES / 2 {
+            forcing.extend(first.and_then(|step| raw::short::<String>(step).ok()));
+        }
+        Ok(())
+    })?;
+    let [before, after] =
+        objects.map(|end| end.map(|end| Attributes::read(end, &forcing)).transpose());
+    let (mut before, mut after) = (before?.unwrap_or_default(), after?.unwrap_or_default());
+    let listed = before.names().chain(after.names()).map(str::to_owned);
+    let all: BTreeSet<String> = listed
+        .chain(attributes::names().map(str::to_owned))
+        .chain(forcing.iter().cloned())
+        .collect();
+    let all: Vec<&str> = all.iter().map(String::as_str).collect();
+    for (end, marks) in [
+        (&mut before, details.before_sensitive),
+        (&mut after, details.after_sensitive),
+    ] {
+        for name in &all {
+            if end.get(name).is_none() {
+                end.set(name, Held::Null);
+            }
+        }
+        for name in attributes::marked(marks, &all) {
+            end.hide(name);
+        }
+    }
+    for name in attributes::marked(details.after_unknown, &all) {
+        after.set(name, Held::AfterApply);
+    }
+    Ok(Ends {
+        before,
+        after,
+        forcing,
     })
 }

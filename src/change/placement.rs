@@ -1,0 +1,129 @@
+//! Where a network's VNet is.
+
+use crate::{
+    azure,
+    deployed::state::StateVnet,
+    diagnostic::Diagnostic,
+    model::{Fact, Network, NetworkKind, Origin},
+};
+
+/// Each part is `None` where it is not known.
+#[derive(Clone, Debug, Default)]
+pub struct Placement {
+    pub subscription: Option<String>,
+    pub group: Option<String>,
+    pub name: Option<String>,
+    /// Only a VNet that its unit builds has one.
+    pub location: Option<String>,
+    /// Whether the name and the group are only stated in the overrides, where letter case does not count.
+    pub is_stated: [bool; 2],
+    pub is_sensitive: bool,
+}
+
+impl Placement {
+    pub fn of(network: &Network) -> Self {
+        let text = |fact: &Fact<String>| fact.text().map(str::to_owned);
+        Self {
+            subscription: network.subscription.text().map(str::to_lowercase),
+            group: text(group(network)),
+            name: text(&network.name),
+            location: text(&network.bootstrap.location),
+            is_stated: [&network.name, group(network)].map(is_stated),
+            is_sensitive: false,
+        }
+    }
+
+    pub fn in_state(vnet: &StateVnet) -> Self {
+        Self {
+            subscription: Some(vnet.id.subscription.to_lowercase()),
+            group: Some(vnet.id.group.to_string()),
+            name: Some(vnet.id.name.to_string()),
+            location: vnet.location.clone(),
+            is_sensitive: vnet.is_sensitive,
+            ..Self::default()
+        }
+    }
+
+    /// Why parts of a network's placement are not known. A subscription is left out, since a provider that points at
+    /// another one fails the plan.
+    pub fn doubts(network: &Network) -> Vec<Diagnostic> {
+        let mut parts = vec![("name", &network.name), ("resource group", group(network))];
+        if network.kind == NetworkKind::Managed {
+            parts.push(("location", &network.bootstrap.location));
+        }
+        let unknown = parts.into_iter().filter(|(_, fact)| fact.known().is_none());
+        unknown
+            .map(|(what, fact)| doubt(network, what, fact))
+            .collect()
+    }
+
+    /// Takes what is not known from the other end of a change. A link that is cut even so is cut for certain, since any
+    /// other value would replace it.
+    pub fn or(&self, other: &Self) -> Self {
+        let spelling =
+            |own: &Option<String>, theirs: &Option<String>, is_stated: bool| match (own, theirs) {
+                (Some(own), Some(theirs)) if is_stated && azure::same(own, theirs) => {
+                    Some(theirs.clone())
+                }
+                _ => own.clone().or_else(|| theirs.clone()),
+            };
+        Self {
+            subscription: spelling(&self.subscription, &other.subscription, false),
+            name: spelling(&self.name, &other.name, self.is_stated[0]),
+            group: spelling(&self.group, &other.group, self.is_stated[1]),
+            location: spelling(&self.location, &other.location, false),
+            is_stated: self.is_stated,
+            is_sensitive: self.is_sensitive || other.is_sensitive,
+        }
+    }
+
+    /// What is sure to replace a VNet that was at `before`, if anything is.
+    pub fn replaces(&self, before: &Self) -> Option<String> {
+        let after = self.or(before);
+        let before = before.or(&after);
+        // The provider takes `UK South` for `uksouth`.
+        let plain =
+            |placement: &Self| Some(placement.location.as_ref()?.replace(' ', "").to_lowercase());
+        let parts = [
+            ("name", &before.name, &after.name),
+            ("resource group", &before.group, &after.group),
+            ("location", &plain(&before), &plain(&after)),
+        ];
+        parts.into_iter().find_map(|(what, old, new)| {
+            let (old, new) = old
+                .as_ref()
+                .zip(new.as_ref())
+                .filter(|(old, new)| old != new)?;
+            Some(if after.is_sensitive {
+                format!("its {what} changes")
+            } else {
+                format!("its {what} changes from `{old}` to `{new}`")
+            })
+        })
+    }
+}
+
+/// The network's own group, else its bootstrap's. One that is only stated may be out of date, so the bootstrap's beats it.
+fn group(network: &Network) -> &Fact<String> {
+    let bootstrap = &network.bootstrap.group;
+    if matches!(network.group, Fact::Absent)
+        || (is_stated(&network.group) && bootstrap.known().is_some())
+    {
+        bootstrap
+    } else {
+        &network.group
+    }
+}
+
+fn is_stated(fact: &Fact<String>) -> bool {
+    fact.known()
+        .is_some_and(|known| known.origin == Origin::Stated)
+}
+
+pub fn doubt<T>(network: &Network, what: &str, fact: &Fact<T>) -> Diagnostic {
+    let cause = format!("cannot tell the {what} of `{network}`");
+    match fact {
+        Fact::Unknown(reason) => Diagnostic::new(&reason.place, cause).note(&reason.value),
+        _ => Diagnostic::new(&network.place, cause),
+    }
+}

@@ -1,0 +1,123 @@
+//! A link's peerings at one end of a change.
+
+use super::{Placement, edit, placement};
+use crate::{
+    azure::VnetId,
+    deployed::attributes::{Attributes, GROUP, HOLE, Held, REMOTE_ID, SUBSCRIPTION, VNET_NAME},
+    diagnostic::Diagnostic,
+    model::{Fact, Link, Repeat, Role},
+    settings::side::{self, Setting},
+};
+
+#[derive(Clone, Debug)]
+pub struct Peering {
+    pub address: String,
+    pub attributes: Attributes,
+}
+
+/// The sides that a unit has or will have.
+#[derive(Clone, Debug, Default)]
+pub struct Sides {
+    pub hub: Option<Peering>,
+    pub spoke: Option<Peering>,
+}
+
+impl Sides {
+    /// What genpeer's peering module makes of a link whose own VNet is at `spoke`.
+    pub fn of(link: &Link, spoke: &Placement) -> Self {
+        let or_hole = |part: &Option<String>| part.clone().unwrap_or_else(|| HOLE.to_string());
+        let spoke = VnetId::new(
+            &or_hole(&spoke.subscription),
+            &or_hole(&spoke.group),
+            &or_hole(&spoke.name),
+        );
+        let hub = VnetId {
+            subscription: link.hub.id.subscription.normalised(),
+            ..link.hub.id.clone()
+        };
+        let exists = link.is_generated() && link.network.count() != Some(0);
+        let side = |role: Role| {
+            let [own, other] = role.pick([&hub, &spoke], [&spoke, &hub]);
+            (exists && link.manages(role)).then(|| Peering {
+                address: link.address.peering(role),
+                attributes: attributes(link, role, own, other),
+            })
+        };
+        Self {
+            hub: side(Role::Hub),
+            spoke: side(Role::Spoke),
+        }
+    }
+
+    /// Why a link's sides may yet be other than [`Self::of`] says.
+    pub fn doubts(link: &Link) -> Vec<Diagnostic> {
+        let network = &link.network;
+        if !link.is_generated() || network.count() == Some(0) {
+            return Vec::new();
+        }
+        let mut doubts = Placement::doubts(network);
+        doubts.extend(
+            link.hub_builder
+                .iter()
+                .flat_map(|hub| Placement::doubts(hub)),
+        );
+        if network.repeat != Repeat::Once && network.address.key.is_none() {
+            doubts.insert(
+                0,
+                placement::doubt(network, "instances", &network.instances),
+            );
+        }
+        if network.name_override.is_unknown() && link.side(Role::Spoke).get(side::NAME).is_none() {
+            doubts.push(placement::doubt(
+                network,
+                "peering name",
+                &network.name_override,
+            ));
+        }
+        doubts
+    }
+
+    pub fn get(&self, role: Role) -> Option<&Peering> {
+        role.pick(&self.hub, &self.spoke).as_ref()
+    }
+
+    pub fn slot(&mut self, role: Role) -> &mut Option<Peering> {
+        role.pick(&mut self.hub, &mut self.spoke)
+    }
+}
+
+fn attributes(link: &Link, role: Role, own: &VnetId, other: &VnetId) -> Attributes {
+    let mut attributes = Attributes::default();
+    for key in side::KEYS.iter().filter(|key| key.property.is_some()) {
+        if let Some(setting) = link.value(role, key) {
+            attributes.set(key.name, Held::Value(setting));
+        }
+    }
+    let written = |key| link.side(role).get(key).and_then(|setting| setting.text());
+    let name = match (written(side::NAME), role, &link.network.name_override) {
+        (Some(name), ..) => name.to_owned(),
+        (None, Role::Spoke, Fact::Known(name)) => name.value.clone(),
+        (None, Role::Spoke, Fact::Unknown(_)) => HOLE.to_string(),
+        _ => format!("{}-{}", own.name, other.name),
+    };
+    // An adopted ID only gives the same VNet another spelling.
+    let remote = other.to_string();
+    let remote = written(side::REMOTE_ID)
+        .filter(|adopted| edit::may_be_equal(&adopted.to_lowercase(), &remote.to_lowercase()))
+        .unwrap_or(&remote);
+    for (attribute, text) in [
+        (side::NAME.name, &*name),
+        (GROUP, &own.group),
+        (VNET_NAME, &own.name),
+        (REMOTE_ID, remote),
+        (SUBSCRIPTION, &own.subscription),
+    ] {
+        let held = if text.contains(HOLE) {
+            Held::Partly(text.to_owned())
+        } else {
+            Held::Value(Setting::Text(text.to_owned()))
+        };
+        attributes.set(attribute, held);
+    }
+    attributes
+}

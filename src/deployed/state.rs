@@ -1,0 +1,299 @@
+//! Terraform's state, from `state pull` or `show -json`. It holds secrets, so only peerings and the places of VNets are
+//! kept.
+
+use std::{collections::BTreeSet, path::Path, sync::Arc};
+
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::value::RawValue;
+
+use super::{
+    attributes::{self, Attributes},
+    raw::{self, Walk},
+};
+use crate::{
+    azure::VnetId,
+    diagnostic::{Diagnostic, Result},
+    model::InstanceKey,
+    read::file,
+    syntax::Locator,
+};
+
+pub const PEERING_TYPE: &str = "azurerm_virtual_network_peering";
+pub const VNET_TYPE: &str = "azurerm_virtual_network";
+const PULL: &str = "pass the output of `terraform state pull`, or of `terraform show -json`";
+
+#[derive(Default)]
+pub struct State {
+    pub peerings: Vec<StatePeering>,
+    pub vnets: Vec<StateVnet>,
+    /// How many managed objects there are, of any type.
+    pub objects: usize,
+}
+
+/// One object of a managed resource.
+pub struct StateObject {
+    /// Shared, since `state pull` names a resource once for all its instances.
+    resource: Arc<str>,
+    key: Option<InstanceKey>,
+    /// Whether the next apply replaces it.
+    pub is_tainted: bool,
+    /// Whether it is left over from a replacement, so that the next apply destroys it.
+    pub is_deposed: bool,
+}
+
+pub struct StatePeering {
+    pub object: StateObject,
+    /// Its ID, in the state's spelling. It is empty if the state has none.
+    pub id: Box<str>,
+    /// As JSON, which is smaller than the parsed form whatever it holds.
+    values: Box<RawValue>,
+    sensitive: Box<[&'static str]>,
+}
+
+pub struct StateVnet {
+    pub object: StateObject,
+    pub id: VnetId,
+    pub location: Option<String>,
+    /// Whether its name, group or location may not be shown.
+    pub is_sensitive: bool,
+}
+
+impl StateObject {
+    pub fn address(&self) -> String {
+        match &self.key {
+            Some(key) => format!("{}{key}", self.resource),
+            None => self.resource.to_string(),
+        }
+    }
+}
+
+impl StatePeering {
+    pub fn attributes(&self) -> Attributes {
+        // They were read once already, when the state was.
+        let mut attributes = Attributes::read(&self.values, &BTreeSet::new()).unwrap_or_default();
+        for name in &self.sensitive {
+            attributes.hide(name);
+        }
+        attributes
+    }
+}
+
+#[derive(Deserialize)]
+struct Document<'a> {
+    version: Option<u64>,
+    #[serde(borrow)]
+    resources: Option<&'a RawValue>,
+    #[serde(borrow)]
+    format_version: Option<&'a RawValue>,
+    #[serde(borrow)]
+    values: Option<ShownValues<'a>>,
+    planned_values: Option<IgnoredAny>,
+    resource_changes: Option<IgnoredAny>,
+    encrypted_data: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct ShownValues<'a> {
+    #[serde(borrow)]
+    root_module: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct ShownModule<'a> {
+    #[serde(borrow)]
+    resources: Option<&'a RawValue>,
+    #[serde(borrow)]
+    child_modules: Option<&'a RawValue>,
+}
+
+/// A resource of `state pull`.
+#[derive(Deserialize)]
+struct Pulled<'a> {
+    module: Option<String>,
+    mode: String,
+    #[serde(rename = "type")]
+    kind: String,
+    name: String,
+    #[serde(borrow)]
+    instances: Option<&'a RawValue>,
+}
+
+/// An instance of `state pull`, or a resource of `show -json`. They have different keys for the same things.
+#[derive(Deserialize)]
+struct Stored<'a> {
+    address: Option<String>,
+    mode: Option<String>,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    #[serde(borrow)]
+    index_key: Option<&'a RawValue>,
+    status: Option<String>,
+    tainted: Option<bool>,
+    #[serde(alias = "deposed_key")]
+    deposed: Option<IgnoredAny>,
+    #[serde(borrow, alias = "values")]
+    attributes: Option<&'a RawValue>,
+    #[serde(borrow)]
+    sensitive_attributes: Option<&'a RawValue>,
+    #[serde(borrow)]
+    sensitive_values: Option<&'a RawValue>,
+}
+
+/// What is read of any resource's values.
+#[derive(Default, Deserialize)]
+pub(super) struct Identity {
+    pub id: Option<String>,
+    location: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct PathStep<'a> {
+    #[serde(borrow)]
+    value: &'a RawValue,
+}
+
+/// Reads a file, or standard input for `-`.
+pub fn read(path: &Path) -> Result<State> {
+    let (shown, bytes) = file::export(path)?;
+    Ok(parse(&Locator::new(shown, &bytes))?)
+}
+
+pub fn parse(locator: &Locator<'_>) -> Result<State, Diagnostic> {
+    let refuse = |cause: &str| Err(Diagnostic::new(&locator.at(1, 1), cause).help(PULL));
+    let document: Document<'_> = raw::document(locator, "state", PULL)?;
+    if document.planned_values.is_some() || document.resource_changes.is_some() {
+        return refuse("this is a plan, not state");
+    }
+    if document.encrypted_data.is_some() {
+        return refuse("this state is encrypted");
+    }
+    let mut state = State::default();
+    let walked = match (document.version, document.format_version) {
+        (Some(4), _) => raw::items(document.resources, |resource| state.pulled(resource)),
+        (None, Some(version)) if version.get().starts_with("\"1.") => state.shown(document.values),
+        _ => return refuse("this is not state, or not in a version that genpeer reads"),
+    };
+    walked.map_err(|part| {
+        raw::fault(locator, part, "genpeer cannot read this part of the state").help(PULL)
+    })?;
+    Ok(state)
+}
+
+impl State {
+    pub(super) fn shown<'a>(&mut self, values: Option<ShownValues<'a>>) -> Walk<'a> {
+        let root = values.and_then(|values| values.root_module);
+        root.map_or(Ok(()), |root| self.shown_module(root))
+    }
+
+    fn shown_module<'a>(&mut self, module: &'a RawValue) -> Walk<'a> {
+        let module: ShownModule<'_> = raw::parse(module)?;
+        raw::items(module.resources, |part| {
+            let mut stored: Stored<'_> = raw::parse(part)?;
+            let (address, kind) = stored.address.take().zip(stored.kind.take()).ok_or(part)?;
+            if stored.mode.as_ref().is_some_and(|mode| mode != "managed") {
+                return Ok(());
+            }
+            self.add(&address.into(), &kind, &stored, part)
+        })?;
+        raw::items(module.child_modules, |child| self.shown_module(child))
+    }
+
+    fn pulled<'a>(&mut self, resource: &'a RawValue) -> Walk<'a> {
+        let Pulled {
+            module,
+            mode,
+            kind,
+            name,
+            instances,
+        } = raw::parse(resource)?;
+        if mode != "managed" {
+            return Ok(());
+        }
+        if module.as_ref().map_or(0, String::len) + kind.len() + name.len() > raw::LONGEST_TEXT {
+            return Err(resource);
+        }
+        let module = module.map(|module| module + ".").unwrap_or_default();
+        let address = format!("{module}{kind}.{name}").into();
+        raw::items(instances, |part| {
+            self.add(&address, &kind, &raw::parse(part)?, part)
+        })
+    }
+
+    fn add<'a>(
+        &mut self,
+        resource: &Arc<str>,
+        kind: &str,
+        stored: &Stored<'a>,
+        part: &'a RawValue,
+    ) -> Walk<'a> {
+        self.objects += 1;
+        if ![PEERING_TYPE, VNET_TYPE].contains(&kind) {
+            return Ok(());
+        }
+        let values = stored.attributes.ok_or(part)?;
+        let Identity { id, location } = raw::parse(values)?;
+        let id = id.unwrap_or_default();
+        if resource.len().max(id.len()) > raw::LONGEST_TEXT {
+            return Err(part);
+        }
+        let key = stored.index_key.map(|key| {
+            let index = raw::short(key).map(InstanceKey::Index);
+            index.or_else(|_| raw::short(key).map(InstanceKey::Text))
+        });
+        let object = StateObject {
+            resource: resource.clone(),
+            key: key.transpose()?,
+            is_tainted: stored.tainted == Some(true) || stored.status.as_deref() == Some("tainted"),
+            is_deposed: stored.deposed.is_some(),
+        };
+        if kind == PEERING_TYPE {
+            let attributes = Attributes::read(values, &BTreeSet::new())?;
+            if attributes::POSITION
+                .iter()
+                .any(|name| attributes.get(name).is_none())
+            {
+                return Err(part);
+            }
+            self.peerings.push(StatePeering {
+                object,
+                id: id.into(),
+                values: values.to_owned(),
+                sensitive: stored
+                    .sensitive(&attributes::names().collect::<Vec<_>>())?
+                    .into(),
+            });
+        } else if let Some((id, None)) = VnetId::parse(&id) {
+            let hidden = stored.sensitive(&["name", attributes::GROUP, "location"])?;
+            self.vnets.push(StateVnet {
+                object,
+                id,
+                location: location.filter(|location| location.len() < raw::LONGEST_TEXT),
+                is_sensitive: !hidden.is_empty(),
+            });
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Stored<'a> {
+    /// Those of `names` that are marked as sensitive.
+    fn sensitive(&self, names: &[&'static str]) -> Walk<'a, Vec<&'static str>> {
+        let mut found = BTreeSet::from_iter(attributes::marked(self.sensitive_values, names));
+        raw::items(self.sensitive_attributes, |path| {
+            let mut first = None;
+            raw::items(Some(path), |step| {
+                first.get_or_insert(step);
+                Ok(())
+            })?;
+            match first {
+                None => found.extend(names),
+                Some(step) => {
+                    let name: String = raw::short(raw::parse::<PathStep<'_>>(step)?.value)?;
+                    found.extend(names.iter().find(|known| **known == name));
+                }
+            }
+            Ok(())
+        })?;
+        Ok(found.into_iter().collect())
+    }
+}
