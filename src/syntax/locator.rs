@@ -137,16 +137,34 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_line_end_counts_once_in_any_order_of_asking() {
-        for line in ["é網x\n", "ééx\r\n", "é網x\r"] {
-            // Lines of an odd length put a line end on each side of a stride's edge, and across it.
-            let text = line.repeat(2 * STRIDE);
+    fn places_are_those_that_counting_gives() {
+        for seed in 0..20 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            // With this length, a line end can fall on either side of an entry of the index, or across it.
+            let long = "é".repeat(STRIDE / 2 - 2);
+            let pieces = ["\n", "\r", "\r\n", "\r\n", "a", "🦀", &long];
+            let text: String = (0..60).map(|_| random.choice(pieces).unwrap()).collect();
             let locator = Locator::new("file", text.as_bytes());
-            let offset = line.find('x').unwrap();
-            for index in (0..2 * STRIDE).chain((0..2 * STRIDE).rev()) {
-                let start = index * line.len();
-                assert_eq!(locator.place(start + offset), locator.at(index + 1, 3));
-                assert_eq!(locator.line_start(index + 1), start);
+            let (mut line, mut column, mut start) = (1, 1, 0);
+            let mut places = Vec::new();
+            for (offset, character) in text.char_indices().chain([(text.len(), ' ')]) {
+                assert_eq!(locator.place(offset), locator.at(line, column));
+                assert_eq!(locator.line_start(line), start);
+                places.push((offset, locator.at(line, column)));
+                let ends_line =
+                    matches!(character, '\n' | '\r') && !text[offset..].starts_with("\r\n");
+                (line, column, start) = if ends_line {
+                    (line + 1, 1, offset + 1)
+                } else {
+                    (line, column + 1, start)
+                };
+            }
+            assert_eq!(locator.line_start(line + 1), text.len());
+
+            random.shuffle(&mut places);
+            let locator = Locator::new("file", text.as_bytes());
+            for (offset, place) in places {
+                assert_eq!(locator.place(offset), place);
             }
         }
     }

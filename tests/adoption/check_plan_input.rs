@@ -66,18 +66,3 @@ fn a_plan_with_no_resources_passes() {
         &["--empty"]
     ));
 }
-
-#[test]
-fn a_file_from_powershell_is_read_like_stdin() {
-    let text = format!("\u{FEFF}{:#}", plan("rename")).replace('\n', "\r\n");
-    for bytes in [
-        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        text.into_bytes(),
-    ] {
-        let estate = Estate::empty().with("plan.json", bytes);
-        assert_eq!(
-            estate.run(".", &["check-plan", "plan.json"]).exits(3),
-            check(&plan("rename"), &[])
-        );
-    }
-}

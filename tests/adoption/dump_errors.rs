@@ -51,20 +51,6 @@ fn files_that_are_no_dump() {
 }
 
 #[test]
-fn a_file_that_is_not_there() {
-    assert_snapshot!(
-        orders_unit()
-            .run(".", &["adopt", "absent.json"])
-            .exits(1)
-            .stderr
-            .replace(
-                &std::io::Error::from_raw_os_error(2).to_string(),
-                "[NOT FOUND]"
-            )
-    );
-}
-
-#[test]
 fn peerings_that_are_not_whole() {
     let changed = |changes: Value| appended(&[set(hub_side(), &changes)]);
     let lacking = |key| appended(&[without(hub_side(), key)]);

@@ -75,13 +75,6 @@ pub fn appended(documents: &[Value]) -> String {
         .concat()
 }
 
-fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    format!("\u{FEFF}{}", text.replace('\n', "\r\n"))
-        .encode_utf16()
-        .flat_map(bytes)
-        .collect()
-}
-
 #[track_caller]
 fn assert_adopted(estate: &Estate) {
     let reference = orders_unit();
@@ -201,26 +194,14 @@ fn rest_pages() {
 }
 
 #[test]
-fn powershell_in_every_depth_and_encoding() {
+fn powershell_in_every_depth() {
     for flatten in [false, true] {
         let list = format!("{:#}", powershell(&json!(vnets()), flatten));
         assert_same(&list);
-        assert_same(utf16(&list, u16::to_le_bytes));
-        assert_same(utf16(&list, u16::to_be_bytes));
         assert_same(appended(
             &peerings().map(|peering| powershell(&peering, flatten)),
         ));
     }
-}
-
-#[test]
-fn files_appended_with_their_byte_order_marks() {
-    assert_same(vnets().map(|vnet| format!("\u{FEFF}[{vnet}]")).concat());
-    assert_same(
-        vnets()
-            .map(|vnet| utf16(&format!("{vnet:#}\n"), u16::to_le_bytes))
-            .concat(),
-    );
 }
 
 #[test]

@@ -4,10 +4,7 @@ use fastrand::Rng;
 use genpeer::{
     read::terraform::BLOCKS,
     render,
-    syntax::{
-        Locator,
-        hcl::{Block, Expr, blocks},
-    },
+    syntax::hcl::{Block, Expr, blocks},
 };
 use hcl::{Expression, eval::Evaluate};
 
@@ -187,38 +184,5 @@ fn runs_of_template_signs_mean_what_they_do_to_terraform() {
     ] {
         assert_eq!(render::hcl::string(text), quoted);
         assert_eq!(read_back(quoted).text(), Some(text));
-    }
-}
-
-#[test]
-fn places_are_those_that_counting_gives() {
-    for seed in seeds(20) {
-        let rng = &mut Rng::with_seed(seed);
-        let long = "é".repeat(400);
-        let text: String = (0..rng.usize(..60))
-            .map(|_| pick(rng, &["\n", "\n", "a", "🦀", "\r\n", &long]))
-            .collect();
-        let locator = Locator::new("file", text.as_bytes());
-        let (mut line, mut column, mut start) = (1, 1, 0);
-        let mut places = Vec::new();
-        for (offset, character) in text.char_indices().chain([(text.len(), ' ')]) {
-            assert_eq!(
-                (locator.place(offset), locator.line_start(line)),
-                (locator.at(line, column), start)
-            );
-            places.push((offset, locator.at(line, column)));
-            (line, column, start) = if character == '\n' {
-                (line + 1, 1, offset + 1)
-            } else {
-                (line, column + 1, start)
-            };
-        }
-        assert_eq!(locator.line_start(line + 1), text.len());
-
-        rng.shuffle(&mut places);
-        let locator = Locator::new("file", text.as_bytes());
-        for (offset, place) in places {
-            assert_eq!(locator.place(offset), place);
-        }
     }
 }
