@@ -277,8 +277,7 @@ impl<'a> Visitor<'a> for Seed<'_, 'a> {
             .builder
             .offset_of(text)
             .and_then(|offset| self.builder.text.get(..offset));
-        let plain = before
-            .is_some_and(|before| !before.ends_with(['"', '\'']) && !before.ends_with("!!str "));
+        let plain = before.is_some_and(|before| !before.ends_with(['"', '\'']));
         let offset = self.builder.start_of(text).unwrap_or(self.offset);
         Self { offset, ..self }.node(Kind::Scalar(
             text.into(),

@@ -1,8 +1,6 @@
-//! What the YAML parser must not be given: input that costs it too much, or that it misreads.
+//! What the YAML parser must not be given: input that costs it too much.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use crate::{syntax::limits, syntax::text};
+use crate::syntax::limits;
 
 /// What a character between brackets can be a part of.
 #[derive(Clone, Copy)]
@@ -96,40 +94,7 @@ fn step(
     (next, depth)
 }
 
-/// The name and both offsets of an anchor that is set twice and used. The parser would give its aliases the value of
-/// whichever anchor comes next.
-pub fn repeated_anchor(text: &str) -> Option<(&str, usize, usize)> {
-    memchr::memchr_iter(b'&', text.as_bytes()).nth(1)?;
-    let (mut anchors, mut aliases, mut repeated) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
-    for (offset, line) in text::lines(text) {
-        // After a quote, `#` may be text.
-        let comment = line
-            .find(['#', '"', '\''])
-            .filter(|&at| line[at..].starts_with('#'));
-        let code = comment
-            .filter(|&at| at == 0 || line[..at].ends_with(is_space))
-            .map_or(line, |at| &line[..at]);
-        for (at, sign) in code.match_indices(['&', '*']) {
-            let name = code[at + 1..]
-                .split(|c| !is_name(c))
-                .next()
-                .unwrap_or_default();
-            if name.is_empty() || code[..at].ends_with(|c| !is_space(c) && !"[{,:?".contains(c)) {
-                continue;
-            }
-            if sign == "*" {
-                aliases.insert(name);
-            } else if let Some(first) = anchors.insert(name, offset + at) {
-                repeated.push((name, first, offset + at));
-            }
-        }
-    }
-    repeated
-        .into_iter()
-        .find(|(name, ..)| aliases.contains(name))
-}
-
-fn is_name(character: char) -> bool {
+pub fn is_name(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
 }
 

@@ -1,6 +1,8 @@
 //! YAML. This is the only module that knows `serde_yaml`, which is no longer maintained.
 
+mod anchors;
 mod guards;
+mod tags;
 
 use std::{collections::BTreeSet, fmt};
 
@@ -56,6 +58,7 @@ pub fn parse_as_written<'a>(
             .help("remove the `---`, and merge the two into one"));
         }
     }
+    tags::apply(&mut root, text);
     if (has_number(&root)
         || ["True", "TRUE", "False", "FALSE"]
             .iter()
@@ -67,6 +70,16 @@ pub fn parse_as_written<'a>(
             .map_err(|error| explain(&error, locator))?;
     }
     Ok((root, count))
+}
+
+/// Parses an edited copy of a file, to learn from the parser what it does not tell. The caller sees to it that the
+/// aliases are within the limit.
+fn first_document(text: &str) -> Option<Node<'_>> {
+    let document = serde_yaml::Deserializer::from_str(text).next()?;
+    Builder::new(text, &|_, _| true, None)
+        .root(0)
+        .deserialize(document)
+        .ok()
 }
 
 /// Refuses what the parser must not be given, or would explain badly.
@@ -87,7 +100,7 @@ fn screen(text: &str, locator: &Locator<'_>) -> Result<(), Diagnostic> {
         return Err(Diagnostic::new(&locator.place(offset), cause)
             .help("check that it is the right file, or split the unit"));
     }
-    if let Some((name, first, second)) = guards::repeated_anchor(text) {
+    if let Some((name, first, second)) = anchors::repeated(text) {
         return Err(Diagnostic::new(
             &locator.place(second),
             format!("the anchor `&{name}` is repeated"),
