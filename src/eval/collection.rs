@@ -37,12 +37,16 @@ pub(super) struct Summary {
     pub size: usize,
     pub depth: usize,
     pub unknown: Option<Reason>,
+    /// Whether it has only the types that JSON gives: no list, set, map or typed null.
+    pub is_plain: bool,
 }
 
 impl Summary {
     fn of<'a>(values: impl Iterator<Item = &'a Value>) -> Self {
         let (mut size, mut depth, mut unknown) = (1_usize, 1, None);
+        let mut is_plain = true;
         for value in values {
+            is_plain &= value.is_plain();
             size = size.saturating_add(value.size());
             depth = depth.max(value.depth() + 1);
             unknown = unknown.or(value.first_unknown());
@@ -52,6 +56,7 @@ impl Summary {
             size,
             depth,
             unknown,
+            is_plain,
         }
     }
 }
@@ -85,7 +90,8 @@ impl Value {
 
     /// The items must be of the kind's type, and a set's in its order.
     pub(super) fn sequence(kind: SequenceKind, items: Vec<Self>) -> Self {
-        let summary = Summary::of(items.iter());
+        let mut summary = Summary::of(items.iter());
+        summary.is_plain &= kind == SequenceKind::Tuple;
         Self::Sequence(Arc::new(Sequence {
             kind,
             items,
@@ -104,6 +110,7 @@ impl Value {
         let mut summary = Summary::of(entries.iter().map(|(_, value)| value));
         let key_bytes: usize = entries.iter().map(|(key, _)| key.len()).sum();
         summary.size = summary.size.saturating_add(key_bytes / BYTES_PER_STEP);
+        summary.is_plain &= element.is_none();
         summary.unknown = rest.clone().or(summary.unknown);
         Self::Mapping(Arc::new(Mapping {
             element,

@@ -25,6 +25,11 @@ pub trait Scope {
     fn call(&self, _name: &str, _arguments: &[Value]) -> Option<Answer> {
         None
     }
+
+    /// Whether the real tool may have failed in a call that gave this result, which `try` must know.
+    fn may_have_failed(&self, _name: &str, _result: &Value) -> bool {
+        false
+    }
 }
 
 /// The scope of constants, such as those of a `.tfvars` file.
@@ -73,7 +78,8 @@ impl<'a> Evaluator<'a> {
         self.term(expr.term(), &expr.place)
     }
 
-    pub(super) fn term(self, term: &Term, place: &Place) -> Answer {
+    /// As [`Self::evaluate`], for a part of the expression at `place`.
+    pub fn term(self, term: &Term, place: &Place) -> Answer {
         let mut walk = Evaluation {
             scope: self.scope,
             budget: self.budget,
@@ -224,7 +230,9 @@ impl<'a> Evaluation<'a> {
             self.expand(&mut arguments)?;
         }
         match self.scope.call(&call.name, &arguments) {
-            Some(answer) => answer,
+            Some(answer) => answer.inspect(|result| {
+                self.doubts += usize::from(self.scope.may_have_failed(&call.name, result));
+            }),
             None => functions::call(&call.name, &arguments, self.budget),
         }
     }

@@ -23,6 +23,35 @@ impl Value {
         }
     }
 
+    /// The value after it was written as JSON and read again, with its unknown parts kept.
+    pub fn through_json(&self, budget: &Budget) -> Answer {
+        budget.spend(1)?;
+        Ok(match self {
+            _ if self.is_plain() => self.clone(),
+            Self::Sequence(items) => {
+                let items = items.iter().map(|item| item.through_json(budget));
+                Self::tuple(items.collect::<Answer<Vec<_>>>()?)
+            }
+            Self::Mapping(mapping) => {
+                let mut entries = mapping.known_entries().to_vec();
+                for (_, value) in &mut entries {
+                    *value = value.through_json(budget)?;
+                }
+                Self::mapping(None, entries, mapping.rest().cloned())
+            }
+            _ => Self::NULL,
+        })
+    }
+
+    pub(super) fn is_plain(&self) -> bool {
+        match self {
+            Self::Null(of) => *of == super::Type::Any,
+            Self::Sequence(sequence) => sequence.summary.is_plain,
+            Self::Mapping(mapping) => mapping.summary.is_plain,
+            _ => true,
+        }
+    }
+
     /// What `jsondecode` gives.
     pub fn from_json(text: &str, budget: &Budget) -> Answer {
         budget.spend_on_text(text.len())?;

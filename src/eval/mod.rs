@@ -29,6 +29,7 @@ pub use collection::{Mapping, Sequence, SequenceKind};
 pub use definitions::Definitions;
 pub use evaluator::{Evaluator, NoNames, Scope};
 pub use failure::{Answer, Failure, Reason};
+pub use functions::call;
 pub use number::Number;
 pub use types::Type;
 pub use value::Value;

@@ -105,7 +105,7 @@ fn load(
     roots: &[Dir],
 ) -> Result<Loaded> {
     let base = &context.here.path;
-    let terragrunt = terragrunt::Reader::default();
+    let terragrunt = terragrunt::Reader::new(&context.disk, &context.environment, base);
     let visits = map_in_order(
         Walk::new(&context.disk, walked, base),
         |folder| match folder {

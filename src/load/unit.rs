@@ -3,6 +3,7 @@ use std::{collections::BTreeMap, path::Path, sync::Arc};
 use super::{Context, configs::Configs};
 use crate::{
     diagnostic::{Diagnostic, Place, Result, printable},
+    eval::Budget,
     model::{Config, Target, Unit},
     read::{
         self, MODULE_OVERRIDES, PEERING_OVERRIDES,
@@ -32,7 +33,10 @@ pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> 
         printable(&site.unit.dir.path.to_string_lossy())
     );
     let config = Configs::new(context, &site.base).of(&site.unit)?;
-    let terragrunt = terragrunt::Reader::default().read(&site.unit)?;
+    let reader =
+        terragrunt::Reader::new(&context.disk, &context.environment, &site.base).for_unit_here();
+    let budget = Budget::default();
+    let terragrunt = reader.read(&site.unit, &budget)?;
     let mut scanned = Scanned::read(context, &site, terragrunt.as_ref())?;
     let targets = std::mem::take(&mut scanned.code.terraform.targets);
     let shadows = std::mem::take(&mut scanned.code.terraform.shadows);
@@ -53,7 +57,7 @@ pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> 
 /// A folder whose code has been read, which is enough to tell whether it is a unit.
 pub(super) struct Scanned<'a> {
     site: &'a Site,
-    terragrunt: Option<&'a Terragrunt>,
+    terragrunt: Option<&'a Terragrunt<'a>>,
     code: Code,
     blocks: Blocks,
 }
@@ -62,7 +66,7 @@ impl<'a> Scanned<'a> {
     pub fn read(
         context: &Context,
         site: &'a Site,
-        terragrunt: Option<&'a Terragrunt>,
+        terragrunt: Option<&'a Terragrunt<'a>>,
     ) -> Result<Self> {
         let mut code = read::unit::code(site, context.environment.reads_tofu_files(), terragrunt)?;
         let blocks = Blocks::merge(std::mem::take(&mut code.terraform.files));
@@ -105,12 +109,22 @@ impl<'a> Scanned<'a> {
     fn unread(&self, in_hook: bool) -> Option<Diagnostic> {
         let terragrunt = self.terragrunt.filter(|_| self.site.copy.is_none())?;
         // Before 1.0, Terragrunt runs the hooks of a unit without a source in place, after it has generated files.
-        let awaits_network = terragrunt.may_add_code
+        let (generated, _) = terragrunt.generated_files();
+        let generates_network = generated.iter().any(|file| match file.contents() {
+            terragrunt::Contents::Text(text) => text.contains("git::https://NETWORK_"),
+            terragrunt::Contents::Unknown(_, sketch) => sketch.names_network,
+        });
+        let has_other_source = !matches!(terragrunt.source(), Ok(None))
+            && read::unit::local_source(self.site, terragrunt).is_none();
+        let place = terragrunt
+            .written_source()
+            .map_or(terragrunt.place(), |source| &source.place);
+        let awaits_network = (terragrunt.has_includes() || !generated.is_empty())
             && !self.blocks.has_networks()
             && PEERING_OVERRIDES.is_in(&self.site.unit);
-        let unfinished = !in_hook
-            && (terragrunt.generates_network || awaits_network || !self.blocks.has_markers());
-        let partial = (terragrunt.has_other_source || unfinished) && (self.is_unit() || in_hook);
-        partial.then(|| Diagnostic::new(&terragrunt.place, "this unit's `.tf` files are out of sight, so its networks were not checked").help("its hook still checks them; for `deps`, `graph`, `adopt` and `drift`, state them under `networks`"))
+        let unfinished =
+            !in_hook && (generates_network || awaits_network || !self.blocks.has_markers());
+        let partial = (has_other_source || unfinished) && (self.is_unit() || in_hook);
+        partial.then(|| Diagnostic::new(place, "this unit's `.tf` files are out of sight, so its networks were not checked").help("its hook still checks them; for `deps`, `graph`, `adopt` and `drift`, state them under `networks`"))
     }
 }

@@ -44,7 +44,7 @@ impl Visit {
         context: &Context,
         site: &Site,
         configs: &Configs<'_>,
-        terragrunt: &terragrunt::Reader,
+        terragrunt: &terragrunt::Reader<'_>,
     ) -> Self {
         let mut visit = Self::new(&site.unit.dir, Outcome::NoUnit);
         visit.outcome = visit
@@ -58,9 +58,9 @@ impl Visit {
         context: &Context,
         site: &Site,
         configs: &Configs<'_>,
-        terragrunt: &terragrunt::Reader,
+        terragrunt: &terragrunt::Reader<'_>,
     ) -> Result<Outcome> {
-        let stack = stack::read(&site.unit)?;
+        let stack = stack::read(terragrunt, &site.unit)?;
         self.sources = stack.sources;
         self.ungenerated
             .extend(stack.ungenerated.iter().map(|label| {
@@ -73,10 +73,11 @@ impl Visit {
                         .help("run `terragrunt stack generate` first"),
                 )
             }));
-        let terragrunt = terragrunt.read(&site.unit)?;
+        let budget = crate::eval::Budget::default();
+        let terragrunt = terragrunt.read(&site.unit, &budget)?;
         let source = terragrunt
             .as_ref()
-            .and_then(|terragrunt| terragrunt.local_source.clone());
+            .and_then(|terragrunt| Some(crate::read::unit::local_source(site, terragrunt)?.value));
         self.sources
             .extend(source.filter(|source| source.real != self.dir.real));
 

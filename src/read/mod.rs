@@ -17,6 +17,7 @@ pub mod source;
 pub mod terraform;
 pub mod terragrunt;
 pub mod unit;
+pub mod variables;
 pub mod walk;
 
 pub use disk::Disk;

@@ -8,8 +8,8 @@ use super::{
     terragrunt::Terragrunt,
 };
 use crate::{
-    diagnostic::{Diagnostic, Place, Result},
-    model::{self, IMPORTS_FILE, Target},
+    diagnostic::{Diagnostic, Located, Place, Result},
+    model::{self, Dir, IMPORTS_FILE, Target},
     settings::{module_overrides::ModuleOverrides, overrides::Overrides},
 };
 
@@ -29,9 +29,16 @@ pub struct Dotfiles {
     pub warnings: Vec<Diagnostic>,
 }
 
-pub fn code(site: &Site, tofu: bool, terragrunt: Option<&Terragrunt>) -> Result<Code> {
-    let named = terragrunt
-        .and_then(|terragrunt| Some((terragrunt.local_source.as_ref()?, &terragrunt.place)));
+/// The folder that a unit's `source` names, if it is a local one.
+pub fn local_source(site: &Site, terragrunt: &Terragrunt<'_>) -> Option<Located<Dir>> {
+    let text = terragrunt.source().ok()??;
+    let dir = super::source::local(&site.unit.disk, &text, &site.unit.dir.path)?;
+    Some(Located::new(dir, &text.place))
+}
+
+pub fn code(site: &Site, tofu: bool, terragrunt: Option<&Terragrunt<'_>>) -> Result<Code> {
+    let named = terragrunt.and_then(|terragrunt| local_source(site, terragrunt));
+    let named = named.as_ref().map(|dir| (&dir.value, &dir.place));
     let source = match named {
         Some((dir, _)) if dir.real == site.unit.dir.real => None,
         Some((dir, _)) if dir.path.is_dir() => {

@@ -19,6 +19,8 @@ pub struct Given {
 pub enum GivenValue {
     /// That of `TF_VAR_*` or `-var`, which the variable's type decides how to read.
     Text(String),
+    /// A value that arrives as its JSON text, of which a part may be unknown.
+    Json(Value),
     Value(Value),
 }
 
@@ -64,7 +66,10 @@ impl Variable<'_> {
             let value = match given.value {
                 GivenValue::Text(text) if of.as_ref().is_none_or(Type::is_primitive) => text.into(),
                 GivenValue::Text(text) => self.constant(Expr::parse(text.as_bytes()))?,
-                GivenValue::Value(value) => value,
+                GivenValue::Json(value) if of.as_ref().is_none_or(Type::is_primitive) => {
+                    value.to_json()?.into()
+                }
+                GivenValue::Json(value) | GivenValue::Value(value) => value,
             };
             if is_nullable || !value.is_null() {
                 return value.convert(&of.unwrap_or(Type::Any), self.budget);

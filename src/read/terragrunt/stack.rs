@@ -1,23 +1,45 @@
 //! `terragrunt.stack.hcl`.
 
-use super::path::Scope;
+use super::{
+    Reader,
+    configuration::Configuration,
+    file::{ConfigFile, LOCALS},
+    frame::Frame,
+    session::Session,
+};
 use crate::{
-    diagnostic::{Located, Result},
+    diagnostic::{Located, Place, Result},
+    eval::Budget,
     model::Dir,
-    read::Folder,
-    syntax::hcl::{self, Wanted},
-    syntax::limits,
+    read::{Folder, source},
+    syntax::{
+        hcl::{Block, Wanted},
+        limits,
+    },
 };
 
 /// Where Terragrunt generates a stack's units.
 pub const FOLDER: &str = ".terragrunt-stack";
-const FILE: &str = "terragrunt.stack.hcl";
+pub(super) const FILE: &str = "terragrunt.stack.hcl";
+/// What Terragrunt 1.1 generates beside a stack that is part of another, for its `autoinclude`.
+const AUTOINCLUDE: &str = "terragrunt.autoinclude.stack.hcl";
 
-const ATTRIBUTES: &[&str] = &["source", "path", "no_dot_terragrunt_stack"];
-const BLOCKS: &[Wanted] = &[
-    Wanted::block("unit", 1).attributes(ATTRIBUTES),
-    Wanted::block("stack", 1).attributes(ATTRIBUTES),
+const MEMBER_ATTRIBUTES: &[&str] = &["source", "path", "values", "no_dot_terragrunt_stack"];
+const MEMBER_BLOCKS: &[Wanted] = &[
+    Wanted::block("autoinclude", 0),
+    Wanted::block("expansion", 0),
 ];
+const WANTED: Wanted = Wanted::FILE.blocks(&[
+    LOCALS,
+    Wanted::block("include", 0),
+    Wanted::block("include", 1),
+    Wanted::block("unit", 1)
+        .attributes(MEMBER_ATTRIBUTES)
+        .blocks(MEMBER_BLOCKS),
+    Wanted::block("stack", 1)
+        .attributes(MEMBER_ATTRIBUTES)
+        .blocks(MEMBER_BLOCKS),
+]);
 
 #[derive(Default)]
 pub struct Stack {
@@ -25,33 +47,90 @@ pub struct Stack {
     pub sources: Vec<Dir>,
     /// The labels of those that are yet to be generated.
     pub ungenerated: Vec<Located<String>>,
+    /// The folders of those with `no_dot_terragrunt_stack`, which look like hand-written ones.
+    pub undotted: Vec<Located<Dir>>,
+    /// The kinds of block, such as `include` and `autoinclude`, that genpeer does not follow.
+    pub unfollowed: Vec<Located<&'static str>>,
 }
 
-pub fn read(folder: &Folder) -> Result<Stack> {
+pub fn read(reader: &Reader<'_>, folder: &Folder) -> Result<Stack> {
+    read_with(reader, folder, &[])
+}
+
+/// Also evaluates each `values`, so that the disk sees every file that the stack depends on.
+pub fn evaluate_all(reader: &Reader<'_>, folder: &Folder) -> Result<Stack> {
+    read_with(reader, folder, &["values"])
+}
+
+fn read_with(reader: &Reader<'_>, folder: &Folder, evaluated: &[&str]) -> Result<Stack> {
     let mut stack = Stack::default();
     if !folder.has(FILE) {
         return Ok(stack);
     }
-    let scope = Scope::of(&folder.dir.path);
-    for block in hcl::blocks(
-        &folder.shown(FILE),
-        &folder.read(FILE, limits::TERRAFORM_BYTES)?,
-        BLOCKS,
-    )? {
-        stack
-            .sources
-            .extend(block.get("source").and_then(|source| scope.source(source)));
-        let beside = block
-            .get("no_dot_terragrunt_stack")
-            .and_then(|flag| flag.boolean())
-            == Some(true);
-        let home = folder.dir.path.join(if beside { "" } else { FOLDER });
-        if !home.join(block.text("path").unwrap_or_default()).is_dir() {
-            stack.ungenerated.push(Located {
-                value: block.label,
-                place: block.place,
-            });
+    let bytes = folder.read(FILE, limits::TERRAFORM_BYTES)?;
+    let path = folder.dir.path.join(FILE).into();
+    let file = ConfigFile::scan(path, &folder.shown(FILE), &bytes, &WANTED)?;
+    let budget = Budget::default();
+    let session = Session::new(reader, folder, &budget, file.clone());
+    let configuration = Configuration::without_includes(file.clone());
+    let kind = |block: &Block| Located::new(block.kind, &block.place);
+    for block in &file.body.blocks {
+        match block.kind {
+            "unit" | "stack" => stack.add(configuration.frame(&session), block),
+            "include" => stack.unfollowed.push(kind(block)),
+            _ => {}
         }
+        for name in evaluated {
+            configuration.frame(&session).value(block, name);
+        }
+        stack.unfollowed.extend(block.blocks.iter().map(kind));
+    }
+    if folder.has(AUTOINCLUDE) {
+        let place = Place::start_of(folder.shown(AUTOINCLUDE));
+        stack.unfollowed.push(Located::new("autoinclude", &place));
     }
     Ok(stack)
+}
+
+/// The block of a stack above that generates this folder with `no_dot_terragrunt_stack`.
+pub fn undotted_origin(reader: &Reader<'_>, unit: &Dir) -> Result<Option<Place>> {
+    let disk = reader.disk;
+    let folders = unit.real.ancestors();
+    for above in folders.filter(|above| disk.is_file(&above.join(FILE))) {
+        let folder = Folder::list(disk, disk.named_dir(above), reader.base)?;
+        // One that is generated into the stack's own folder does not own the folders under that.
+        let holds_unit = |made: &Located<Dir>| {
+            made.real == unit.real || (made.real != above && unit.real.starts_with(&made.real))
+        };
+        if let Some(made) = read(reader, &folder)?.undotted.into_iter().find(holds_unit) {
+            return Ok(Some(made.place));
+        }
+    }
+    Ok(None)
+}
+
+impl Stack {
+    fn add(&mut self, frame: Frame<'_>, block: &Block) {
+        let (disk, here) = (frame.session.reader.disk, frame.config_dir());
+        let text = |name| frame.value(block, name).to_text().ok();
+        self.sources
+            .extend(text("source").and_then(|text| source::local(disk, &text, here)));
+        // Where the path is unknown, only a missing `.terragrunt-stack` shows that nothing was made.
+        let path = text("path");
+        let under = |home: &str| here.join(home).join(path.as_deref().unwrap_or_default());
+        let is_undotted = frame.flag(block, "no_dot_terragrunt_stack", false);
+        let is_generated = match is_undotted {
+            Ok(true) => disk.is_dir(&under("")),
+            Ok(false) => disk.is_dir(&under(FOLDER)),
+            Err(_) => disk.is_dir(&under(FOLDER)) || (path.is_some() && disk.is_dir(&under(""))),
+        };
+        if is_undotted != Ok(false) && path.is_some() {
+            self.undotted
+                .push(Located::new(disk.named_dir(&under("")), &block.place));
+        }
+        if !is_generated {
+            self.ungenerated
+                .push(Located::new(block.label.clone(), &block.place));
+        }
+    }
 }

@@ -1,0 +1,187 @@
+//! The names that an expression sees in a Terragrunt file.
+
+use std::path::Path;
+
+use super::{
+    configuration::{Configuration, Part},
+    session::Session,
+};
+use crate::{
+    diagnostic::Located,
+    eval::{Answer, Evaluator, Failure, Scope, Value},
+    syntax::hcl::Block,
+};
+
+/// What a stack writes beside each unit that it generates.
+pub const VALUES: &str = "terragrunt.values.hcl";
+
+/// One file, as a part of one configuration, as it is evaluated for one unit.
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub session: &'a Session<'a>,
+    pub configuration: &'a Configuration,
+    pub part: &'a Part,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// The `include` and `feature` blocks, which Terragrunt evaluates before it knows any others.
+    Early,
+    Own,
+    Included,
+}
+
+impl<'a> Frame<'a> {
+    pub fn early(self) -> Self {
+        Self {
+            role: Role::Early,
+            ..self
+        }
+    }
+
+    /// What `get_terragrunt_dir()` gives: in an included file, the folder of the one that includes it.
+    pub fn config_dir(self) -> &'a Path {
+        self.configuration.own.file.dir()
+    }
+
+    pub fn evaluator(&self) -> Evaluator<'_> {
+        Evaluator::new(self, self.session.budget).lenient()
+    }
+
+    /// The value of an attribute, unless it is absent or null.
+    pub fn attribute(self, block: &Block, name: &str) -> Answer<Option<Located<Value>>> {
+        let Some(expr) = block.written(name) else {
+            return Ok(None);
+        };
+        let value = self.evaluator().evaluate(expr)?;
+        Ok((!value.is_null()).then(|| Located::new(value, &expr.place)))
+    }
+
+    /// The value of an attribute, which is null if it is absent and unknown if it fails.
+    pub fn value(self, block: &Block, name: &str) -> Value {
+        let expr = block.written(name);
+        expr.map_or(Value::NULL, |expr| self.evaluator().value(expr))
+    }
+
+    pub fn flag(self, block: &Block, name: &str, default: bool) -> Answer<bool> {
+        match self.value(block, name) {
+            Value::Null(_) => Ok(default),
+            value => value.to_bool().map_err(Failure::uncertain),
+        }
+    }
+
+    pub fn local(self, name: &str) -> Answer {
+        let expr = self.part.file.locals.get(name);
+        let expr = expr.ok_or_else(|| Failure::error(format!("there is no local `{name}`")))?;
+        let evaluate = || self.evaluator().evaluate(expr);
+        Ok(self.part.locals.value("local", name, evaluate))
+    }
+
+    pub fn locals(self) -> Answer {
+        // In the order of the file, so that a limit is met at the same place in every run.
+        let mut locals: Vec<_> = self.part.file.locals.iter().collect();
+        self.session.budget.spend(locals.len())?;
+        locals.sort_unstable_by_key(|(_, expr)| (expr.place.line, expr.place.column));
+        let mut entries = Vec::with_capacity(locals.len());
+        for (name, _) in locals {
+            entries.push((&**name, self.local(name)?));
+        }
+        Ok(Value::object(entries))
+    }
+
+    /// Each file has the values of its own folder, so an included one has none of the unit's.
+    fn values(self) -> Answer {
+        let read = || self.values_in(self.part.file.dir());
+        self.part.values.get_or_init(read).clone()
+    }
+
+    pub fn values_in(self, dir: &Path) -> Answer {
+        let Session { reader, budget, .. } = self.session;
+        if !self.session.has_file(dir, VALUES)? {
+            return Err(Failure::error(format!(
+                "there is no `{VALUES}` beside the file that uses `values`"
+            )));
+        }
+        let file = reader.constants(reader.disk, &dir.join(VALUES), budget)?;
+        Ok(file.all(budget))
+    }
+
+    /// Whether a file sees the flags of those that it includes depends on Terragrunt's version.
+    fn feature(self, name: &str) -> Answer {
+        let mut blocks = self.part.file.body.nested("feature");
+        let block = blocks.rfind(|block| block.label == name).ok_or_else(|| {
+            Failure::unknown(format!("this file has no `feature` block `{name}`"))
+        })?;
+        let default = self.early().value(block, "default");
+        let environment = self.session.reader.environment;
+        let given = ["TG_FEATURE", "TERRAGRUNT_FEATURE"].iter();
+        let given = given.filter_map(|name| environment.setting(name)).next();
+        flag_value(name, default, &given.unwrap_or_default().to_string_lossy())
+    }
+}
+
+/// A flag's value under `given`, which is `NAME=VALUE` pairs with commas between them.
+fn flag_value(name: &str, default: Value, given: &str) -> Answer {
+    let pairs = given.split(',').filter_map(|pair| pair.split_once('='));
+    let texts: Vec<_> = pairs.filter(|(key, _)| key.trim() == name).collect();
+    match (&texts[..], default.known()?) {
+        ([], _) => Ok(default),
+        ([(_, "true" | "1")], Value::Bool(_)) => Ok(true.into()),
+        ([(_, "false" | "0")], Value::Bool(_)) => Ok(false.into()),
+        ([(_, text)], Value::String(_) | Value::Number(_)) if text.trim() == *text => {
+            Ok((*text).into())
+        }
+        _ => Err(Failure::unknown(format!(
+            "genpeer cannot read what `TG_FEATURE` gives `{name}`"
+        ))),
+    }
+}
+
+impl Scope for Frame<'_> {
+    fn lookup(&self, path: &[&str]) -> Answer<(Value, usize)> {
+        let is_late = self.role != Role::Early;
+        match path {
+            ["values", ..] => Ok((self.values()?, 1)),
+            ["local", name, ..] if is_late => Ok((self.local(name)?, 2)),
+            ["local"] if is_late => Ok((self.locals()?, 1)),
+            ["feature", name, "value", ..] if is_late => Ok((self.feature(name)?, 3)),
+            ["include", ..] if self.role == Role::Own => self.exposed(path),
+            ["dependency", name, ..] => Err(Failure::unknown(format!(
+                "only Terragrunt can read the outputs of `dependency.{name}`"
+            ))),
+            _ => Err(Failure::unknown(format!(
+                "genpeer has no value for `{}` here",
+                path[..path.len().min(2)].join(".")
+            ))),
+        }
+    }
+
+    fn call(&self, name: &str, arguments: &[Value]) -> Option<Answer> {
+        self.function(name, arguments)
+    }
+
+    /// Terragrunt evaluates the whole of a file that it reads, and fails if any part does.
+    fn may_have_failed(&self, name: &str, result: &Value) -> bool {
+        let is_doubtful = |part| {
+            result
+                .attribute(part)
+                .is_ok_and(|part| part.known().is_err())
+        };
+        name == "read_terragrunt_config" && ["locals", "inputs"].into_iter().any(is_doubtful)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_given_flag_is_a_boolean_only_if_its_default_is() {
+        let value = |default: Value, given| flag_value("a", default, given).ok();
+        assert_eq!(value(false.into(), "b=1,a=true"), Some(true.into()));
+        assert_eq!(value("x".into(), "a=true"), Some("true".into()));
+        assert_eq!(value("x".into(), "aa=y"), Some("x".into()));
+        assert_eq!(value(false.into(), "a=maybe"), None);
+    }
+}

@@ -1,0 +1,105 @@
+//! The functions that tell where files are.
+
+use std::{path::Path, sync::Arc};
+
+use super::texts;
+use crate::{
+    eval::{Answer, Failure, Value},
+    model::paths::relative,
+    read::terragrunt::{
+        frame::{Frame, Role},
+        session::Presence,
+    },
+};
+
+pub const NOT_IN_PARENT_FOLDERS: &str = "`find_in_parent_folders` finds no such file";
+
+impl<'a> Frame<'a> {
+    pub(super) fn path_function(self, name: &str, arguments: &[Value]) -> Option<Answer> {
+        let here = self.config_dir();
+        let included = || self.included_dir(arguments);
+        Some(match (name, arguments) {
+            ("find_in_parent_folders", [] | [_] | [_, _]) => {
+                texts(arguments).and_then(|texts| self.find_in_parent_folders(&texts))
+            }
+            ("get_terragrunt_dir", []) => path_value(here),
+            ("get_original_terragrunt_dir", []) => {
+                self.session.note_own_result();
+                path_value(&self.session.unit.dir.path)
+            }
+            ("get_parent_terragrunt_dir", _) => included().and_then(path_value),
+            ("path_relative_to_include", _) => included().map(|dir| relative(dir, here).into()),
+            ("path_relative_from_include", _) => included().map(|dir| relative(here, dir).into()),
+            ("get_repo_root", []) => self.in_repository(path_value),
+            ("get_path_from_repo_root", []) => {
+                self.in_repository(|root| Ok(relative(root, here).into()))
+            }
+            ("get_path_to_repo_root", []) => {
+                self.in_repository(|root| Ok(relative(here, root).into()))
+            }
+            _ => return None,
+        })
+    }
+
+    /// The folder of the included file that is meant. Where there is none, it is the config's own.
+    fn included_dir(self, arguments: &[Value]) -> Answer<&'a Path> {
+        let include = match (self.role, &self.configuration.includes[..], arguments) {
+            (Role::Included, ..) => return Ok(self.part.file.dir()),
+            (Role::Early, ..) | (_, [], _) => return Ok(self.config_dir()),
+            (_, [only], _) => Some(only),
+            (_, includes, [label]) => {
+                let label = label.to_text()?;
+                includes.iter().find(|include| *include.label == *label)
+            }
+            _ => None,
+        };
+        let ambiguous = || Failure::error("a path function needs the label of one of the includes");
+        let path = include.ok_or_else(ambiguous)?.path.as_ref();
+        let path = path.map_err(Clone::clone)?;
+        Ok(path.parent().unwrap_or(path))
+    }
+
+    fn find_in_parent_folders(self, arguments: &[Arc<str>]) -> Answer {
+        let name = arguments.first().filter(|name| !name.is_empty());
+        for dir in self.config_dir().ancestors().skip(1) {
+            let (path, presence) = match name {
+                None => self.config_in(dir)?,
+                Some(name) => {
+                    let path = path_clean::clean(dir.join(name.trim_start_matches('/')));
+                    let presence = self.session.probe(&path)?;
+                    (path, presence)
+                }
+            };
+            match presence {
+                Presence::Absent => {}
+                Presence::File | Presence::Folder => return path_value(&path),
+                Presence::Doubtful => {
+                    return Err(Failure::unknown(
+                        "`find_in_parent_folders` meets something that is no file or folder",
+                    ));
+                }
+            }
+        }
+        let fallback = arguments.get(1).map(|fallback| fallback.clone().into());
+        fallback.ok_or_else(|| Failure::error(NOT_IN_PARENT_FOLDERS))
+    }
+
+    /// Terragrunt asks git for the root, which gives it with symlinks followed.
+    fn in_repository(self, work: impl FnOnce(&Path) -> Answer) -> Answer {
+        let (session, here) = (self.session, self.config_dir());
+        let named = (here != session.unit.dir.path).then(|| session.reader.disk.named_dir(here));
+        for dir in named.as_ref().unwrap_or(&session.unit.dir).real.ancestors() {
+            if session.probe(&dir.join(".git"))? != Presence::Absent {
+                return work(dir);
+            }
+        }
+        Err(Failure::error(
+            "a function needs a git repository, and the file is in none",
+        ))
+    }
+}
+
+pub fn path_value(path: &Path) -> Answer {
+    let text = path.to_str().map(Value::from);
+    text.ok_or_else(|| Failure::unknown("a path is not UTF-8"))
+}

@@ -1,0 +1,119 @@
+//! What the units of one run share.
+
+use std::{path::Path, sync::Arc};
+
+use super::{
+    Terragrunt, config_name,
+    file::{CONFIG, ConfigFile, Constants, TextFile},
+    recent::Recent,
+    session::{Presence, ReadConfig},
+};
+use crate::{
+    diagnostic::{Error, Place, Result},
+    eval::{Answer, Budget, Failure, Reason},
+    read::{Disk, Environment, Folder},
+    syntax::limits,
+};
+
+/// The bytes in a file that an expression reads. A larger one could not become a value.
+pub(super) const READ_BYTES: u64 = 4 << 20;
+/// Terraform's commands that take variables.
+const VARIABLE_COMMANDS: [&str; 8] = [
+    "apply", "console", "destroy", "import", "plan", "query", "refresh", "test",
+];
+
+/// Reads units' files, and keeps those that they share. Threads may share one.
+pub struct Reader<'a> {
+    pub(in crate::read) disk: &'a Disk,
+    pub(in crate::read) environment: &'a Environment,
+    /// The folder that paths are shown relative to.
+    pub(in crate::read) base: &'a Path,
+    /// Terraform's command, if this run is the hook of the unit that it reads.
+    pub(in crate::read) hook: Option<&'a str>,
+    pub(super) presences: Recent<Presence>,
+    pub(super) included: Recent<Result<Arc<ConfigFile>>>,
+    pub(super) read_files: Recent<Result<Arc<ConfigFile>>>,
+    pub(super) read_configs: Recent<ReadConfig>,
+    pub(super) texts: Recent<Answer<Arc<TextFile>>>,
+    constants: Recent<Answer<Arc<Constants>>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(disk: &'a Disk, environment: &'a Environment, base: &'a Path) -> Self {
+        Self {
+            disk,
+            environment,
+            base,
+            hook: None,
+            presences: Recent::default(),
+            included: Recent::default(),
+            read_files: Recent::default(),
+            read_configs: Recent::default(),
+            texts: Recent::default(),
+            constants: Recent::default(),
+        }
+    }
+
+    /// For the one unit that the run stands in: if the run is a hook, it is that unit's.
+    pub fn for_unit_here(mut self) -> Self {
+        self.hook = self.environment.hook_command();
+        self
+    }
+
+    /// A folder's Terragrunt file, if it has one. This fails only if that file itself is unreadable.
+    pub fn read(&'a self, unit: &'a Folder, budget: &'a Budget) -> Result<Option<Terragrunt<'a>>> {
+        let Some(name) = config_name(unit) else {
+            return Ok(None);
+        };
+        let bytes = unit.read(name, limits::TERRAFORM_BYTES)?;
+        let path = unit.dir.path.join(name).into();
+        let file = ConfigFile::scan(path, &unit.shown(name), &bytes, &CONFIG)?;
+        Ok(Some(Terragrunt::new(self, unit, budget, file)))
+    }
+
+    /// The command that values are worked out for. One that takes no variables prepares an `apply`.
+    pub(in crate::read) fn command(&self) -> &'a str {
+        let command = self.hook.filter(|hook| VARIABLE_COMMANDS.contains(hook));
+        command.unwrap_or("apply")
+    }
+
+    /// Whether the environment holds the inputs of some other unit than the one that is read.
+    pub(in crate::read) fn has_foreign_inputs(&self) -> bool {
+        self.hook.is_none() && self.environment.hook_command().is_some()
+    }
+
+    /// A file of constants, which is on another disk if it is a fetched source's.
+    pub(in crate::read) fn constants(
+        &self,
+        disk: &Disk,
+        path: &Path,
+        budget: &Budget,
+    ) -> Answer<Arc<Constants>> {
+        let shown = disk.shown(self.base, path);
+        let key = Path::new(&shown);
+        self.constants.get(key).unwrap_or_else(|| {
+            let bytes = disk.read(path, &shown, limits::TERRAFORM_BYTES);
+            let size = bytes.as_ref().map_or(0, Vec::len);
+            let file = bytes.and_then(|bytes| Constants::scan(&shown, &bytes));
+            let file = file.map_err(|error| unreadable(&shown, &error));
+            let file = self.constants.keep(key, file, size);
+            // Scanning is far cheaper than parsing, and one huge value must not spoil the others.
+            budget.spend(size / 256).and(file)
+        })
+    }
+}
+
+/// Gives only the place of what is wrong with a file, since the details may quote it.
+pub(super) fn unreadable(shown: &str, error: &Error) -> Failure {
+    let place = match error {
+        Error::Input(problems) => problems.first().and_then(|first| first.place.as_ref()),
+        _ => None,
+    };
+    let place = place.map_or_else(
+        || Place::start_of(shown),
+        |place| Place::new(place.file.clone(), place.line, place.column),
+    );
+    Failure::Unknown(
+        Reason::new("a file that it needs is malformed, unreadable or too large").at(&place),
+    )
+}

@@ -1,0 +1,257 @@
+//! What the literal parts of a generated file tell, where some of its interpolations are unknown.
+
+use std::collections::BTreeSet;
+
+use super::{frame::Frame, functions::TemplateScope};
+use crate::{
+    diagnostic::{Located, Place},
+    eval::{Answer, Evaluator, Scope},
+    syntax::hcl::{
+        Expr,
+        term::{Access, Call, Term},
+    },
+};
+
+/// An expression that has no known value in any file.
+const PLACEHOLDER: &str = "terragrunt.interpolation";
+const BLOCK_KINDS: [&str; 12] = [
+    "check",
+    "data",
+    "ephemeral",
+    "import",
+    "locals",
+    "module",
+    "moved",
+    "output",
+    "provider",
+    "resource",
+    "terraform",
+    "variable",
+];
+
+/// An unknown part is taken to stay within the string, the value or the block where it stands.
+#[derive(Debug, PartialEq)]
+pub struct Sketch {
+    /// The file with an unknown expression for each unknown part, if each is in an argument's value.
+    pub text: Option<String>,
+    /// The kinds of top-level block that the literal parts declare, such as `provider`.
+    pub block_kinds: BTreeSet<&'static str>,
+    /// Whether an unknown part stands outside any block, so that it could declare anything.
+    pub is_open: bool,
+    /// Whether the literal parts hold the start of a network's marker.
+    pub names_network: bool,
+}
+
+/// Puts a sketch together, following strings, comments and braces as far as one line shows them.
+#[derive(Default)]
+struct Sketcher {
+    text: String,
+    /// Where the current line starts in `text`.
+    line: usize,
+    depth: usize,
+    in_string: bool,
+    in_comment: bool,
+    block_kinds: BTreeSet<&'static str>,
+    /// Whether `text` may lack an argument, or have one too many.
+    is_inexact: bool,
+    is_open: bool,
+}
+
+impl Sketch {
+    pub(super) fn new(frame: Frame<'_>, contents: &Located<Expr>) -> Self {
+        let mut sketcher = Sketcher::default();
+        let traced = sketcher.trace(frame, None, contents.term(), &contents.place);
+        sketcher.is_open |= traced.is_err();
+        sketcher.finish()
+    }
+
+    /// For contents of which nothing is known.
+    pub(super) fn blank() -> Self {
+        let mut sketcher = Sketcher::default();
+        sketcher.gap();
+        sketcher.finish()
+    }
+
+    pub fn may_hold_network(&self) -> bool {
+        self.is_open || self.names_network || self.block_kinds.contains("module")
+    }
+}
+
+impl Sketcher {
+    fn trace(
+        &mut self,
+        frame: Frame<'_>,
+        template: Option<&TemplateScope<'_>>,
+        term: &Term,
+        place: &Place,
+    ) -> Answer<()> {
+        let budget = frame.session.budget;
+        let scope = template.map_or(&frame as &dyn Scope, |template| template);
+        let evaluate = |term| Evaluator::new(scope, budget).term(term, place);
+        if let Ok(text) = evaluate(term).and_then(|value| value.to_text()) {
+            budget.spend_on_text(text.len())?;
+            self.write(&text);
+            return Ok(());
+        }
+        let is_statement = self.is_between_arguments();
+        let inner: Vec<&Term> = match term {
+            Term::Template(parts) => parts.iter().collect(),
+            Term::Conditional(parts) => match evaluate(&parts[0]).and_then(|test| test.to_bool()) {
+                Ok(holds) => vec![&parts[if holds { 1 } else { 2 }]],
+                Err(_) if is_statement => self.optional(&parts[1..]),
+                Err(_) => Vec::new(),
+            },
+            Term::Join(each) if is_statement => match &**each {
+                Term::For(each) => self.optional(std::slice::from_ref(&each.value)),
+                _ => Vec::new(),
+            },
+            Term::Reference(root, path) if &**root == "local" && template.is_none() => {
+                let name = path
+                    .first()
+                    .and_then(Access::name)
+                    .filter(|_| path.len() == 1);
+                let local = name.and_then(|name| frame.part.file.locals.get(name));
+                local.map(|expr| expr.term()).into_iter().collect()
+            }
+            Term::Call(call) if &*call.name == "templatefile" && template.is_none() => {
+                return budget.nested(4, || self.trace_template(frame, call, place));
+            }
+            _ => Vec::new(),
+        };
+        if inner.is_empty() {
+            self.gap();
+        }
+        let trace = |term| budget.nested(4, || self.trace(frame, template, term, place));
+        inner.into_iter().try_for_each(trace)
+    }
+
+    fn trace_template(&mut self, frame: Frame<'_>, call: &Call, place: &Place) -> Answer<()> {
+        let evaluate = |term| frame.evaluator().term(term, place);
+        let [path, names] = &call.arguments[..] else {
+            self.gap();
+            return Ok(());
+        };
+        let ((file, place), names) = (frame.template_file(&evaluate(path)?)?, evaluate(names)?);
+        let names = names.as_mapping()?;
+        let scope = TemplateScope { frame, names };
+        self.trace(frame, Some(&scope), file.template().term(), &place)
+    }
+
+    /// Parts that the file may or may not have.
+    fn optional<'t>(&mut self, terms: &'t [Term]) -> Vec<&'t Term> {
+        self.is_inexact = true;
+        terms.iter().collect()
+    }
+
+    fn write(&mut self, text: &str) {
+        for character in text.chars() {
+            let previous = self.text.chars().next_back();
+            match character {
+                '\n' => {
+                    (self.in_string, self.in_comment) = (false, false);
+                    self.line = self.text.len() + 1;
+                }
+                _ if self.in_comment => {}
+                '"' if previous != Some('\\') => self.in_string = !self.in_string,
+                _ if self.in_string => {}
+                '#' => self.in_comment = true,
+                '/' if previous == Some('/') => self.in_comment = true,
+                '{' => self.open_brace(),
+                '}' => self.depth = self.depth.saturating_sub(1),
+                _ => {}
+            }
+            self.text.push(character);
+        }
+    }
+
+    fn open_brace(&mut self) {
+        if self.depth == 0 {
+            let line = self.text[self.line..].trim_start();
+            let kind = BLOCK_KINDS.into_iter().find(|kind| line.starts_with(kind));
+            // The blocks of a JSON file, or of one that this has misread, could be of any kind.
+            self.is_open |= kind.is_none() && !line.contains('=');
+            self.block_kinds.extend(kind);
+        }
+        self.depth += 1;
+        self.line = self.text.len() + 1;
+    }
+
+    fn is_between_arguments(&self) -> bool {
+        !self.in_string && !self.in_comment && !self.text[self.line..].contains('=')
+    }
+
+    fn gap(&mut self) {
+        if self.in_comment {
+            return;
+        }
+        if self.is_between_arguments() {
+            self.is_inexact = true;
+            self.is_open |= self.depth == 0;
+        } else if self.in_string {
+            // Outside a block, a string with no `=` before it is a label.
+            self.is_inexact |= self.depth == 0 && !self.text[self.line..].contains('=');
+            self.text.extend(["${", PLACEHOLDER, "}"]);
+        } else {
+            self.text.push_str(PLACEHOLDER);
+        }
+    }
+
+    fn finish(self) -> Sketch {
+        let is_open = self.is_open || self.depth > 0;
+        Sketch {
+            names_network: self.text.contains("git::https://NETWORK_"),
+            text: (!self.is_inexact && !is_open).then_some(self.text),
+            block_kinds: self.block_kinds,
+            is_open,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Sketches a text in which `?` stands for an unknown part.
+    fn sketch(text: &str) -> Sketch {
+        let mut sketcher = Sketcher::default();
+        for (at, literal) in text.split('?').enumerate() {
+            if at > 0 {
+                sketcher.gap();
+            }
+            sketcher.write(literal);
+        }
+        sketcher.finish()
+    }
+
+    #[test]
+    fn unknown_values_leave_the_rest_readable() {
+        let found = sketch("# for ?\nprovider \"azurerm\" {\n  a = \"{x-?\"\n  b = ?\n}\n");
+        let text = "# for \nprovider \"azurerm\" {\n  a = \"{x-${?}\"\n  b = ?\n}\n";
+        assert!(!found.may_hold_network());
+        assert_eq!(found.text, Some(text.replace('?', PLACEHOLDER)));
+    }
+
+    #[test]
+    fn unknown_arguments_and_labels_leave_the_kinds_of_block() {
+        for text in [
+            "provider \"a\" {\n  ?\n}\nlocals {}",
+            "provider \"?\" {}\nlocals { a = {} }",
+        ] {
+            let found = sketch(text);
+            assert_eq!((found.text, found.is_open), (None, false));
+            assert_eq!(found.block_kinds, ["locals", "provider"].into());
+        }
+    }
+
+    #[test]
+    fn what_could_declare_a_module_may_hold_a_network() {
+        for text in [
+            "?",
+            "locals {}\n?\n",
+            "module \"a\" {\n source = \"?\"\n}",
+            "{\"a\": \"?\"}",
+        ] {
+            assert!(sketch(text).may_hold_network(), "{text}");
+        }
+    }
+}

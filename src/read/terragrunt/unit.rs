@@ -1,0 +1,162 @@
+//! What a unit's Terragrunt files say. Each answer is worked out when it is asked for.
+
+use std::{borrow::Cow, cell::OnceCell, path::Path, sync::Arc};
+
+use super::{
+    ExtraArguments, GeneratedFile, Reader,
+    configuration::{AUTOINCLUDE, Configuration, Include},
+    file::{ConfigFile, real_name},
+    frame::Frame,
+    session::{Presence, Session},
+};
+use crate::{
+    diagnostic::{Error, Located, Place},
+    eval::{Answer, Budget, Failure, Reason, Value},
+    read::Folder,
+    syntax::hcl::Expr,
+};
+
+pub struct Terragrunt<'a> {
+    session: Session<'a>,
+    configuration: Configuration,
+    inputs: OnceCell<Value>,
+}
+
+impl<'a> Terragrunt<'a> {
+    pub(super) fn new(
+        reader: &'a Reader<'a>,
+        unit: &'a Folder,
+        budget: &'a Budget,
+        file: Arc<ConfigFile>,
+    ) -> Self {
+        let session = Session::new(reader, unit, budget, file.clone());
+        Self {
+            configuration: Configuration::new(&session, file),
+            session,
+            inputs: OnceCell::new(),
+        }
+    }
+
+    fn frame(&self) -> Frame<'_> {
+        self.configuration.frame(&self.session)
+    }
+
+    /// The start of the unit's own file.
+    pub fn place(&self) -> &Place {
+        &self.session.file.body.place
+    }
+
+    /// The files that it includes, broken ones too, each as its name in the real path of its folder.
+    pub fn included_files(&self) -> impl Iterator<Item = Cow<'_, Path>> {
+        let disk = self.session.reader.disk;
+        let includes = self.configuration.includes.iter();
+        includes.filter_map(move |Include { part, path, .. }| match part {
+            Ok(part) => Some(part.file.real(disk).into()),
+            Err(_) => Some(real_name(disk, path.as_ref().ok()?).into()),
+        })
+    }
+
+    /// Why an included file is missing or malformed. Whatever it could affect is unknown.
+    pub fn broken_include(&self) -> Option<&Error> {
+        let mut includes = self.configuration.includes.iter();
+        includes.find_map(|include| include.fault.as_ref())
+    }
+
+    /// The file that Terragrunt 1.1 generates for a stack's `autoinclude`, if the unit has one.
+    pub fn autoinclude(&self) -> Option<Place> {
+        let unit = self.session.unit;
+        unit.has(AUTOINCLUDE)
+            .then(|| Place::start_of(unit.shown(AUTOINCLUDE)))
+    }
+
+    pub fn source(&self) -> Result<Option<Located<Arc<str>>>, Reason> {
+        let source = self
+            .frame()
+            .source()
+            .map_err(|failure| self.placed(failure))?;
+        Ok(source.filter(|source| !source.is_empty()))
+    }
+
+    /// The `source` as it is written, in the winning file among those that could be read.
+    pub fn written_source(&self) -> Option<&Located<Expr>> {
+        let mut frames = self.frame().layers().filter_map(|(frame, _)| frame.ok());
+        frames.find_map(|frame| frame.part.file.terraform()?.get("source"))
+    }
+
+    /// Whether it has an `include`, through which any code may come.
+    pub fn has_includes(&self) -> bool {
+        !self.configuration.includes.is_empty()
+    }
+
+    /// Whether one of its `before_hook` blocks runs genpeer.
+    pub fn runs_hook(&self) -> Result<bool, Reason> {
+        self.frame()
+            .runs_hook()
+            .map_err(|failure| self.placed(failure))
+    }
+
+    /// The files that it generates, and why there may be others.
+    pub fn generated_files(&self) -> (Vec<GeneratedFile<'_>>, Option<Reason>) {
+        self.frame().generated_files()
+    }
+
+    /// Whether `exclude_from_copy` may keep a file of the unit or its source from Terraform.
+    pub fn may_leave_out(&self, name: &str) -> bool {
+        let matches = |pattern: &Arc<str>| {
+            let glob = globset::Glob::new(pattern.trim_start_matches("./"));
+            let is_match = |glob: globset::Glob| {
+                let matcher = glob.compile_matcher();
+                Path::new(name)
+                    .ancestors()
+                    .any(|path| matcher.is_match(path))
+            };
+            glob.map_or(true, is_match)
+        };
+        self.frame().layers().any(|(frame, _)| {
+            let Ok(frame) = frame else { return true };
+            let block = frame.part.file.terraform();
+            match block.map(|block| frame.value(block, "exclude_from_copy")) {
+                None | Some(Value::Null(_)) => false,
+                Some(patterns) => patterns
+                    .to_texts()
+                    .map_or(true, |all| all.iter().any(matches)),
+            }
+        })
+    }
+
+    /// The merged inputs: an object, unless it is unknown.
+    pub fn inputs(&self) -> &Value {
+        let merge = || self.frame().merged_inputs();
+        self.inputs
+            .get_or_init(|| merge().unwrap_or_else(|| Value::object::<&str>([])))
+    }
+
+    /// `None` only if it is certain that there is no such input.
+    pub(in crate::read) fn input(&self, name: &str) -> Option<Value> {
+        match self.inputs().as_mapping() {
+            Ok(inputs) => inputs.get(name),
+            Err(failure) => Some(Value::Unknown(self.placed(failure))),
+        }
+    }
+
+    pub(in crate::read) fn place_of_input(&self, name: &str) -> &Place {
+        self.frame().place_of_input(name).unwrap_or(self.place())
+    }
+
+    pub(in crate::read) fn extra_arguments(&self, command: &str) -> Answer<Vec<ExtraArguments>> {
+        self.frame().extra_arguments(command)
+    }
+
+    /// Whether there is anything at a path.
+    pub(in crate::read) fn finds(&self, path: &Path) -> Answer<bool> {
+        Ok(self.session.probe(path)? != Presence::Absent)
+    }
+
+    pub(in crate::read) fn evaluate_all(&self) {
+        _ = (self.source(), self.inputs(), self.frame().generate_value());
+    }
+
+    fn placed(&self, failure: Failure) -> Reason {
+        failure.into_reason().at(self.place())
+    }
+}

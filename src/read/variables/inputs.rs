@@ -1,0 +1,99 @@
+//! Terragrunt's `inputs`, as Terraform receives them. In a hook they have been passed on already.
+
+use super::Variables;
+use crate::{
+    eval::{
+        Value,
+        terraform::{Given, GivenValue},
+    },
+    read::terragrunt::Terragrunt,
+};
+
+impl Variables<'_> {
+    pub(super) fn input(&self, name: &str) -> Option<Given> {
+        let terragrunt = self.terragrunt.filter(|_| self.reader.hook.is_none())?;
+        let value = match terragrunt.input(name)? {
+            Value::String(text) => GivenValue::Text(text.to_string()),
+            value @ (Value::Null(_) | Value::Unknown(_)) => GivenValue::Value(value),
+            value => match self.budget.spend(value.size()) {
+                Ok(()) => encoded(&value),
+                Err(failure) => GivenValue::Value(failure.into()),
+            },
+        };
+        Some(given(terragrunt, name, value))
+    }
+
+    /// An unknown input may be null too.
+    pub(super) fn null_input(&self, name: &str) -> Option<Given> {
+        let value = self.terragrunt?.input(name)?;
+        let may_be_null = matches!(value, Value::Null(_) | Value::Unknown(_));
+        may_be_null.then_some(given(self.terragrunt?, name, GivenValue::Value(value)))
+    }
+}
+
+fn given(terragrunt: &Terragrunt<'_>, name: &str, value: GivenValue) -> Given {
+    let origin = format!("`inputs` at {}", terragrunt.place_of_input(name));
+    Given { value, origin }
+}
+
+/// What Terraform gets for an input that is passed as JSON, and which it reads as an expression.
+fn encoded(value: &Value) -> GivenValue {
+    if !holds_template(value) {
+        return GivenValue::Json(value.clone());
+    }
+    match escaped(value).to_json() {
+        Ok(json) => GivenValue::Text(json),
+        Err(_) => GivenValue::Json(without_templates(value)),
+    }
+}
+
+fn is_template(text: &str) -> bool {
+    text.contains("${") || text.contains("%{")
+}
+
+fn holds_template(value: &Value) -> bool {
+    match value {
+        Value::String(text) => is_template(text),
+        Value::Sequence(items) => items.iter().any(holds_template),
+        Value::Mapping(mapping) => {
+            let mut entries = mapping.known_entries().iter();
+            entries.any(|(key, value)| is_template(key) || holds_template(value))
+        }
+        _ => false,
+    }
+}
+
+/// Terragrunt escapes each `${` that is not escaped already, but no `%{`, and nothing in a key.
+fn escaped(value: &Value) -> Value {
+    match value {
+        Value::String(text) => text.replace("$${", "${").replace("${", "$${").into(),
+        _ => with_each(value, escaped),
+    }
+}
+
+fn without_templates(value: &Value) -> Value {
+    let is_spoilt = match value {
+        Value::String(text) => is_template(text),
+        Value::Mapping(mapping) => mapping
+            .known_entries()
+            .iter()
+            .any(|(key, _)| is_template(key)),
+        _ => false,
+    };
+    if is_spoilt {
+        return Value::unknown("Terraform reads a part of this input as a template");
+    }
+    with_each(value, without_templates)
+}
+
+fn with_each(value: &Value, change: fn(&Value) -> Value) -> Value {
+    match value {
+        Value::Sequence(items) => Value::tuple(items.iter().map(change)),
+        Value::Mapping(mapping) => {
+            let entries = mapping.known_entries().iter();
+            let entries = entries.map(|(key, value)| (key.clone(), change(value)));
+            Value::open_object(entries, mapping.rest().cloned())
+        }
+        _ => value.clone(),
+    }
+}
