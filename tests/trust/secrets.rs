@@ -1,8 +1,8 @@
-//! Other tools' values in `.env`, and the secrets in a plan, reach no output.
+//! Other tools' values in `.env`, the secrets in a plan, and the lines that may hold one reach no output.
 
 use serde_json::json;
 
-use crate::common::Stdout;
+use crate::common::{MODULE_OVERRIDES, OVERRIDES, Stderr, Stdout, managed};
 use crate::samples::{self, Input, unit};
 
 const SECRET: &str = "hunter2";
@@ -45,6 +45,72 @@ fn foreign_values_in_dotenv() {
             leaks.map(|(path, _)| path).collect::<Vec<_>>(),
             [estate.path(".env")]
         );
+    }
+}
+
+#[test]
+fn only_a_networks_own_argument_is_quoted_of_terraform() {
+    let computed = "generate_peerings = data.a.b.c";
+    let block = managed("orders", "").replace("generate_peerings = true", computed);
+    let commented = block.replace(computed, &format!("{computed} # {SECRET}"));
+    for name in ["main.tf", "main.tofu"] {
+        let run = unit().with(name, &commented).run("", &[]).exits(1);
+        run.says(Stderr, &format!("4 |   {computed}\n"))
+            .never_says(SECRET);
+    }
+    let source = format!("git::https://NETWORK_MODULE?token={SECRET}");
+    let in_json = json!({ "module": { "orders": { "password": SECRET, "generate_peerings": "${data.a.b.c}" } } });
+    let others = [
+        (
+            "main.tf",
+            managed("orders", "").replace("git::https://NETWORK_MODULE", &source),
+        ),
+        (
+            "main.tf",
+            block.replace(computed, &format!("/* {SECRET} */ {computed}")),
+        ),
+        (
+            "main.tf",
+            block.replace(computed, &format!("{computed} password = \"{SECRET}\"")),
+        ),
+        ("main.tf", format!("locals {{\n  name = \"{SECRET}\n}}\n")),
+        (
+            "main.tf",
+            format!("module \"a\" {{\n  name = 1\n  name = \"{SECRET}\"\n}}\n"),
+        ),
+        ("main_override.tf.json", in_json.to_string()),
+        (
+            "terragrunt.hcl",
+            format!("terraform {{\n  source = \"{SECRET}\n}}\n"),
+        ),
+        (
+            MODULE_OVERRIDES,
+            format!("modules: {{ orders: {{ sorce: {SECRET} }} }}"),
+        ),
+        (
+            "peering_config.json",
+            format!("{{ \"secret\": \"{SECRET}\" }}"),
+        ),
+    ];
+    for (name, content) in others {
+        let estate = unit()
+            .with("main.tf", managed("orders", ""))
+            .with(name, &content);
+        let run = estate.run("", &["lint", "-v"]).never_says(SECRET);
+        assert!(
+            run.to_string().contains(&format!("--> {name}:")),
+            "{content}\n{run}"
+        );
+    }
+}
+
+#[test]
+fn reports_for_programs_quote_nothing() {
+    let estate = unit().with(OVERRIDES, format!("vnet: {SECRET}"));
+    estate.run("", &["lint"]).says(Stdout, SECRET);
+    for format in ["json", "github", "sarif"] {
+        let run = estate.run("", &["lint", "--format", format]);
+        run.says(Stdout, "unknown key `vnet`").never_says(SECRET);
     }
 }
 
