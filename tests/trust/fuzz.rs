@@ -1,18 +1,23 @@
 //! Seeded mutations of valid files. No reader may panic, and each is held to what a plainer parser says.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 use genpeer::{
     deployed::dump::DumpReader,
     diagnostic::Diagnostic,
     read::terraform::BLOCKS,
+    settings::side,
     syntax::{
         Locator, dotenv,
-        hcl::blocks,
+        hcl::{Wanted, blocks},
         text,
-        tree::{Kind, Node},
+        tree::{Kind, Node, Style},
         yaml,
     },
 };
+use serde::{Deserialize, de::IgnoredAny};
+use serde_yaml::Value;
 
 use crate::{
     generator::Generator,
@@ -97,8 +102,17 @@ fn terraform() {
     });
 }
 
+/// The objects that HCL's JSON syntax takes a value for.
+fn objects(value: &Value) -> impl Iterator<Item = &serde_yaml::Mapping> {
+    let items = value
+        .as_sequence()
+        .map_or(std::slice::from_ref(value), Vec::as_slice);
+    items.iter().filter_map(Value::as_mapping)
+}
+
 #[test]
 fn terraform_json() {
+    const MODULES: &[Wanted] = &[Wanted::block("module", 1).all_attributes()];
     let sample = |_: &mut Rng| {
         Input::TerraformJson.edited(
             "\"uks\"",
@@ -106,27 +120,62 @@ fn terraform_json() {
         )
     };
     fuzz(5000, sample, |bytes| {
-        blocks("main.tf.json", bytes, BLOCKS).map(drop)
+        let found = blocks("main.tf.json", bytes, MODULES)?;
+        let text = String::from_utf8_lossy(bytes);
+        serde_json::from_str::<IgnoredAny>(&text).expect("it is not JSON");
+        // Unlike JSON's own value, YAML's keeps the order of keys and refuses one that is repeated.
+        let Ok(root) = serde_json::from_str::<Value>(&text) else {
+            return Ok(());
+        };
+        let labelled = objects(&root)
+            .filter_map(|file| file.get("module"))
+            .flat_map(objects)
+            .flatten();
+        let theirs: Vec<_> = labelled
+            .flat_map(|(label, bodies)| objects(bodies).map(move |body| (label, body)))
+            .collect();
+        assert_eq!(found.len(), theirs.len());
+        for (ours, (label, body)) in found.iter().zip(theirs) {
+            assert_eq!(*label, ours.label);
+            let body: Vec<_> = body.iter().filter(|(name, _)| *name != "//").collect();
+            assert_eq!(ours.attributes.len(), body.len());
+            for ((name, ours), theirs) in ours.attributes.iter().zip(body) {
+                assert_eq!(*theirs.0, **name);
+                if let Some(text) = theirs.1.as_str().filter(|text| !text.contains(['$', '%'])) {
+                    assert_eq!(ours.text(), Some(text));
+                }
+            }
+        }
+        Ok(())
     });
 }
 
-/// Whether the tree has the shape and the strings of the YAML crate's own value.
-fn same(ours: &Node<'_>, theirs: &serde_yaml::Value) -> bool {
-    use serde_yaml::Value;
-    let all = |ours: &[Node<'_>], theirs: Vec<&Value>| {
-        ours.len() == theirs.len()
-            && ours
-                .iter()
-                .zip(theirs)
-                .all(|(ours, theirs)| same(ours, theirs))
+/// Whether the tree has the shape, the keys and the values of the YAML crate's own value.
+fn same(ours: &Node<'_>, theirs: &Value) -> bool {
+    let spells = |text: &str, theirs: &Value| match theirs {
+        Value::String(theirs) => text == theirs,
+        // A key is read as it is spelled, whatever its tag.
+        Value::Tagged(_) => true,
+        _ => serde_yaml::from_str::<Value>(text).is_ok_and(|ours| ours == *theirs),
     };
     match (&ours.kind, theirs) {
-        (Kind::Null, Value::Null) | (Kind::Scalar(..), Value::Bool(_) | Value::Number(_)) => true,
-        (Kind::Scalar(ours, _), Value::String(theirs)) => ours == theirs,
-        (Kind::List(ours), Value::Sequence(theirs)) => all(ours, theirs.iter().collect()),
+        (Kind::Null, Value::Null) => true,
+        (Kind::Scalar(text, Style::Bool), Value::Bool(_))
+        | (Kind::Scalar(text, Style::Number), Value::Number(_))
+        | (Kind::Scalar(text, Style::Plain | Style::Quoted), Value::String(_)) => {
+            spells(text, theirs)
+        }
+        (Kind::List(ours), Value::Sequence(theirs)) => {
+            ours.len() == theirs.len()
+                && ours
+                    .iter()
+                    .zip(theirs)
+                    .all(|(ours, theirs)| same(ours, theirs))
+        }
         (Kind::Map(ours), Value::Mapping(theirs)) => {
-            theirs.keys().any(|key| key.as_str() == Some("<<"))
-                || all(ours, theirs.values().collect())
+            ours.len() == theirs.len()
+                && (ours.iter().zip(theirs))
+                    .all(|(ours, (key, value))| spells(&ours.key, key) && same(ours, value))
         }
         _ => false,
     }
@@ -141,11 +190,57 @@ fn yaml() {
     };
     fuzz(5000, sample, |bytes| {
         let (bytes, mut problems) = (text::to_utf8(bytes.to_vec()), Vec::new());
-        let root = yaml::parse(&Locator::new("file", &bytes), &mut problems)?;
-        if let (Ok(theirs), []) = (serde_yaml::from_slice(&bytes), problems.as_slice()) {
+        let locator = Locator::new("file", &bytes);
+        let (root, _) = yaml::parse_as_written(&locator, 1 << 20)?;
+        if let Ok(theirs) = serde_yaml::from_slice(&bytes) {
             assert!(same(&root, &theirs), "{root:?} is not {theirs:?}");
         }
+        yaml::parse(&locator, &mut problems)?;
         problems.pop().map_or(Ok(()), Err)
+    });
+}
+
+fn is_yaml(text: &str) -> bool {
+    IgnoredAny::deserialize(serde_yaml::Deserializer::from_str(text)).is_ok()
+}
+
+/// The names of a valid file's anchors or aliases. An `@` can stand wherever `sign` is text, and starts no token.
+fn real_names(text: &str, sign: char) -> Vec<&str> {
+    let signs = text
+        .match_indices(sign)
+        .map(|(at, _)| (&text[..at], &text[at + 1..]));
+    let real = signs.filter(|(before, after)| !is_yaml(&format!("{before}@{after}")));
+    real.filter_map(|(_, after)| {
+        after
+            .split(|c: char| !(c.is_ascii_alphanumeric() || "_-".contains(c)))
+            .next()
+    })
+    .collect()
+}
+
+#[test]
+fn yaml_anchors() {
+    let sample = |_: &mut Rng| {
+        "a: &a 1 # &a\nb: [\"&a #\", '&a', c &a, &b 2]\nc: |\n  &a\nd: e\n  &a\nf:\n  - *a\n  - *b\n".to_owned()
+    };
+    fuzz(5000, sample, |bytes| {
+        let text = String::from_utf8_lossy(bytes);
+        let outcome =
+            yaml::parse(&Locator::new("file", text.as_bytes()), &mut Vec::new()).map(drop);
+        let is_refused = outcome
+            .as_ref()
+            .is_err_and(|problem| problem.message.starts_with("the anchor"));
+        // The verdict on a file with another fault does not matter.
+        if is_yaml(&text) && (outcome.is_ok() || (is_refused && !text.contains(['!', '?']))) {
+            let anchors = real_names(&text, '&');
+            let is_repeated =
+                |name: &str| anchors.iter().filter(|anchor| **anchor == name).count() > 1;
+            assert_eq!(
+                is_refused,
+                real_names(&text, '*').into_iter().any(is_repeated)
+            );
+        }
+        outcome
     });
 }
 
@@ -166,8 +261,40 @@ fn dotenv() {
         }
         // The same lines as ours.
         let parsed = dotenv::parse("file", foreign, ["OURS"], &mut Vec::new()).map(drop);
-        parsed.inspect_err(|problem| assert!(!problem.to_string().contains("hunter2")))
+        parsed.inspect_err(|problem| assert!(!problem.full_message().contains("hunter2")))
     });
+}
+
+/// A peering's name, its remote VNet's name in lower case, and whether it allows forwarded traffic.
+type PeeringOutline = (String, String, bool);
+
+/// The peerings that a plain walk of a dump's lists and pages comes to.
+fn walk(value: &serde_json::Value, found: &mut BTreeSet<PeeringOutline>) {
+    fn key<'a>(object: &'a serde_json::Value, name: &str) -> Option<&'a serde_json::Value> {
+        let mut entries = object.as_object()?.iter();
+        entries
+            .find(|(key, _)| key.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value)
+    }
+    let name = |object| Some(key(object, "id")?.as_str()?.rsplit('/').next()?.to_owned());
+    let remote = key(value, "remoteVirtualNetwork").and_then(name);
+    let id = key(value, "id")
+        .and_then(|id| id.as_str())
+        .unwrap_or_default();
+    let is_peering = id.to_lowercase().contains("/virtualnetworkpeerings/");
+    if let Some((name, remote)) = name(value).zip(remote).filter(|_| is_peering) {
+        let forwards = key(value, "allowForwardedTraffic").is_some_and(|flag| *flag == true);
+        found.insert((name, remote.to_lowercase(), forwards));
+    }
+    let lists = ["value", "data", "virtualNetworkPeerings"].map(|list| key(value, list));
+    for inner in value
+        .as_array()
+        .into_iter()
+        .flatten()
+        .chain(lists.into_iter().flatten())
+    {
+        walk(inner, found);
+    }
 }
 
 #[test]
@@ -186,17 +313,40 @@ fn dumps() {
         |rng| forms[rng.usize(..forms.len())].clone(),
         |bytes| {
             let mut reader = DumpReader::default();
-            let outcome = reader
-                .add("file", bytes)
-                .and_then(|()| reader.finish().map(drop));
-            let plain = String::from_utf8_lossy(bytes).replace('\u{FEFF}', " ");
-            let mut documents =
-                serde_json::Deserializer::from_str(&plain).into_iter::<serde::de::IgnoredAny>();
-            assert!(
-                outcome.is_err() || documents.all(|document| document.is_ok()),
-                "it is not JSON"
-            );
-            outcome
+            let utf8 = text::to_utf8(bytes.to_vec());
+            reader.add("file", &utf8)?;
+            let deployed = reader.finish()?;
+            let peerings = deployed
+                .vnets
+                .values()
+                .flat_map(|vnet| vnet.peerings.values());
+            let ours = peerings.map(|peering| {
+                (
+                    peering.name().to_owned(),
+                    peering.remote.name.to_lowercase(),
+                    peering.is(side::FORWARDED),
+                )
+            });
+            // Between documents a byte-order mark is a space, and in a string it is a letter.
+            let (mut rest, mut theirs) = (str::from_utf8(&utf8).unwrap(), BTreeSet::new());
+            loop {
+                rest = rest.trim_start_matches([' ', '\t', '\r', '\n', '\u{FEFF}']);
+                let mut documents =
+                    serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+                let Some(document) = documents.next() else {
+                    break;
+                };
+                document.expect("it is not JSON");
+                let document;
+                (document, rest) = rest.split_at(documents.byte_offset());
+                // Only a reader that builds every value trips on a huge number or half a character.
+                let Ok(value) = serde_json::from_str(document) else {
+                    return Ok(());
+                };
+                walk(&value, &mut theirs);
+            }
+            assert_eq!(ours.collect::<BTreeSet<_>>(), theirs);
+            Ok(())
         },
     );
 }
