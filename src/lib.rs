@@ -32,5 +32,6 @@ pub mod read;
 pub mod render;
 pub mod resolve;
 pub mod settings;
+pub mod show;
 pub mod syntax;
 pub mod write;

@@ -4,7 +4,7 @@ use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 
 use super::{
     adopt::AdoptArgs, drift::DriftArgs, gate::CheckPlanArgs, graph::GraphArgs, hook::HookArgs,
-    lint::LintArgs, schema::SchemaKind,
+    lint::LintArgs, schema::SchemaKind, show::ShowArgs,
 };
 use crate::read::source::SourceMap;
 
@@ -85,6 +85,8 @@ pub struct Cli {
 pub enum Command {
     /// Check every unit under the folders, each alone and against each other
     Lint(LintArgs),
+    /// Print each network and its links, and where every value comes from
+    Show(ShowArgs),
     /// Write overrides and import blocks from what Azure has deployed
     Adopt(AdoptArgs),
     /// Compare the model with what Azure has deployed

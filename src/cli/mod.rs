@@ -10,6 +10,7 @@ mod lint;
 pub mod log;
 mod run;
 mod schema;
+mod show;
 
 pub use args::Cli;
 pub use run::run;

@@ -38,6 +38,7 @@ pub fn run(cli: Cli, environment: Environment) -> Result<Exit> {
     match cli.command {
         None => cli.hook.run(context),
         Some(Command::Lint(args)) => args.run(context),
+        Some(Command::Show(args)) => args.run(context),
         Some(Command::Adopt(args)) => args.run(context),
         Some(Command::Drift(args)) => args.run(context),
         Some(Command::CheckPlan(args)) => args.run(),

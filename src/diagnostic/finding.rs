@@ -74,6 +74,15 @@ impl Rule {
         }
     }
 
+    /// An error everywhere if it `stops_hook`, else in `lint` alone.
+    pub fn error_if(self, stops_hook: bool, diagnostic: Diagnostic) -> Finding {
+        if stops_hook {
+            self.error(diagnostic)
+        } else {
+            self.lint_error(diagnostic)
+        }
+    }
+
     pub fn warning(self, diagnostic: Diagnostic) -> Finding {
         Finding {
             diagnostic,

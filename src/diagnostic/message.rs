@@ -50,6 +50,18 @@ impl Diagnostic {
         self
     }
 
+    /// Says whose this is, if its place is outside that unit's `folder`, as in a source that many units share.
+    pub fn name_unit(&mut self, folder: &str) {
+        let is_inside =
+            |place: &Place| place.file.rsplit_once('/').map_or(".", |(own, _)| own) == folder;
+        if folder != "." && self.place.as_ref().is_some_and(|place| !is_inside(place)) {
+            self.notes.insert(
+                0,
+                Note::Detail(format!("in the unit `{}`", printable(folder))),
+            );
+        }
+    }
+
     /// [`Self::among`] for names that only a few diagnostics need.
     pub fn known<'a>(
         self,

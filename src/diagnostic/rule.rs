@@ -86,6 +86,12 @@ rules! {
     InvalidAddress "invalid-address" "A network's address space holds something that is no prefix"
         "An item of `address_space` is no IPv4 or IPv6 prefix, so it cannot be checked for overlaps."
         "Write it like `10.1.0.0/16`.",
+    SubnetPeering "subnet-peering" "A side's subnets and its kind of peering do not fit together"
+        "Azure ignores subnet names on a peering of whole VNets, and a peering of subnets needs the names of both VNets' subnets."
+        "Give `peer_complete_virtual_networks_enabled: false` and both lists of names together, or none of the three.",
+    UnusedGlob "unused-glob" "A glob in a hub's `spokes` matches no unit"
+        "The units that the glob was meant for get no link to the hub."
+        "Correct or remove the glob. It is relative to the config, `*` stops at `/`, and letter case counts.",
     StaleValue "stale-value" "A value under `networks` is not the one that the block computes"
         "The overrides state a value under `networks` that differs from what the network's block computes."
         "Remove the stated value, or correct it.",

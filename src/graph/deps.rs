@@ -13,11 +13,12 @@ use crate::{
 pub fn run(context: &Context) -> Result<Exit> {
     let unit = load::unit_here(context, None, &Request::default())?.unit;
     // Terragrunt asks on every command, and the hook gives the warnings; only one that spoils this answer is said.
-    let is_incomplete = unit.is_incomplete();
-    let findings = lint::outside_lint(unit.findings.clone());
-    if log::findings(findings.iter().filter(|finding| {
-        finding.is_error() || (is_incomplete && finding.rule == Rule::NotChecked)
-    })) {
+    let findings = lint::outside_lint([unit.findings.clone(), lint::not_checked([&unit])].concat());
+    if log::findings(
+        findings
+            .iter()
+            .filter(|finding| finding.is_error() || finding.rule == Rule::NotChecked),
+    ) {
         return Ok(Exit::Findings);
     }
     let folders: BTreeSet<String> = unit

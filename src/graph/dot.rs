@@ -2,8 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::picture::{Picture, Shape};
-use crate::diagnostic::printable;
+use super::{
+    kind::{LinkKind, Traits},
+    picture::{Picture, Shape},
+};
+use crate::{diagnostic::printable, settings::overrides::Manage};
 
 const PREAMBLE: &str = r##"digraph estate {
   graph [rankdir=LR, ranksep=2.5, nodesep=0.08, splines=polyline, newrank=true, fontname="Helvetica", fontsize=18]
@@ -26,11 +29,12 @@ pub fn draw(picture: &Picture<'_>) -> String {
                     r##", shape=box3d, style=filled, fillcolor="#0a3069", fontcolor=white, fontsize=14, height=0.9"##
                 }
                 Shape::Unmanaged => r##", style="rounded,filled,dashed", fillcolor="#fff8c5""##,
+                Shape::Outside => r##", shape=note, style=filled, fillcolor="#eaeef2""##,
                 Shape::Managed => "",
             };
             lines.push(format!(
                 r#"    n{id} [label="{}\n{}"{look}]"#,
-                text(node.title),
+                text(&node.title),
                 text(&node.caption)
             ));
         }
@@ -50,17 +54,47 @@ pub fn draw(picture: &Picture<'_>) -> String {
         } else {
             (edge.spoke, edge.hub)
         };
-        let look = if edge.gateway {
-            r##" [color="#cf222e", penwidth=2, tooltip="gateway"]"##
-        } else {
-            ""
-        };
-        lines.push(format!("  n{left}:e -> n{right}:w{look}"));
+        lines.push(format!(
+            "  n{left}:e -> n{right}:w{}",
+            edge_look(edge.traits)
+        ));
     }
-    lines.push(
-        r#"  graph [label="dark: hub     dashed: unmanaged network     red: gateway link", fontsize=12]"#.to_owned(),
-    );
+    let mut legend = "dark: hub     dashed: unmanaged network     red: gateway link".to_owned();
+    if picture
+        .edges
+        .iter()
+        .any(|edge| edge.traits.kind != LinkKind::Default || edge.traits.manage != Manage::Both)
+    {
+        legend += r"\nblue: included hub     green: direct link     dashed line: our side only     dotted line: not ours";
+    }
+    lines.push(format!(r#"  graph [label="{legend}", fontsize=12]"#));
     lines.join("\n") + "\n}\n"
+}
+
+fn edge_look(traits: Traits) -> String {
+    let colour = match traits.kind {
+        _ if traits.gateway => Some(r##"color="#cf222e", penwidth=2"##),
+        LinkKind::Included => Some(r##"color="#0969da""##),
+        LinkKind::Direct => Some(r##"color="#1a7f37""##),
+        LinkKind::Default => None,
+    };
+    let line = match traits.manage {
+        Manage::Both => None,
+        Manage::Spoke => Some("style=dashed"),
+        Manage::None => Some("style=dotted"),
+    };
+    // A link that crosses the picture must not pull its ends out of their columns.
+    let loose = (traits.kind != LinkKind::Default).then_some("constraint=false");
+    let parts: Vec<&str> = [colour, line, loose].into_iter().flatten().collect();
+    if parts.is_empty() {
+        String::new()
+    } else {
+        format!(
+            r#" [{}, tooltip="{}"]"#,
+            parts.join(", "),
+            traits.words().join(", ")
+        )
+    }
 }
 
 /// Graphviz reads both backslash escapes and HTML entities in a label.

@@ -2,31 +2,41 @@
 
 use serde::Serialize;
 
-use crate::render::{self, table::table};
+use super::kind::{LinkKind, Traits};
 use crate::{
     diagnostic::printable,
-    model::{Estate, Link, NetworkKind, Role},
+    model::{Estate, NetworkKind},
+    render::{self, table::table},
     resolve::order::Order,
+    settings::overrides::Manage,
 };
 
 #[derive(Serialize)]
 struct Graph<'a> {
     waves: Vec<Vec<String>>,
-    links: Vec<Row<'a>>,
+    links: Vec<ListedLink<'a>>,
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct ListedLink<'a> {
     unit: String,
     network: String,
     hub: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<LinkKind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    manage: Option<&'static str>,
 }
 
 pub fn json(estate: &Estate, order: &Order<'_>) -> String {
-    let links = estate.links().map(|link| Row {
+    let links = estate.links().map(|link| ListedLink {
         unit: estate.folder(link.unit()),
         network: link.network.to_string(),
         hub: &link.hub.name,
+        kind: Some(Traits::of(link).kind).filter(|kind| *kind != LinkKind::Default),
+        manage: Some(link.manage())
+            .filter(|manage| *manage != Manage::Both)
+            .map(Manage::name),
     });
     render::json(&Graph {
         waves: waves(estate, order),
@@ -41,13 +51,10 @@ pub fn text(estate: &Estate, order: &Order<'_>) -> String {
         lines.extend(wave.iter().map(|folder| format!("  {}", printable(folder))));
     }
     let rows = estate.links().map(|link| {
-        let notes = [
-            (link.network.kind == NetworkKind::Unmanaged, "unmanaged"),
-            (uses_gateway(link), "gateway"),
-        ];
-        let notes: Vec<&str> = notes
+        let unmanaged = (link.network.kind == NetworkKind::Unmanaged).then_some("unmanaged");
+        let notes: Vec<&str> = unmanaged
             .into_iter()
-            .filter_map(|(applies, note)| applies.then_some(note))
+            .chain(Traits::of(link).words())
             .collect();
         [
             estate.folder(link.unit()),
@@ -66,10 +73,4 @@ fn waves(estate: &Estate, order: &Order<'_>) -> Vec<Vec<String>> {
         folders
     });
     named.collect()
-}
-
-pub(super) fn uses_gateway(link: &Link) -> bool {
-    Role::BOTH
-        .into_iter()
-        .any(|role| link.remote_gateways(role).is_some())
 }

@@ -2,6 +2,7 @@
 
 pub mod deps;
 mod dot;
+mod kind;
 mod listing;
 mod mermaid;
 mod picture;

@@ -2,17 +2,23 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::model::{Estate, Hub, NetworkKind, VnetKey};
+use super::kind::Traits;
+use crate::model::{Directory, Estate, Hub, Network, NetworkKind, VnetKey};
+
+/// The group of the VNets whose region nothing tells.
+const ELSEWHERE: &str = "other VNets";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Shape {
     Hub,
     Managed,
     Unmanaged,
+    /// A VNet that only a link names.
+    Outside,
 }
 
-pub(super) struct Node<'a> {
-    pub title: &'a str,
+pub(super) struct Vertex {
+    pub title: String,
     /// Its unit, and whether it is unmanaged.
     pub caption: String,
     pub shape: Shape,
@@ -21,13 +27,13 @@ pub(super) struct Node<'a> {
 pub(super) struct Edge {
     pub spoke: usize,
     pub hub: usize,
-    pub gateway: bool,
+    pub traits: Traits,
 }
 
 /// Nodes are known by their index, so that no user's text is ever an ID.
 #[derive(Default)]
 pub struct Picture<'a> {
-    pub(super) nodes: Vec<Node<'a>>,
+    pub(super) nodes: Vec<Vertex>,
     pub(super) regions: BTreeMap<&'a str, Vec<usize>>,
     pub(super) edges: Vec<Edge>,
     by_key: HashMap<&'a VnetKey, usize>,
@@ -35,35 +41,40 @@ pub struct Picture<'a> {
 
 impl<'a> Picture<'a> {
     pub fn of(estate: &'a Estate) -> Self {
-        let mut picture = Self::default();
+        let (mut picture, directory) = (Self::default(), Directory::of(estate));
         for unit in &estate.units {
-            for network in &unit.networks {
-                let spoke = match (&network.hub, network.region.text()) {
-                    (Some(hub), _) => picture.hub(hub, estate),
-                    (None, Some(region)) => picture.node(&network.key, region, || {
-                        let (shape, note) = match network.kind {
-                            NetworkKind::Unmanaged => (Shape::Unmanaged, " (unmanaged)"),
-                            _ => (Shape::Managed, ""),
-                        };
-                        Node {
-                            title: network.label(),
-                            caption: estate.folder(&unit.dir) + note,
-                            shape,
-                        }
-                    }),
-                    (None, None) => continue,
-                };
+            for network in unit
+                .networks
+                .iter()
+                .filter(|network| network.count() != Some(0))
+            {
+                if network.hub.is_none() && network.region.known().is_none() {
+                    continue;
+                }
+                let spoke = picture.network(network, estate);
                 for link in unit
                     .pairs_of(network)
                     .iter()
                     .filter(|link| !link.is_excluded())
                 {
-                    let gateway = super::listing::uses_gateway(link);
-                    let hub = picture.hub(&link.hub, estate);
+                    let listed = || {
+                        estate
+                            .config
+                            .hubs_named(&link.hub.id.name)
+                            .iter()
+                            .find(|hub| hub.id == link.hub.id)
+                    };
+                    let hub = match (listed(), directory.network(&link.hub)) {
+                        (None, Some(network)) => picture.network(network, estate),
+                        (listed, _) => picture.hub(
+                            listed.filter(|_| !link.hub.in_table).unwrap_or(&link.hub),
+                            estate,
+                        ),
+                    };
                     picture.edges.push(Edge {
                         spoke,
                         hub,
-                        gateway,
+                        traits: Traits::of(link),
                     });
                 }
             }
@@ -71,24 +82,47 @@ impl<'a> Picture<'a> {
         picture
     }
 
-    fn hub(&mut self, hub: &'a Hub, estate: &Estate) -> usize {
-        self.node(&hub.key, hub.region.as_deref().unwrap_or("other"), || {
-            let caption = hub.unit.as_ref().map_or_else(
-                || hub.id.group.to_string(),
-                |unit| estate.config.folder(unit),
-            );
-            Node {
-                title: &hub.name,
-                caption,
-                shape: Shape::Hub,
+    fn network(&mut self, network: &'a Network, estate: &Estate) -> usize {
+        if let Some(hub) = &network.hub {
+            return self.hub(hub, estate);
+        }
+        self.node(&network.key, network.region.text(), || {
+            let (shape, note) = match network.kind {
+                NetworkKind::Unmanaged => (Shape::Unmanaged, " (unmanaged)"),
+                _ => (Shape::Managed, ""),
+            };
+            Vertex {
+                title: network.to_string(),
+                caption: estate.folder(&network.unit) + note,
+                shape,
             }
         })
     }
 
-    fn node(&mut self, key: &'a VnetKey, region: &'a str, new: impl FnOnce() -> Node<'a>) -> usize {
+    fn hub(&mut self, hub: &'a Hub, estate: &Estate) -> usize {
+        self.node(&hub.key, hub.region.as_deref(), || Vertex {
+            title: hub.id.name.to_string(),
+            caption: hub
+                .unit
+                .as_ref()
+                .map_or_else(|| hub.id.group.to_string(), |unit| estate.folder(unit)),
+            shape: if hub.in_table {
+                Shape::Hub
+            } else {
+                Shape::Outside
+            },
+        })
+    }
+
+    fn node(
+        &mut self,
+        key: &'a VnetKey,
+        region: Option<&'a str>,
+        new: impl FnOnce() -> Vertex,
+    ) -> usize {
         *self.by_key.entry(key).or_insert_with(|| {
             self.regions
-                .entry(region)
+                .entry(region.unwrap_or(ELSEWHERE))
                 .or_default()
                 .push(self.nodes.len());
             self.nodes.push(new());

@@ -35,6 +35,7 @@ pub fn run(context: &Context, options: &HookOptions) -> Result<Exit> {
         module_version: options.module_version.clone(),
         force: options.force,
         generates: true,
+        ..Request::default()
     };
     let loaded = load::unit_here(context, options.unit.as_deref(), &request)?;
     let LoadedUnit { unit, config, .. } = &loaded;
@@ -53,7 +54,9 @@ pub fn run(context: &Context, options: &HookOptions) -> Result<Exit> {
             .chain(&unit.lint_failures)
             .chain(&unit.warnings),
     );
-    let exit = Exit::Findings.when(log::findings(&lint::outside_lint(lint::unit(unit))));
+    let exit = Exit::Findings.when(log::findings(&lint::outside_lint(
+        [lint::unit(unit), lint::not_checked([unit])].concat(),
+    )));
     if options.dry_run {
         log::warnings(obstacles);
     } else {

@@ -5,7 +5,7 @@ mod rules;
 
 use std::path::PathBuf;
 
-pub use rules::{Escapes, cycles, estate, sorted, unit};
+pub use rules::{Unjudged, cycles, estate, not_checked, sorted, unit};
 
 use crate::{
     diagnostic::{Error, Exit, Finding, Result, log},
@@ -53,7 +53,7 @@ pub fn run(
     let paths = || formats::RepositoryPaths::new(context);
     write::stdout(&match format {
         LintFormat::Text => {
-            formats::text::report(&found, units, unreadable, &Escapes::count(loaded.units()))
+            formats::text::report(&found, units, unreadable, &Unjudged::count(loaded.units()))
         }
         LintFormat::Json => formats::json::report(&found, units),
         LintFormat::Github => formats::github::report(&found, &mut paths()),
@@ -93,6 +93,7 @@ pub fn check_model(loaded: &Loaded) -> Exit {
             .flat_map(|unit| &unit.findings)
             .chain(&loaded.ungenerated)
             .cloned()
+            .chain(not_checked(selected()))
             .collect(),
     );
     exit.and(Exit::Findings.when(log::findings(&findings)))

@@ -8,15 +8,16 @@ use foldhash::HashSet;
 
 use super::{
     Context,
-    configs::Configs,
+    loader::Loader,
     parallel::map_in_order,
-    visit::{Outcome, Visit},
+    visit::{FolderKind, Visit},
 };
 use crate::{
     diagnostic::{Error, Finding, Result},
     model::paths,
     model::{Dir, Estate, Unit},
-    read::{site::Site, terragrunt, walk::Walk},
+    read::{site::Site, walk::Walk},
+    resolve::Request,
 };
 
 /// The units under some folders.
@@ -56,11 +57,26 @@ impl Loaded {
 
 /// Loads every unit under `folders`, or under the current folder.
 pub fn estates(context: &Context, folders: &[PathBuf]) -> Result<Loaded> {
+    under(context, folders, &Request::default())
+}
+
+/// As [`estates`], but a unit is loaded even if it cannot be told whether or where one of its networks peers.
+pub fn estates_as_far_as_known(context: &Context, folders: &[PathBuf]) -> Result<Loaded> {
+    under(
+        context,
+        folders,
+        &Request {
+            as_far_as_known: true,
+            ..Request::default()
+        },
+    )
+}
+
+fn under(context: &Context, folders: &[PathBuf], request: &Request) -> Result<Loaded> {
     let roots = roots(context, folders)?;
     load(
-        context,
-        &Configs::new(context, &context.here.path),
-        roots.clone(),
+        &Loader::new(context, &context.here.path, request),
+        &roots,
         &roots,
     )
 }
@@ -68,19 +84,17 @@ pub fn estates(context: &Context, folders: &[PathBuf]) -> Result<Loaded> {
 /// Loads every unit under the current folder, and the rest of the estate that it lies in.
 pub fn surrounding_estates(context: &Context) -> Result<Loaded> {
     let roots = roots(context, &[])?;
-    let configs = Configs::new(context, &context.here.path);
+    let request = Request::default();
+    let loader = Loader::new(context, &context.here.path, &request);
     let here = &context.here;
-    let top = configs
+    let top = loader
+        .configs
         .at(&here.path, here)?
         .map(|config| config.dir.clone());
     let top =
         top.filter(|top| here.path.starts_with(&top.path) || here.real.starts_with(&top.real));
-    load(
-        context,
-        &configs,
-        roots.iter().cloned().chain(top).collect(),
-        &roots,
-    )
+    let walked: Vec<Dir> = roots.iter().cloned().chain(top).collect();
+    load(&loader, &walked, &roots)
 }
 
 fn roots(context: &Context, folders: &[PathBuf]) -> Result<Vec<Dir>> {
@@ -98,19 +112,13 @@ fn roots(context: &Context, folders: &[PathBuf]) -> Result<Vec<Dir>> {
     roots.collect()
 }
 
-fn load(
-    context: &Context,
-    configs: &Configs<'_>,
-    walked: Vec<Dir>,
-    roots: &[Dir],
-) -> Result<Loaded> {
-    let base = &context.here.path;
-    let terragrunt = terragrunt::Reader::new(&context.disk, &context.environment, base);
+fn load(loader: &Loader<'_>, walked: &[Dir], roots: &[Dir]) -> Result<Loaded> {
+    let (disk, base) = (&loader.context.disk, &loader.context.here.path);
     let visits = map_in_order(
-        Walk::new(&context.disk, walked, base),
+        Walk::new(disk, walked.to_vec(), base),
         |folder| match folder {
-            Ok(folder) => Visit::to(context, &Site::own(folder, base), configs, &terragrunt),
-            Err(unlisted) => Visit::new(&unlisted.dir, Outcome::Unreadable(unlisted.error)),
+            Ok(folder) => Visit::to(loader, &Site::own(folder, base)),
+            Err(unlisted) => Visit::new(&unlisted.dir, FolderKind::Unreadable(unlisted.error)),
         },
     );
     let sources: HashSet<PathBuf> = visits
@@ -132,17 +140,17 @@ fn load(
         .filter(|visit| !sources.contains(&visit.dir.real))
     {
         let selected = || loaded.is_selected(&visit.dir.path);
-        match &visit.outcome {
-            Outcome::NoUnit => {}
-            Outcome::BadConfig(error) => {
+        match &visit.kind {
+            FolderKind::NoUnit => {}
+            FolderKind::BadConfig(error) => {
                 bad_config = bad_config.or_else(|| selected().then(|| error.clone()))
             }
-            Outcome::Unit(..) | Outcome::Unreadable(_) => has_unit = has_unit || selected(),
+            FolderKind::Unit(..) | FolderKind::Unreadable(_) => has_unit = has_unit || selected(),
         }
         loaded.ungenerated.extend(visit.ungenerated);
-        match visit.outcome {
-            Outcome::NoUnit => {}
-            Outcome::Unit(config, unit) => {
+        match visit.kind {
+            FolderKind::NoUnit => {}
+            FolderKind::Unit(config, unit) => {
                 let estate = estates
                     .entry(config.file.clone())
                     .or_insert_with(|| Estate {
@@ -152,7 +160,7 @@ fn load(
                     });
                 estate.units.push(*unit);
             }
-            Outcome::Unreadable(error) | Outcome::BadConfig(error) => {
+            FolderKind::Unreadable(error) | FolderKind::BadConfig(error) => {
                 loaded.failures.push((visit.dir.path, error))
             }
         }
@@ -167,7 +175,12 @@ fn load(
         }));
     }
     loaded.estates.extend(estates.into_values());
+    let is_all_read = loaded.failures.is_empty() && loaded.ungenerated.is_empty();
     for estate in &mut loaded.estates {
+        estate.is_whole = is_all_read
+            && walked
+                .iter()
+                .any(|top| estate.config.dir.real.starts_with(&top.real));
         estate
             .units
             .sort_by(|a, b| a.dir.path.as_os_str().cmp(b.dir.path.as_os_str()));

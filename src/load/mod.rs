@@ -1,12 +1,14 @@
 //! The one loader: reads a unit, or every unit under some folders, and has it resolved.
 
+mod code;
 mod configs;
 mod context;
 mod estate;
+mod loader;
 mod parallel;
 mod unit;
 mod visit;
 
 pub use context::Context;
-pub use estate::{Loaded, estates, surrounding_estates};
+pub use estate::{Loaded, estates, estates_as_far_as_known, surrounding_estates};
 pub use unit::{LoadedUnit, unit_here};

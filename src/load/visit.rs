@@ -2,15 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Context, configs::Configs, unit::Scanned};
+use super::{code::UnitCode, loader::Loader, unit};
 use crate::{
     diagnostic::{Diagnostic, Error, Finding, Result, Rule},
     model::{Config, Dir, Unit},
-    read::{
-        site::Site,
-        terragrunt::{self, stack},
-    },
-    resolve::Request,
+    read::{MODULE_OVERRIDES, PEERING_OVERRIDES, site::Site, terragrunt::stack},
 };
 
 /// What a folder turned out to be. Whether it is another's source is known only when all have been visited.
@@ -20,10 +16,10 @@ pub struct Visit {
     pub sources: Vec<Dir>,
     /// Warnings for the parts of a stack that are yet to be generated.
     pub ungenerated: Vec<Finding>,
-    pub outcome: Outcome,
+    pub kind: FolderKind,
 }
 
-pub enum Outcome {
+pub enum FolderKind {
     NoUnit,
     Unit(Arc<Config>, Box<Unit>),
     Unreadable(Error),
@@ -31,36 +27,25 @@ pub enum Outcome {
 }
 
 impl Visit {
-    pub fn new(dir: &Dir, outcome: Outcome) -> Self {
+    pub fn new(dir: &Dir, kind: FolderKind) -> Self {
         Self {
             dir: dir.clone(),
             sources: Vec::new(),
             ungenerated: Vec::new(),
-            outcome,
+            kind,
         }
     }
 
-    pub fn to(
-        context: &Context,
-        site: &Site,
-        configs: &Configs<'_>,
-        terragrunt: &terragrunt::Reader<'_>,
-    ) -> Self {
-        let mut visit = Self::new(&site.unit.dir, Outcome::NoUnit);
-        visit.outcome = visit
-            .look(context, site, configs, terragrunt)
-            .unwrap_or_else(Outcome::Unreadable);
+    pub fn to(loader: &Loader<'_>, site: &Site) -> Self {
+        let mut visit = Self::new(&site.unit.dir, FolderKind::NoUnit);
+        visit.kind = visit
+            .look(loader, site)
+            .unwrap_or_else(FolderKind::Unreadable);
         visit
     }
 
-    fn look(
-        &mut self,
-        context: &Context,
-        site: &Site,
-        configs: &Configs<'_>,
-        terragrunt: &terragrunt::Reader<'_>,
-    ) -> Result<Outcome> {
-        let stack = stack::read(terragrunt, &site.unit)?;
+    fn look(&mut self, loader: &Loader<'_>, site: &Site) -> Result<FolderKind> {
+        let stack = stack::read(&site.unit)?;
         self.sources = stack.sources;
         self.ungenerated
             .extend(stack.ungenerated.iter().map(|label| {
@@ -73,23 +58,24 @@ impl Visit {
                         .help("run `terragrunt stack generate` first"),
                 )
             }));
-        let budget = crate::eval::Budget::default();
-        let terragrunt = terragrunt.read(&site.unit, &budget)?;
+        let terragrunt = loader.terragrunt.read(&site.unit)?;
         let source = terragrunt
             .as_ref()
-            .and_then(|terragrunt| Some(crate::read::unit::local_source(site, terragrunt)?.value));
+            .and_then(|terragrunt| terragrunt.local_source.clone());
         self.sources
             .extend(source.filter(|source| source.real != self.dir.real));
 
-        let scanned = Scanned::read(context, site, terragrunt.as_ref())?;
-        if !scanned.is_unit() {
-            return Ok(Outcome::NoUnit);
+        let code = UnitCode::read(loader, site, terragrunt.as_ref())?;
+        let has_overrides =
+            PEERING_OVERRIDES.is_in(&site.unit) || MODULE_OVERRIDES.is_in(&site.unit);
+        if !code.modules.has_markers() && !has_overrides {
+            return Ok(FolderKind::NoUnit);
         }
-        let config = match configs.of(&site.unit) {
+        let config = match loader.configs.of(&site.unit) {
             Ok(config) => config,
-            Err(error) => return Ok(Outcome::BadConfig(error)),
+            Err(error) => return Ok(FolderKind::BadConfig(error)),
         };
-        let unit = scanned.resolve(&config, &Request::default(), false)?;
-        Ok(Outcome::Unit(config, Box::new(unit)))
+        let unit = unit::resolved(loader, site, &code, &config)?;
+        Ok(FolderKind::Unit(config, Box::new(unit)))
     }
 }

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Assertion, Config, Dir, Link, Marker, Network, Pin, Provider, Target};
+use super::{Assertion, Config, Dir, Link, Marker, Network, NetworkKind, Pin, Provider, Target};
 use crate::{
     diagnostic::{Diagnostic, Finding, Located},
     settings::overrides::Overrides,
@@ -10,6 +10,8 @@ use crate::{
 #[derive(Debug)]
 pub struct Unit {
     pub dir: Arc<Dir>,
+    /// Its folder as it is shown.
+    pub shown: String,
     /// Sorted by address.
     pub networks: Vec<Arc<Network>>,
     /// Every link in the order of the networks, the excluded ones too.
@@ -67,7 +69,11 @@ impl Unit {
     /// Whether the unit may have links that the model lacks.
     pub fn is_incomplete(&self) -> bool {
         !self.unknown_labels.is_empty()
-            || (self.unread.is_some() && self.overrides.networks.is_empty())
+            || (self.unread.is_some()
+                && !self
+                    .networks
+                    .iter()
+                    .any(|network| network.kind == NetworkKind::Unread))
     }
 
     /// Each link that needs a VNet of another unit, with that unit.

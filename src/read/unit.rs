@@ -1,23 +1,13 @@
-//! One unit's inputs.
+//! One unit's dotfiles.
 
 use super::{
-    EnvFile, Folder, MODULE_OVERRIDES, PEERING_OVERRIDES,
-    dotfiles::Parsed,
-    site::Site,
-    terraform::{self, Terraform},
-    terragrunt::Terragrunt,
+    EnvFile, Folder, MODULE_OVERRIDES, PEERING_OVERRIDES, dotfiles::Parsed, site::Site, terraform,
 };
 use crate::{
-    diagnostic::{Diagnostic, Located, Place, Result},
-    model::{self, Dir, IMPORTS_FILE, Target},
+    diagnostic::{Diagnostic, Place, Result},
+    model::{self, IMPORTS_FILE, Target},
     settings::{module_overrides::ModuleOverrides, overrides::Overrides},
 };
-
-/// The code that a unit runs.
-pub struct Code {
-    pub terraform: Terraform,
-    source: Option<Folder>,
-}
 
 /// What a unit's dotfiles say.
 pub struct Dotfiles {
@@ -29,40 +19,10 @@ pub struct Dotfiles {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// The folder that a unit's `source` names, if it is a local one.
-pub fn local_source(site: &Site, terragrunt: &Terragrunt<'_>) -> Option<Located<Dir>> {
-    let text = terragrunt.source().ok()??;
-    let dir = super::source::local(&site.unit.disk, &text, &site.unit.dir.path)?;
-    Some(Located::new(dir, &text.place))
-}
-
-pub fn code(site: &Site, tofu: bool, terragrunt: Option<&Terragrunt<'_>>) -> Result<Code> {
-    let named = terragrunt.and_then(|terragrunt| local_source(site, terragrunt));
-    let named = named.as_ref().map(|dir| (&dir.value, &dir.place));
-    let source = match named {
-        Some((dir, _)) if dir.real == site.unit.dir.real => None,
-        Some((dir, _)) if dir.path.is_dir() => {
-            Some(Folder::list(&site.unit.disk, dir.clone(), &site.base)?)
-        }
-        // Terragrunt has made its copy, so it was told another source on its command line.
-        Some(_) if site.copy.is_some() => None,
-        Some((_, place)) => {
-            return Err(Diagnostic::new(place, "this `source` is not a folder")
-                .help("correct the path")
-                .into());
-        }
-        None => None,
-    };
-    Ok(Code {
-        terraform: terraform::read(site, tofu, source.as_ref())?,
-        source,
-    })
-}
-
 /// Reads the dotfiles; `.module_overrides.yml` only if genpeer is the tool that `pins` modules.
-pub fn dotfiles(site: &Site, code: &Code, pins: bool) -> Result<Dotfiles> {
+pub fn dotfiles(site: &Site, source: Option<&Folder>, pins: bool) -> Result<Dotfiles> {
     let (mut problems, mut warnings) = (Vec::new(), Vec::new());
-    let others: Vec<&Folder> = site.copy.iter().chain(&code.source).collect();
+    let others: Vec<&Folder> = site.copy.iter().chain(source).collect();
     let env = EnvFile::read(&site.unit, &mut warnings)?;
     let overrides = PEERING_OVERRIDES.read(&site.unit, &others, &mut problems)?;
     let modules = if pins {

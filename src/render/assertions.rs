@@ -73,7 +73,7 @@ fn same_values(
 
 /// The head of a `for` over a block's instances. Its variable is named `each` or `count`, so that the block's own
 /// expressions work in it unchanged.
-pub fn instances((repeat, source): &(Repeat, String)) -> Option<String> {
+fn instances((repeat, source): &(Repeat, String)) -> Option<String> {
     match repeat {
         Repeat::Once => None,
         Repeat::ForEach => Some(format!(
@@ -82,5 +82,16 @@ pub fn instances((repeat, source): &(Repeat, String)) -> Option<String> {
         Repeat::Count => Some(format!(
             "for count in [for index in range({source}) : {{ index = index }}]"
         )),
+    }
+}
+
+/// HCL for the value that `expression` has in the instance of a block that `key` picks.
+pub fn in_instance(repeat: &(Repeat, String), expression: &str, key: &str) -> String {
+    match instances(repeat) {
+        Some(instances) if repeat.0 == Repeat::Count => {
+            format!("[{instances} : ({expression})][{key}]")
+        }
+        Some(instances) => format!("{{ {instances} : each.key => ({expression}) }}[{key}]"),
+        None => expression.to_owned(),
     }
 }

@@ -1,9 +1,11 @@
-//! What a managed network takes from the block that its `bootstrap` names: its region, group and location.
+//! What a managed network takes from its `bootstrap`: its region, group and location.
 
-use super::{facts::Facts, network::Surroundings, values::Instance};
+use super::{facts::Facts, modules::Module, network::Surroundings, values::BlockInstance};
 use crate::{
-    diagnostic::Diagnostic,
-    model::{Bootstrap, Fact},
+    diagnostic::{Diagnostic, Located},
+    model::{Bootstrap, Fact, InstanceKey, Known, Origin, Repeat},
+    render::assertions,
+    settings::Value,
     syntax::hcl::Expr,
 };
 
@@ -14,69 +16,182 @@ pub fn bootstrap_label(expr: &Expr) -> Option<&str> {
         .filter(|label| !label.contains(['.', '[']))
 }
 
-fn argument(facts: &Facts<'_>, unit: &Surroundings<'_>, name: &str) -> Fact<String> {
-    let block = facts
-        .argument("bootstrap")
-        .and_then(|expr| unit.blocks.modules.get(bootstrap_label(expr)?));
-    block
-        .and_then(|module| module.block.get(name))
-        .map_or(Fact::Absent, |expr| {
-            facts.values.text(expr, &Instance::default())
-        })
+/// What a network's `bootstrap` argument is.
+pub enum BootstrapRef<'a> {
+    /// `module.LABEL`, or `module.LABEL[KEY]`.
+    Block {
+        label: Located<String>,
+        key: Option<Located<Expr>>,
+    },
+    /// Anything else, which has to be an object.
+    Object(&'a Located<Expr>),
 }
 
-pub fn placement(facts: &Facts<'_>, unit: &Surroundings<'_>) -> Bootstrap {
-    Bootstrap {
-        group: argument(facts, unit, "resource_group_name"),
-        location: argument(facts, unit, "location"),
-    }
-}
+/// An argument's value, with HCL that gives it where the network's own arguments are evaluated.
+type Argument = (Fact<String>, Option<String>);
 
-/// The region, with the HCL that gives it where it is evaluated.
-pub fn region(facts: &mut Facts<'_>, unit: &Surroundings<'_>) -> (Fact<String>, Option<String>) {
-    let Some(expr) = facts.argument("bootstrap") else {
-        return (Fact::Absent, None);
-    };
-    let unknown = || {
-        Fact::unknown(
-            "its `bootstrap` is no block that is labelled `bs_REGION` or sets `region`",
-            &expr.place,
+impl<'a> BootstrapRef<'a> {
+    pub fn of(facts: &Facts<'a>) -> Option<Self> {
+        let expr = facts.argument("bootstrap")?;
+        let plain = bootstrap_label(expr).map(|label| (label.to_owned(), None));
+        let block = plain.or_else(|| {
+            expr.module_instance()
+                .map(|(label, key)| (label, Some(Located::new(key, &expr.place))))
+        });
+        Some(
+            block.map_or(Self::Object(expr), |(label, key)| Self::Block {
+                label: Located::new(label, &expr.place),
+                key,
+            }),
         )
-    };
-    let Some(label) = bootstrap_label(expr) else {
-        return (unknown(), None);
-    };
-    let configured = |region: &str| unit.config.regions.contains_key(region);
-    let region = argument(facts, unit, "region");
-    let Some(named) = label
-        .strip_prefix("bs_")
-        .filter(|region| configured(region))
-    else {
-        return (
-            if matches!(region, Fact::Absent) {
-                unknown()
+    }
+
+    pub fn placement(&self, facts: &Facts<'_>, unit: &Surroundings<'_>) -> Bootstrap {
+        let [group, location] =
+            ["resource_group_name", "location"].map(|name| self.argument(name, facts, unit).0);
+        Bootstrap { group, location }
+    }
+
+    /// The region. A `bs_REGION` label beats the block's `region`.
+    pub fn region(&self, facts: &mut Facts<'_>, unit: &Surroundings<'_>) -> Argument {
+        let (region, hcl) = self.argument("region", facts, unit);
+        let Self::Block { label, key } = self else {
+            return (region, hcl);
+        };
+        let configured = |region: &str| unit.config.regions.contains_key(region);
+        let Some(named) = label
+            .strip_prefix("bs_")
+            .filter(|region| configured(region))
+        else {
+            let reason = || {
+                format!(
+                    "`{}` is not labelled `bs_REGION` for a region of `hubs`, and sets no `region`",
+                    label.value
+                )
+            };
+            return (
+                if matches!(region, Fact::Absent) {
+                    Fact::unknown(reason(), &label.place)
+                } else {
+                    region
+                },
+                hcl,
+            );
+        };
+        // Beside an instance of a block, a stated region counts whatever the label says.
+        let origin = if key.is_some() {
+            Origin::Evaluated(Vec::new())
+        } else {
+            Origin::Literal
+        };
+        if let Some(region) = region
+            .known()
+            .filter(|region| region.value != named && configured(region))
+        {
+            let problem = Diagnostic::new(
+                &region.place,
+                format!(
+                    "`{}` is named for region `{named}`, but sets `{}`",
+                    label.value, region.value
+                ),
+            )
+            .help(format_args!(
+                "`{}` peers by the label: make the label and `region` agree",
+                facts.address.label
+            ));
+            let is_written = key.is_none() && !region.is_inferred();
+            if is_written {
+                &mut facts.faults.failures
             } else {
-                region
-            },
+                &mut facts.faults.lint_failures
+            }
+            .push(problem);
+        }
+        (
+            Fact::Known(Known::new(named.to_owned(), &label.place, origin)),
             None,
-        );
-    };
-    if let Some(region) = region
-        .known()
-        .filter(|region| region.value != named && configured(region))
-    {
-        let problem = Diagnostic::new(
-            &region.place,
-            format!(
-                "`{label}` is named for region `{named}`, but sets `{}`",
-                region.value
-            ),
         )
-        .help(format_args!(
-            "`{}` could peer in either: make the label and `region` agree",
-            facts.address.label
-        ));
-        facts.faults.failures.push(problem);
     }
-    (Fact::literal(named.to_owned(), &expr.place), None)
+
+    fn argument(&self, name: &str, facts: &Facts<'_>, unit: &Surroundings<'_>) -> Argument {
+        let (label, key) = match self {
+            Self::Block { label, key } => (label, key),
+            Self::Object(expr) => {
+                let hcl = format!("({}).{name}", expr.source());
+                return (
+                    facts.values.text(
+                        &Located::new(Expr::parse(hcl.as_bytes()), &expr.place),
+                        facts.instance,
+                    ),
+                    Some(hcl),
+                );
+            }
+        };
+        let Some(module) = unit.blocks.modules.by_label.get(&label.value) else {
+            return (Fact::Absent, None);
+        };
+        if let Some(input) =
+            replaced_input(module, name, unit).filter(|_| name != "region" || key.is_some())
+        {
+            return match &input.value {
+                Value::Text(text) if name != "region" => {
+                    (Fact::literal(text.clone(), &input.place), None)
+                }
+                _ => (
+                    Fact::unknown("`.module_overrides.yml` replaces it", &input.place),
+                    None,
+                ),
+            };
+        }
+        let Some(expr) = module.block.get(name) else {
+            return (Fact::Absent, None);
+        };
+        let Some(key) = key else {
+            let value = facts.values.text(expr, &BlockInstance::default());
+            let hcl = value.is_inferred().then(|| expr.source().into_owned());
+            return (value, hcl);
+        };
+        let instances = facts.values.instances(&module.block);
+        let wanted = facts
+            .values
+            .text(key, facts.instance)
+            .convert(|key| match instances.repeat {
+                Repeat::Count => key
+                    .parse()
+                    .map(InstanceKey::Index)
+                    .map_err(|_| "its index is no number".to_owned()),
+                _ => Ok(InstanceKey::Text(key)),
+            });
+        let found = wanted.known().and_then(|key| {
+            instances
+                .each
+                .binary_search_by(|each| each.key.as_ref().cmp(&Some(key)))
+                .ok()
+        });
+        // Where the instance cannot be told, a value that is the same in all of them still can.
+        let unlisted = BlockInstance::default();
+        let mut value = facts.values.text(
+            expr,
+            found.map_or(&unlisted, |index| &instances.each[index]),
+        );
+        if let Fact::Known(known) = &mut value
+            && !known.is_inferred()
+        {
+            known.origin = Origin::Evaluated(Vec::new());
+        }
+        let repeat = (instances.repeat, instances.hcl.clone());
+        let hcl = assertions::in_instance(&repeat, &expr.source(), &key.source());
+        (value, (!expr.is_literal()).then_some(hcl))
+    }
+}
+
+/// What `.module_overrides.yml` puts in the place of a block's argument.
+fn replaced_input<'a>(
+    module: &Module,
+    name: &str,
+    unit: &Surroundings<'a>,
+) -> Option<&'a Located<Value>> {
+    let keys = [&module.block.label, &module.marker.as_ref()?.name];
+    keys.into_iter()
+        .find_map(|key| unit.dotfiles.modules.modules.get(key)?.inputs.0.get(name))
 }

@@ -6,7 +6,7 @@ use ipnet::IpNet;
 
 use super::{
     Faults,
-    values::{Instance, Values},
+    values::{BlockInstance, Values},
 };
 use crate::{
     azure,
@@ -22,9 +22,9 @@ pub struct Facts<'a> {
     pub place: &'a Place,
     /// `None` for a network whose block could not be read.
     pub block: Option<&'a Block>,
-    pub instance: &'a Instance,
+    pub instance: &'a BlockInstance,
     pub stated: &'a Stated,
-    pub values: &'a Values,
+    pub values: &'a Values<'a>,
     pub faults: &'a mut Faults,
 }
 

@@ -30,7 +30,7 @@ pub fn close_gaps(pairs: &mut [Link]) {
 /// Each generated block's label with its network's place. A label that is taken fails.
 pub fn labels<'a>(
     pairs: &'a [Link],
-    blocks: &Blocks,
+    blocks: &Blocks<'_>,
     faults: &mut Faults,
 ) -> BTreeMap<&'a str, &'a Place> {
     let mut firsts: BTreeMap<&str, &Link> = BTreeMap::new();
@@ -43,6 +43,7 @@ pub fn labels<'a>(
             // An old `peerings.tf` holds the very blocks that the new one replaces.
             if let Some(module) = blocks
                 .modules
+                .by_label
                 .get(label)
                 .filter(|module| module.target != Some(Target::Peerings))
             {

@@ -9,6 +9,7 @@ mod facts;
 mod identity;
 mod labels;
 mod links;
+mod modules;
 mod moves;
 mod network;
 pub mod order;
@@ -18,7 +19,8 @@ mod source;
 mod unit;
 mod values;
 
-pub use blocks::Blocks;
+use blocks::Blocks;
+pub use modules::Modules;
 pub use unit::{Request, UnitInput, unit};
 
 use crate::diagnostic::{Diagnostic, Finding};
@@ -34,4 +36,20 @@ struct Faults {
     lint_failures: Vec<Diagnostic>,
     findings: Vec<Finding>,
     warnings: Vec<Diagnostic>,
+}
+
+impl Faults {
+    fn all(&mut self) -> impl Iterator<Item = &mut Diagnostic> {
+        let lists = [
+            &mut self.failures,
+            &mut self.unstated,
+            &mut self.lint_failures,
+            &mut self.warnings,
+        ];
+        lists.into_iter().flatten().chain(
+            self.findings
+                .iter_mut()
+                .map(|finding| &mut finding.diagnostic),
+        )
+    }
 }

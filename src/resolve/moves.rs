@@ -3,15 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Blocks;
-use crate::model::{Address, Assertion, InstanceKey, Link, Move, NetworkKind, Target, link_label};
+use crate::model::{Address, Assertion, InstanceKey, Link, Move, NetworkKind, link_label};
 
 /// The `moved` blocks of the unit's own code.
-pub fn written(blocks: &Blocks) -> Vec<Move> {
-    let kept = blocks
-        .moves
-        .iter()
-        .filter(|(_, target)| *target != Some(Target::Peerings));
-    kept.filter_map(|(block, _)| {
+pub fn written(blocks: &Blocks<'_>) -> Vec<Move> {
+    let kept = blocks.moves.iter();
+    kept.filter_map(|block| {
         Some(Move {
             from: block.get("from")?.address()?,
             to: block.get("to")?.address()?,

@@ -1,20 +1,21 @@
 //! One network block: what each of its instances is, and whether and where it peers.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeSet, rc::Rc, sync::Arc};
 
 use super::{
-    Blocks, Faults, bootstrap,
+    Blocks, Faults,
+    bootstrap::BootstrapRef,
     facts::Facts,
     identity::{self, Written},
     providers,
-    values::{Instance, Instances, Values},
+    values::{BlockInstance, Instances, Values},
 };
 use crate::{
     azure::VnetId,
     diagnostic::{Diagnostic, Located, Place},
     model::{
-        Address, Bootstrap, Config, Dir, Fact, InstanceKey, Known, Network, NetworkKind, Origin,
-        Repeat, VnetKey,
+        Address, Config, Dir, Fact, InstanceKey, Known, Network, NetworkKind, Origin, Repeat,
+        VnetKey,
     },
     read::unit::Dotfiles,
     settings::{overrides::Stated, side::Setting},
@@ -25,15 +26,15 @@ use crate::{
 pub struct Surroundings<'a> {
     pub dir: &'a Arc<Dir>,
     pub config: &'a Config,
-    pub blocks: &'a Blocks,
+    pub blocks: &'a Blocks<'a>,
     pub dotfiles: &'a Dotfiles,
-    pub values: &'a Values,
+    pub values: &'a Values<'a>,
 }
 
 /// A network block with its instances.
 pub struct NetworkBlock {
     pub label: String,
-    pub instances: Instances,
+    pub instances: Rc<Instances>,
     /// One for each of [`Instances::each`].
     pub members: Vec<Member>,
 }
@@ -63,7 +64,7 @@ pub fn block(
     faults: &mut Faults,
 ) -> NetworkBlock {
     let instances = block.map_or_else(
-        || stated_instances(unit, label, place),
+        || Rc::new(stated_instances(unit, label, place)),
         |block| unit.values.instances(block),
     );
     let all_stated = &unit.dotfiles.overrides.content.networks;
@@ -118,14 +119,8 @@ fn stated_instances(unit: &Surroundings<'_>, label: &str, place: &Place) -> Inst
         Some(InstanceKey::Index(_)) => Repeat::Count,
         Some(InstanceKey::Text(_)) => Repeat::ForEach,
     };
-    let mut each: Vec<Instance> = keys
-        .into_iter()
-        .map(|key| Instance {
-            key: Some(key),
-            ..Instance::default()
-        })
-        .collect();
-    each.resize_with(each.len().max(1), Instance::default);
+    let mut each: Vec<BlockInstance> = keys.into_iter().map(BlockInstance::stated).collect();
+    each.resize_with(each.len().max(1), BlockInstance::default);
     Instances {
         repeat,
         hcl: String::new(),
@@ -157,7 +152,7 @@ fn member(
         .count
         .known()
         .is_some_and(|count| count.value == 0);
-    let (peers, region) = match unit
+    let (mut peers, mut region) = match unit
         .dotfiles
         .env
         .enabled
@@ -167,6 +162,26 @@ fn member(
         Some(switch) => (switched_off(facts, unit, kind, switch), Fact::Absent),
         None => peering(facts, unit, kind, is_empty, &mut relied_on),
     };
+    // The links of a block that OpenTofu leaves out would refer to a module that is null.
+    if let Some(disabled) = instances
+        .count
+        .known()
+        .filter(|_| is_empty && instances.repeat == Repeat::Once)
+        && peers
+            .known()
+            .map_or(peers.is_unknown(), |peers| peers.value)
+    {
+        (peers, region) = (
+            Fact::Known(Known::new(false, &disabled.place, disabled.origin.clone())),
+            Fact::Absent,
+        );
+        let hcl = format!("(tobool({}) == true)", instances.hcl);
+        relied_on = Vec::from_iter(disabled.is_inferred().then_some(Reliance {
+            subject: "`enabled`",
+            hcl,
+            value: Setting::Flag(false),
+        }));
+    }
     let mut network = Network {
         unit: unit.dir.clone(),
         address: facts.address.clone(),
@@ -192,11 +207,9 @@ fn member(
             // Few blocks set it, but one that could not be read may.
             NetworkKind::Unread => Fact::unknown("its block could not be read", facts.place),
         },
-        bootstrap: if kind == NetworkKind::Managed {
-            bootstrap::placement(facts, unit)
-        } else {
-            Bootstrap::default()
-        },
+        bootstrap: BootstrapRef::of(facts)
+            .map(|bootstrap| bootstrap.placement(facts, unit))
+            .unwrap_or_default(),
         is_built_here: kind == NetworkKind::Managed
             || facts
                 .flag("module_output")
@@ -209,7 +222,7 @@ fn member(
     identify(&mut network, &written, unit.config);
     let name = facts.argument("vnet_name").or(facts.argument("name"));
     let name = Reliance::on_text("the VNet's name", &network.name, || {
-        Some(name?.reference()?.to_owned())
+        Some(name?.source().into_owned())
     });
     Member {
         network: Arc::new(network),
@@ -312,7 +325,7 @@ fn peering(
         peers.known().filter(|peers| peers.is_inferred()),
         facts.argument("generate_peerings"),
     ) {
-        let hcl = format!("(tobool({}) == true)", expr.reference().unwrap_or_default());
+        let hcl = format!("(tobool({}) == true)", expr.source());
         relied_on.push(Reliance {
             subject: "`generate_peerings`",
             hcl,
@@ -327,12 +340,14 @@ fn peering(
     }
 
     let (own, hcl) = match kind {
-        NetworkKind::Managed => bootstrap::region(facts, unit),
+        NetworkKind::Managed => BootstrapRef::of(facts)
+            .map(|bootstrap| bootstrap.region(facts, unit))
+            .unwrap_or_default(),
         _ => (
             facts.text("peer_region"),
             facts
                 .argument("peer_region")
-                .map(|expr| expr.reference().unwrap_or_default().to_owned()),
+                .map(|expr| expr.source().into_owned()),
         ),
     };
     // A stated region beside a computed text that is no region, such as `uksouth`, translates it.

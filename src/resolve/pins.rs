@@ -40,7 +40,7 @@ pub struct Pinner<'a> {
     pub config: &'a Config,
     pub modules: &'a BTreeMap<String, Located<ModuleEntry>>,
     pub overrides: &'a ModuleOverrides,
-    pub blocks: &'a Blocks,
+    pub blocks: &'a Blocks<'a>,
     pub faults: &'a mut Faults,
 }
 
@@ -56,10 +56,11 @@ impl Pinner<'_> {
             && inputs.iter().all(BTreeMap::is_empty)
             && marked
                 .keys()
-                .all(|label| self.blocks.sourced.contains_key(*label));
+                .all(|label| self.blocks.modules.sourced.contains_key(*label));
         let pins = marked.iter().zip(inputs).map(|((&label, block), inputs)| {
             let by_hand = self
                 .blocks
+                .modules
                 .sourced
                 .get(label)
                 .is_some_and(|&only_target| stays || !only_target);
@@ -193,27 +194,31 @@ impl Pinner<'_> {
 
 /// The marker blocks that Terraform will see, once the generated files have replaced those of the same names.
 pub fn marked<'a>(
-    blocks: &'a Blocks,
+    blocks: &'a Blocks<'a>,
     links: &BTreeMap<&'a str, &'a Place>,
     peering: &'a Marker,
     (has_peerings, has_providers): (bool, bool),
 ) -> BTreeMap<&'a str, Marked<'a>> {
-    let networks = blocks.modules.values().filter(|module| module.is_network());
+    let networks = blocks
+        .modules
+        .of_interest()
+        .map(|(_, module)| module)
+        .filter(|module| module.is_network());
     let bootstraps: BTreeSet<&str> = networks
         .filter_map(|module| bootstrap_label(module.block.get("bootstrap")?))
         .collect();
     let kept = blocks
         .modules
-        .iter()
+        .of_interest()
         .filter(|(_, module)| match module.target {
             Some(Target::Peerings) => !has_peerings,
             Some(Target::Providers) => !has_providers,
             _ => true,
         });
     let written = kept.filter_map(|(label, module)| {
-        let is_bootstrap = bootstraps.contains(label.as_str());
+        let is_bootstrap = bootstraps.contains(label);
         Some((
-            &**label,
+            label,
             Marked {
                 marker: module.marker.as_ref()?,
                 place: &module.block.place,

@@ -7,7 +7,7 @@ use super::{
     blocks::ProviderBlock,
     facts::{Facts, Reading},
     network::Surroundings,
-    values::Instance,
+    values::BlockInstance,
 };
 use crate::{
     azure::{self, SubscriptionId},
@@ -93,7 +93,7 @@ fn declared_subscription(alias: Option<&str>, unit: &Surroundings<'_>) -> Fact<S
     else {
         return Fact::Absent;
     };
-    match unit.values.text(expr, &Instance::default()) {
+    match unit.values.text(expr, &BlockInstance::default()) {
         Fact::Known(id) if azure::is_guid(&id) => Fact::Known(Known {
             origin: Origin::Provider,
             ..id
@@ -106,9 +106,9 @@ fn declared_subscription(alias: Option<&str>, unit: &Surroundings<'_>) -> Fact<S
 
 /// The blocks that make up one provider configuration, overrides last.
 fn declared<'a>(
-    blocks: &'a Blocks,
+    blocks: &'a Blocks<'a>,
     alias: Option<&'a str>,
-) -> impl DoubleEndedIterator<Item = &'a ProviderBlock> {
+) -> impl DoubleEndedIterator<Item = &'a ProviderBlock<'a>> {
     let kept = blocks
         .providers
         .iter()
@@ -128,7 +128,7 @@ pub fn far_alias(subscription: &SubscriptionId, config: &Config) -> String {
 /// peering that used it; but not those that the unit declares itself.
 pub fn to_generate(
     config: &Config,
-    blocks: &Blocks,
+    blocks: &Blocks<'_>,
     pairs: &[Link],
     faults: &mut Faults,
 ) -> Vec<Arc<Provider>> {

@@ -8,10 +8,11 @@ use std::{
 };
 
 use super::{
-    Blocks, Faults,
+    Blocks, Faults, Modules,
     assertions::{self, Linked},
     entries, labels,
     links::Linker,
+    modules::Module,
     moves,
     network::{self, NetworkBlock, Surroundings},
     pins, providers,
@@ -19,8 +20,12 @@ use super::{
 };
 use crate::{
     diagnostic::{Diagnostic, Error, KnownNames, Result, Rule},
+    eval::{
+        Budget,
+        terraform::{Given, ModuleDefinitions, ModuleScope},
+    },
     model::{Address, Config, Dir, Fact, Marker, Network, NetworkKind, Unit, link_label},
-    read::unit::Dotfiles,
+    read::{terraform::TerraformFile, unit::Dotfiles},
 };
 
 /// What the command adds to a unit's inputs.
@@ -30,11 +35,21 @@ pub struct Request {
     pub force: bool,
     /// Whether files are to be generated, for which no link may stay unknown.
     pub generates: bool,
+    /// Whether to go on, with a warning, where it cannot be told if or where a network peers.
+    pub as_far_as_known: bool,
+    /// Arguments of Terraform, whose `-var` and `-var-file` count.
+    pub arguments: Vec<String>,
 }
 
 pub struct UnitInput<'a> {
     pub dir: Dir,
-    pub blocks: Blocks,
+    /// The folder as it is shown.
+    pub shown: String,
+    pub files: &'a [Arc<TerraformFile>],
+    pub modules: &'a Modules,
+    /// What a variable is given, by its name.
+    pub variables: &'a dyn Fn(&str) -> Option<Given>,
+    pub budget: &'a Budget,
     pub dotfiles: Dotfiles,
     /// Set if some of the code could not be read, so that networks may come from where this says.
     pub unread: Option<Diagnostic>,
@@ -45,13 +60,17 @@ pub struct UnitInput<'a> {
 pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<Unit> {
     let UnitInput {
         dir,
-        mut blocks,
+        shown,
+        files,
+        modules,
+        variables,
+        budget,
         mut dotfiles,
         unread,
         find_folder,
     } = input;
     let mut faults = Faults {
-        failures: std::mem::take(&mut blocks.problems),
+        failures: modules.problems.clone(),
         findings: dotfiles
             .problems
             .drain(..)
@@ -61,15 +80,19 @@ pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<
         ..Faults::default()
     };
     let dir = Arc::new(dir);
+    let blocks = Blocks::new(modules, files);
+    let definitions =
+        ModuleDefinitions::new(files.iter().map(|file| file.definitions.clone()).collect());
+    let values = Values::new(ModuleScope::new(&definitions, variables, budget));
     let unit = Surroundings {
         dir: &dir,
         config,
         blocks: &blocks,
         dotfiles: &dotfiles,
-        values: &Values,
+        values: &values,
     };
     let found = network_blocks(&unit, unread.is_some(), &mut faults);
-    let unknown_labels = check_names(&unit, &found, unread.is_some(), request, &mut faults);
+    let mut unknown_labels = check_names(&unit, &found, unread.is_some(), request, &mut faults);
     entries::check_written(&dotfiles.overrides.content, config, &mut faults);
 
     let (mut pairs, mut assertions) = (Vec::new(), Vec::new());
@@ -162,15 +185,26 @@ pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<
         });
     }
 
+    if request.as_far_as_known {
+        let undecided = networks
+            .iter()
+            .filter(|network| network.peers.is_unknown() || network.region.is_unknown());
+        unknown_labels.extend(undecided.map(ToString::to_string));
+        faults.warnings.append(&mut faults.unstated);
+    }
+    for diagnostic in faults.all() {
+        diagnostic.name_unit(&shown);
+    }
     if !dotfiles.overrides.incomplete {
         faults.failures.append(&mut faults.unstated);
     }
     Error::unless_empty(faults.failures)?;
     let written_moves = moves::written(&blocks);
-    let mut unit = Unit {
+    Ok(Unit {
         moves: moves::to_generate(&pairs, &written_moves, &assertions),
         written_moves,
         dir,
+        shown,
         networks,
         pairs,
         overrides: dotfiles.overrides.content,
@@ -178,27 +212,26 @@ pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<
         assertions,
         providers,
         pins,
-        holding_networks: blocks.holding_networks,
+        holding_networks: modules.holding_networks.clone(),
         unread,
         unknown_labels,
         findings: faults.findings,
         warnings: faults.warnings,
         lint_failures: faults.lint_failures,
-    };
-    if let Some(unread) = unit.unread.clone().filter(|_| unit.is_incomplete()) {
-        unit.findings.push(Rule::NotChecked.warning(unread));
-    }
-    Ok(unit)
+    })
 }
 
 /// The network blocks by label, and where code is `unread`, those that only `networks` tells of.
 fn network_blocks(unit: &Surroundings<'_>, unread: bool, faults: &mut Faults) -> Vec<NetworkBlock> {
     let mut found: BTreeMap<&str, NetworkBlock> = BTreeMap::new();
-    for (label, module) in &unit.blocks.modules {
+    for (label, module) in unit.blocks.modules.of_interest() {
         let kind = match module.marker.as_ref().map(|marker| &*marker.name) {
             Some(Marker::NETWORK) => NetworkKind::Managed,
             Some(Marker::UNMANAGED) => NetworkKind::Unmanaged,
-            _ => continue,
+            _ => {
+                check_switch(module, unit.values, faults);
+                continue;
+            }
         };
         found.insert(
             label,
@@ -231,6 +264,31 @@ fn network_blocks(unit: &Surroundings<'_>, unread: bool, faults: &mut Faults) ->
         });
     }
     found.into_values().collect()
+}
+
+/// A block that lost its marker while `generate_peerings` is an expression would lose its links without a word.
+fn check_switch(module: &Module, values: &Values<'_>, faults: &mut Faults) {
+    let Some(switch) = module.computed_switch() else {
+        return;
+    };
+    let instances = values.instances(&module.block);
+    let flags: Vec<Fact<bool>> = instances
+        .each
+        .iter()
+        .map(|instance| values.flag(switch, instance))
+        .collect();
+    if flags
+        .iter()
+        .any(|flag| flag.known().is_some_and(|on| on.value))
+    {
+        faults.lint_failures.push(module.vanishing_links());
+    } else if flags.iter().any(Fact::is_unknown) {
+        faults.warnings.push(
+            module
+                .vanishing_links()
+                .note("its `generate_peerings` could not be worked out, and may be true"),
+        );
+    }
 }
 
 /// Reports the names in the overrides that are no network, and returns those of which that cannot be told.

@@ -207,8 +207,10 @@ fn the_limit_warns_from_nine_tenths_and_counts_instances() {
         (10, json!("warning")),
         (11, json!("error")),
     ] {
-        let estate = unit(&managed("a", &format!("count = {count}")))
-            .with_config(|config| config["max_peerings_per_vnet"] = 10.into());
+        let estate = unit(
+            &managed("a", &format!("count = {count}")).replace("= \"a\"", "= \"a${count.index}\""),
+        )
+        .with_config(|config| config["max_peerings_per_vnet"] = 10.into());
         assert_eq!(
             estate.run("", &["lint", "--format", "json"]).json()["findings"][0]["severity"],
             expected
@@ -267,7 +269,7 @@ fn exactly_the_overlapping_spokes_are_named() {
 }
 
 #[test]
-fn the_summary_counts_the_networks_that_escaped() {
+fn the_summary_counts_the_networks_checked_in_part() {
     let estate = two(&spoke("a", "var.space"), &unmanaged("b", ""))
         .with("c/main.tf", spoke("c", "\"10.0.0.0/8\""));
     assert_snapshot!(estate.run("", &["lint"]).exits(0));

@@ -226,7 +226,7 @@ fn what_cannot_be_known_stops_the_run() {
         ),
         (
             "bootstrap is an expression",
-            orders_with("module.bs_uks", "module.bs_uks[0]"),
+            orders_with("module.bs_uks", "module.stack.bootstrap"),
         ),
         ("no bootstrap", orders_with("bootstrap = module.bs_uks", "")),
         (

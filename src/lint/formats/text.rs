@@ -1,9 +1,14 @@
 use crate::{
     diagnostic::{Finding, count},
-    lint::Escapes,
+    lint::Unjudged,
 };
 
-pub fn report(findings: &[Finding], units: usize, unreadable: usize, escapes: &Escapes) -> String {
+pub fn report(
+    findings: &[Finding],
+    units: usize,
+    unreadable: usize,
+    unjudged: &Unjudged,
+) -> String {
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
     let mut lines: Vec<String> = (findings.iter())
         .map(|finding| finding.for_stdout() + "\n")
@@ -20,14 +25,14 @@ pub fn report(findings: &[Finding], units: usize, unreadable: usize, escapes: &E
             count(unreadable, "folder")
         ));
     }
-    lines.push(format!(
-        "{} escaped a rule because a value was an expression.",
-        count(escapes.computed, "network")
-    ));
-    if escapes.no_address_space > 0 {
-        let networks = count(escapes.no_address_space, "network");
+    if unjudged.unknown_value > 0 {
+        let networks = count(unjudged.unknown_value, "network");
+        lines.push(format!("{networks} could be checked only in part, since a value is unknown; `genpeer show` says which."));
+    }
+    if unjudged.no_address_space > 0 {
+        let networks = count(unjudged.no_address_space, "network");
         lines.push(format!(
-            "{networks} escaped `address-overlap` for want of an `address_space` under `networks`."
+            "{networks} could not be checked for overlaps; state `address_space` under `networks`."
         ));
     }
     lines.join("\n") + "\n"

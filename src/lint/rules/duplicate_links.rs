@@ -5,8 +5,9 @@ use ipnet::IpNet;
 
 use super::{certain_links, described};
 use crate::{
+    azure::Name,
     diagnostic::{Diagnostic, Finding, Rule},
-    model::{Estate, Link, Role, VnetKey},
+    model::{Directory, Estate, Link, Role, VnetKey},
 };
 
 /// A way in which two links are known to join the same VNets. Looking links up by these spares comparing every pair.
@@ -31,14 +32,15 @@ enum Space<'a> {
     Is(Option<&'a [IpNet]>),
 }
 
-pub fn check(estate: &Estate) -> Vec<Finding> {
+pub fn check<'a>(estate: &'a Estate, directory: &Directory<'a>) -> Vec<Finding> {
     let links: Vec<&Link> = certain_links(estate).collect();
     let mut seen: HashMap<LookupKey<'_>, &Link> = HashMap::with_capacity(3 * links.len());
     let mut numbers = HashMap::default();
     let mut findings = Vec::new();
     for &link in &links {
-        let (sought, own) = lookup_keys(link, &mut numbers);
+        let (sought, own) = lookup_keys(link, directory, &mut numbers);
         if let Some(&first) = sought.iter().find_map(|key| seen.get(key)) {
+            let is_direct = !(first.hub.in_table && link.hub.in_table);
             let mutual = first.hub.key != link.hub.key;
             findings.push(
                 Rule::DuplicateLink.error(
@@ -47,7 +49,7 @@ pub fn check(estate: &Estate) -> Vec<Finding> {
                         format!("{} joins two VNets that are linked already", described(estate, link)),
                     )
                     .note(format!("the other link is {}, at {}", described(estate, first), first.place))
-                    .help(if mutual {
+                    .help(if is_direct { "one link makes both peerings: remove the entry of one, after `terragrunt state rm` if it is applied" } else if mutual {
                         "two hubs need one link: set `exclude: true` on one direction"
                     } else {
                         "set `exclude: true` on one; if these are two VNets, state each one's `subscription_id`"
@@ -65,16 +67,17 @@ pub fn check(estate: &Estate) -> Vec<Finding> {
 /// What an earlier duplicate of `link` would be filed under, and what to file `link` under.
 fn lookup_keys<'a>(
     link: &'a Link,
-    numbers: &mut HashMap<(String, String), usize>,
+    directory: &Directory<'a>,
+    numbers: &mut HashMap<(Name, Name), usize>,
 ) -> (Vec<LookupKey<'a>>, Vec<LookupKey<'a>>) {
-    let (hub, spoke) = (link.vnet_key(Role::Hub), link.vnet_key(Role::Spoke));
+    let (hub, spoke) = (directory.key(link, Role::Hub), &link.network.key);
     let pair = || LookupKey::Pair(hub.min(spoke), hub.max(spoke));
     let (mut sought, mut own) = (vec![pair()], vec![pair()]);
     let network = &link.network;
     if let (Some(group), Some(name)) = (network.group.text(), network.name.text()) {
         let next = numbers.len();
         let vnet = *numbers
-            .entry((group.to_lowercase(), name.to_lowercase()))
+            .entry((Name::new(group), Name::new(name)))
             .or_insert(next);
         let namesake = |subscription_known: bool, space| LookupKey::Namesake {
             hub,

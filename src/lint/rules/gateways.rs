@@ -1,76 +1,73 @@
 //! `gateway-conflict`.
 
-use foldhash::HashMap;
-
-use super::{certain_links, described, sides};
+use super::clash::Extent;
 use crate::{
-    diagnostic::{Diagnostic, Finding, Place, Rule},
-    model::{Estate, Link, Role, Unit, VnetKey},
+    diagnostic::{Diagnostic, Finding, Rule},
+    model::{Directory, Estate, Link, Role, Unit},
     settings::side,
 };
 
 pub fn in_unit(unit: &Unit) -> Vec<Finding> {
-    let mut findings = used_twice(unit.links(), |_, _| true, |link| link.to_string());
-    for link in unit.links() {
-        for role in Role::BOTH {
-            let transit = link
-                .written(role.other(), side::TRANSIT)
-                .filter(|transit| !transit.is_true());
-            if let (Some(used), Some(transit)) = (link.remote_gateways(role), transit) {
-                let (user, owner) = (link.vnet_label(role), link.vnet_label(role.other()));
-                findings.push(
-                    Rule::GatewayConflict.error(
-                        Diagnostic::new(
-                            &transit.place,
-                            format!(
-                                "`{owner}` forbids gateway transit, but `{user}` uses its gateway"
-                            ),
-                        )
-                        .help(format_args!(
-                            "remove this, or turn off `use_remote_gateways`, which is set at {used}"
-                        )),
-                    ),
-                );
-            }
-        }
+    let mut findings = used_twice(Extent::Unit(unit));
+    for link in unit.links().filter(|link| link.is_generated()) {
+        findings.extend(
+            Role::BOTH
+                .into_iter()
+                .filter_map(|role| without_transit(link, role)),
+        );
+        findings.extend(both_ways(link));
     }
     findings
 }
 
-pub fn across_units(estate: &Estate) -> Vec<Finding> {
-    used_twice(
-        certain_links(estate),
-        |a, b| a.unit() != b.unit(),
-        |link| described(estate, link),
+pub fn across_units<'a>(estate: &'a Estate, directory: &Directory<'a>) -> Vec<Finding> {
+    used_twice(Extent::Estate(estate, directory))
+}
+
+fn without_transit(link: &Link, role: Role) -> Option<Finding> {
+    let used = link.remote_gateways(role)?;
+    let transit = link
+        .written(role.other(), side::TRANSIT)
+        .filter(|transit| !transit.is_true())?;
+    let (user, owner) = (link.vnet_label(role), link.vnet_label(role.other()));
+    Some(
+        Rule::GatewayConflict.error(
+            Diagnostic::new(
+                &transit.place,
+                format!("`{owner}` forbids gateway transit, but `{user}` uses its gateway"),
+            )
+            .help(format_args!(
+                "remove this, or turn off `use_remote_gateways`, which is set at {used}"
+            )),
+        ),
     )
 }
 
-fn used_twice<'a>(
-    links: impl Iterator<Item = &'a Link>,
-    reported: impl Fn(&'a Link, &'a Link) -> bool,
-    describe: impl Fn(&'a Link) -> String,
-) -> Vec<Finding> {
-    let mut users: HashMap<&VnetKey, (&'a Link, &Place)> = HashMap::default();
-    let conflicts = sides(links).filter_map(|(link, role)| {
-        let place = link.remote_gateways(role)?;
-        let (first, first_place) = *users.entry(link.vnet_key(role)).or_insert((link, place));
-        (first != link && reported(first, link)).then(|| {
-            Rule::GatewayConflict.error(
-                Diagnostic::new(
-                    place,
-                    format!(
-                        "`{}` would use remote gateways on two peerings",
-                        link.vnet_label(role)
-                    ),
-                )
-                .note(format!("this one is for {}", describe(link)))
-                .note(format!(
-                    "the other is for {}, at {first_place}",
-                    describe(first)
-                ))
-                .help("Azure allows one: set `use_remote_gateways: false` on the other"),
-            )
-        })
+fn both_ways(link: &Link) -> Option<Finding> {
+    let (hub, spoke) = link
+        .remote_gateways(Role::Hub)
+        .zip(link.remote_gateways(Role::Spoke))?;
+    Some(Rule::GatewayConflict.lint_error(
+        Diagnostic::new(hub, format!("both sides of {link} would use the other's gateway"))
+            .note(format!("the spoke side is told to at {spoke}"))
+            .help("a VNet with a gateway of its own can use no other: set `use_remote_gateways: false` on that side"),
+    ))
+}
+
+fn used_twice(extent: Extent<'_, '_>) -> Vec<Finding> {
+    let clashes = extent.clashes(|link, role| Some(((), link.remote_gateways(role)?.clone())));
+    let findings = clashes.iter().map(|clash| {
+        let (first, second) = (clash.first.link, clash.second.link);
+        let cause = format!(
+            "`{}` would use remote gateways on two peerings",
+            second.vnet_label(clash.second.role)
+        );
+        let problem = extent
+            .explain(clash, &cause)
+            .help("Azure allows one: set `use_remote_gateways: false` on the other");
+        let between_instances =
+            first.network != second.network && first.network.label() == second.network.label();
+        Rule::GatewayConflict.error_if(!clash.is_inferred() && !between_instances, problem)
     });
-    conflicts.collect()
+    findings.collect()
 }

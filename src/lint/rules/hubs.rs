@@ -1,84 +1,132 @@
-//! `hub-limit` and `hub-unit`.
+//! `hub-limit`, `hub-unit` and `unused-glob`.
 
-use std::collections::BTreeMap;
-
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::described;
 use crate::{
     diagnostic::{Diagnostic, Finding, Rule},
-    model::{Estate, Hub, Link, Network, NetworkKind, VnetKey},
+    model::{Directory, Estate, Hub, Link, Network, Role, VnetKey},
 };
 
 const WARNING_PERCENT: usize = 90;
 
-pub fn limits(estate: &Estate) -> Vec<Finding> {
-    let mut counts: BTreeMap<&VnetKey, (&Hub, usize, &Link)> = BTreeMap::new();
-    for link in estate.links() {
-        let instances = link.network.count().unwrap_or(0);
-        for hub in [Some(&*link.hub), link.network.hub.as_deref()]
-            .into_iter()
-            .flatten()
-            .filter(|_| instances > 0)
-        {
-            let (_, count, last) = counts.entry(&hub.key).or_insert((hub, 0, link));
-            (*count, *last) = (count.saturating_add(instances), link);
+pub fn limits<'a>(estate: &'a Estate, directory: &Directory<'a>) -> Vec<Finding> {
+    let mut counts: HashMap<&VnetKey, (usize, &Link, &Hub)> = HashMap::default();
+    let counted = || {
+        estate
+            .links()
+            .filter_map(|link| Some((link, link.network.count().filter(|count| *count > 0)?)))
+    };
+    for (link, instances) in counted() {
+        let tally = counts
+            .entry(directory.key(link, Role::Hub))
+            .or_insert((0, link, &link.hub));
+        (tally.0, tally.1) = (tally.0.saturating_add(instances), link);
+    }
+    // A hub's own links count too.
+    for (link, _) in counted() {
+        if let Some(hub) = &link.network.hub {
+            counts.entry(&hub.key).or_insert((0, link, hub));
+        }
+        if let Some((count, ..)) = counts.get_mut(&link.network.key) {
+            *count = count.saturating_add(1);
         }
     }
     let limit = estate.config.max_peerings;
     let near = counts
         .into_values()
-        .filter(|(_, count, _)| count.saturating_mul(100) >= limit.saturating_mul(WARNING_PERCENT));
-    near.map(|(hub, count, last)| {
-        let problem =
-            Diagnostic::new(&hub.place, format!("`{}` has {count} links, and its limit is {limit}", hub.name))
-                .note(format!("the last is {}, at {}", described(estate, last), last.place))
-                .help("move spokes to another hub, or raise `max_peerings_per_vnet` if Azure allows this VNet more");
+        .filter(|(count, ..)| count.saturating_mul(100) >= limit.saturating_mul(WARNING_PERCENT));
+    let findings = near.map(|(count, last, hub)| {
+        let problem = Diagnostic::new(&hub.place, format!("`{}` has {count} links, and its limit is {limit}", hub.name))
+.note(format!("the last is {}, at {}", described(estate, last), last.place))
+            .help("move spokes to another hub, or raise `max_peerings_per_vnet` if Azure allows this VNet more");
         if count > limit { Rule::HubLimit.error(problem) } else { Rule::HubLimit.warning(problem) }
-    })
-    .collect()
+    });
+    findings.collect()
 }
 
-pub fn units(estate: &Estate) -> Vec<Finding> {
-    let managed = || {
-        let all = estate
+pub fn units<'a>(estate: &'a Estate, directory: &Directory<'a>) -> Vec<Finding> {
+    let builders = || {
+        estate
             .units
             .iter()
-            .flat_map(|unit| unit.networks.iter().map(move |network| (unit, network)));
-        all.filter(|(_, network)| network.kind == NetworkKind::Managed)
+            .flat_map(|unit| &unit.networks)
+            .filter(|network| network.is_built_here)
     };
-    let built: HashSet<&VnetKey> = managed()
-        .filter_map(|(_, network)| Some(&network.hub.as_ref()?.key))
+    let built: HashSet<&VnetKey> = builders()
+        .filter_map(|network| Some(&network.hub.as_ref()?.key))
         .collect();
-    // A namesake whose group is not known is the likely builder of a hub that has no other.
-    let likely = |network: &Network| {
-        estate
-            .config
-            .hubs()
-            .find(|hub| network.may_be(&hub.id) && !built.contains(&hub.key))
-    };
-    let findings = managed().filter_map(|(unit, network)| {
-        let hub = network.hub.as_ref().or_else(|| likely(network))?;
-        let mut entries = estate.config.hubs().filter(|entry| entry.key == hub.key);
-        let hub = entries.find(|entry| !entry.is_built_by(&unit.dir))?;
-        let named = hub.unit.as_ref().map_or("no `unit`".to_owned(), |dir| {
-            format!("`{}` as its `unit`", estate.config.folder(dir))
-        });
-        let folder = estate.folder(&unit.dir);
-        Some(
-            Rule::HubUnit.warning(
-                Diagnostic::new(
-                    &hub.place,
-                    format!(
-                        "`{folder}` builds the hub `{}`, which has {named}",
-                        hub.name
-                    ),
-                )
-                .note(format!("it is `{}`, at {}", network, network.place))
-                .help(format_args!(
-                    "set `\"unit\": \"{folder}\"`, so that its spokes wait for it"
-                )),
-            ),
+    let of_table = builders().filter_map(|network| {
+        let namesakes = estate.config.hubs_named(network.name.text()?);
+        // A namesake whose group is not known is the likely builder of a hub that has no other.
+        let likely = || {
+            namesakes
+                .iter()
+                .find(|hub| network.may_be(&hub.id) && !built.contains(&hub.key))
+        };
+        let hub = network.hub.as_ref().or_else(likely)?;
+        let entry = namesakes
+            .iter()
+            .find(|entry| entry.key == hub.key && !entry.is_built_by(&network.unit))?;
+        let remedy = format!(
+            "set `\"unit\": \"{}\"`, so that its spokes wait for it",
+            estate.folder(&network.unit)
+        );
+        Some(wrong_unit(estate, entry, network, &remedy))
+    });
+    let far = estate
+        .links()
+        .filter(|link| link.is_generated() && !link.hub.in_table && link.hub_builder.is_none());
+    let of_entries = far.filter_map(|link| {
+        let network = directory
+            .network(&link.hub)
+            .filter(|network| network.is_built_here && !link.hub.is_built_by(&network.unit))?;
+        let remedy = format!(
+            "set `unit: {}`, so that this link waits for it",
+            estate.folder(&network.unit)
+        );
+        Some(wrong_unit(estate, &link.hub, network, &remedy))
+    });
+    of_table.chain(of_entries).collect()
+}
+
+fn wrong_unit(estate: &Estate, hub: &Hub, builder: &Network, remedy: &str) -> Finding {
+    let named = hub.unit.as_ref().map_or("no `unit`".to_owned(), |dir| {
+        format!("`{}` as its `unit`", estate.folder(dir))
+    });
+    let kind = if hub.in_table { "hub" } else { "VNet of" };
+    let cause = format!(
+        "`{}` builds the {kind} `{}`, which has {named}",
+        estate.folder(&builder.unit),
+        hub.name
+    );
+    Rule::HubUnit.warning(
+        Diagnostic::new(&hub.place, cause)
+            .note(format!("it is `{builder}`, at {}", builder.place))
+            .help(remedy),
+    )
+}
+
+pub fn unused_globs(estate: &Estate) -> Vec<Finding> {
+    let config = &estate.config;
+    if !estate.is_whole || config.spokes.globs.is_empty() {
+        return Vec::new();
+    }
+    let used: HashSet<usize> = estate
+        .units
+        .iter()
+        .flat_map(|unit| config.globs_matching(&unit.dir))
+        .collect();
+    let unused = config
+        .spokes
+        .globs
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| !used.contains(index));
+    let findings = unused.map(|(_, glob)| {
+        Rule::UnusedGlob.warning(
+            Diagnostic::new(&glob.place, format!("`{}` matches no unit", glob.value))
+                .help("correct or remove it: it is relative to the config, `*` stops at `/`, and letter case counts"),
         )
     });
     findings.collect()

@@ -1,57 +1,72 @@
 //! The rules that judge a resolved model. Those that resolving itself needs, such as `unknown-hub`, are in `resolve`.
 
 mod addresses;
+mod clash;
 mod cycles;
 mod duplicate_links;
 mod gateways;
 mod hubs;
 mod names;
 mod overrides;
+mod subnets;
+mod unread;
 
 pub use cycles::cycles;
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
+pub use unread::not_checked;
 
 use crate::{
     diagnostic::Finding,
-    model::{Estate, Fact, Link, NetworkKind, Role, Unit},
+    model::{Directory, Estate, Link, Role, Unit},
     resolve::order::Order,
 };
 
-const UNIT_RULES: &[fn(&Unit) -> Vec<Finding>] =
-    &[names::in_unit, gateways::in_unit, overrides::dead];
+const UNIT_RULES: &[fn(&Unit) -> Vec<Finding>] = &[
+    names::in_unit,
+    gateways::in_unit,
+    subnets::check,
+    overrides::dead,
+];
 
-const ESTATE_RULES: &[fn(&Estate) -> Vec<Finding>] = &[
+type EstateRule = for<'a> fn(&'a Estate, &Directory<'a>) -> Vec<Finding>;
+
+const ESTATE_RULES: &[EstateRule] = &[
     names::across_units,
     gateways::across_units,
     duplicate_links::check,
     addresses::overlaps,
     hubs::limits,
     hubs::units,
-    |estate| cycles(estate, &Order::of(estate)),
+    |estate, _| hubs::unused_globs(estate),
+    |estate, _| not_checked(&estate.units),
+    |estate, _| cycles(estate, &Order::of(estate)),
 ];
 
 /// Every finding of the unit rules, sorted.
 pub fn unit(unit: &Unit) -> Vec<Finding> {
-    sorted(
-        unit.findings
-            .iter()
-            .cloned()
-            .chain(UNIT_RULES.iter().flat_map(|rule| rule(unit)))
-            .collect(),
-    )
+    let mut findings: Vec<Finding> = UNIT_RULES.iter().flat_map(|rule| rule(unit)).collect();
+    for finding in &mut findings {
+        finding.diagnostic.name_unit(&unit.shown);
+    }
+    findings.extend_from_slice(&unit.findings);
+    sorted(findings)
 }
 
 /// Every finding of the unit rules and the estate rules.
 pub fn estate(estate: &Estate) -> Vec<Finding> {
+    let directory = Directory::of(estate);
+    let across = ESTATE_RULES
+        .par_iter()
+        .flat_map_iter(|rule| rule(estate, &directory));
     estate
         .units
         .par_iter()
         .flat_map_iter(unit)
-        .chain(ESTATE_RULES.par_iter().flat_map_iter(|rule| rule(estate)))
+        .chain(across)
         .collect()
 }
 
-/// Sorts findings by place. Units that share a source find the same things in it, which are said once.
+/// Sorts findings by place. What several instances of a block find alike is said once.
 pub fn sorted(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_unstable();
     findings.dedup();
@@ -60,47 +75,46 @@ pub fn sorted(mut findings: Vec<Finding>) -> Vec<Finding> {
 
 /// How many linked networks some rule could not judge.
 #[derive(Default)]
-pub struct Escapes {
-    /// A value was an expression.
-    pub computed: usize,
-    /// Nothing gives the address space, as is usual for an unmanaged network.
+pub struct Unjudged {
+    /// A value could not be worked out.
+    pub unknown_value: usize,
+    /// Nothing gives the address space, as is usual for an unmanaged network that was not adopted.
     pub no_address_space: usize,
 }
 
-impl Escapes {
+impl Unjudged {
     pub fn count<'a>(units: impl Iterator<Item = &'a Unit>) -> Self {
-        let mut escapes = Self::default();
-        let linked = units.flat_map(|unit| {
-            unit.networks.iter().filter(|network| {
-                unit.pairs_of(network)
-                    .iter()
-                    .any(|link| !link.is_excluded())
-            })
-        });
-        for network in linked.filter(|network| network.kind != NetworkKind::Unread) {
-            let names = [
+        let mut unjudged = Self::default();
+        for (unit, network) in
+            units.flat_map(|unit| unit.networks.iter().map(move |network| (unit, network)))
+        {
+            let mut links = unit
+                .pairs_of(network)
+                .iter()
+                .filter(|link| !link.is_excluded())
+                .peekable();
+            if links.peek().is_none() {
+                continue;
+            }
+            let texts = [
                 &network.name,
                 &network.group,
                 &network.subscription,
                 &network.name_override,
             ];
-            if names.into_iter().any(Fact::is_unknown)
+            if texts.iter().any(|fact| fact.is_unknown())
                 || network.address_space.is_unknown()
-                || network.count().is_none()
+                || network.instances.is_unknown()
             {
-                escapes.computed += 1;
-            } else if network.address_space.known().is_none() {
-                escapes.no_address_space += 1;
+                unjudged.unknown_value += 1;
+            } else if network.address_space.known().is_none()
+                && !links.any(|link| addresses::adopted_space(link, Role::Spoke).is_some())
+            {
+                unjudged.no_address_space += 1;
             }
         }
-        escapes
+        unjudged
     }
-}
-
-/// The peerings that can clash with another on their VNet. A network that may not exist clashes only with itself.
-fn sides<'a>(links: impl Iterator<Item = &'a Link>) -> impl Iterator<Item = (&'a Link, Role)> {
-    let all = links.flat_map(|link| Role::BOTH.map(|role| (link, role)));
-    all.filter(|(link, role)| *role == Role::Spoke || link.network.is_certain())
 }
 
 /// The links whose VNets are sure to exist.

@@ -1,104 +1,192 @@
 //! `invalid-name` and `duplicate-name`.
 
-use std::collections::hash_map::Entry;
-
-use foldhash::{HashMap, HashMapExt};
-
-use super::{certain_links, described, sides};
+use super::clash::{Clash, Extent, Holder};
 use crate::{
-    azure::{Name, NameKind},
-    diagnostic::{Diagnostic, Finding, Place, Rule},
-    model::{Estate, Link, Repeat, Role, Unit, VnetKey},
+    azure::{self, Name, NameKind, VnetId},
+    diagnostic::{Diagnostic, Finding, Rule},
+    model::{Directory, Estate, Known, Link, Network, Repeat, Role, Unit},
+    render::yaml,
     settings::side,
 };
 
 pub fn in_unit(unit: &Unit) -> Vec<Finding> {
-    let mut findings = duplicates(unit.links(), |_, _| true, |link| link.to_string());
-    for link in unit.links() {
-        for role in Role::BOTH {
-            if let Some(name) = link
-                .name(role)
-                .filter(|name| !NameKind::Peering.allows(name))
-            {
-                let cause = format!(
-                    "Azure would refuse `{}` as the name of the {} side of {link}",
-                    *name,
-                    role.name()
-                );
-                let problem = Diagnostic::new(&name.place, cause).note(NameKind::Peering.rule());
-                findings.push(Rule::InvalidName.error(problem.help(remedy(link, role))));
+    let mut findings = duplicates(Extent::Unit(unit));
+    for network in &unit.networks {
+        let links: Vec<&Link> = unit
+            .pairs_of(network)
+            .iter()
+            .filter(|link| link.is_generated())
+            .collect();
+        if links.is_empty() {
+            continue;
+        }
+        // A VNet's name is part of the default names, which are not worth a word while it is wrong itself.
+        let bad_vnet = network
+            .name
+            .known()
+            .filter(|name| name.len() > 1 && !NameKind::Vnet.allows(name));
+        let mut spoils_a_peering = false;
+        for link in links {
+            for role in Role::BOTH.into_iter().filter(|role| link.manages(*role)) {
+                match link
+                    .name(role)
+                    .filter(|name| !NameKind::Peering.allows(name))
+                {
+                    Some(name) if bad_vnet.is_some_and(|vnet| vnet.place == name.place) => {
+                        spoils_a_peering = true
+                    }
+                    Some(name) => findings.push(invalid_peering(link, role, &name)),
+                    None => {}
+                }
             }
+            findings.extend(one_name_for_all(link));
         }
-        let several =
-            matches!(link.network.repeat, Repeat::ForEach) || link.network.count() > Some(1);
-        if let Some(name) = link.side(Role::Hub).get(side::NAME).filter(|_| several) {
-            let cause = format!(
-                "every instance of `{}` would get this name on `{}`",
-                link.network, link.hub.name
-            );
-            findings.push(
-                Rule::DuplicateName.error(
-                    Diagnostic::new(&name.place, cause)
-                        .help("remove `hub.name`, or give each VNet a block of its own"),
-                ),
-            );
-        }
+        findings.extend(bad_vnet.map(|name| {
+            let problem = invalid_part(network, "vnet_name", name, &NameKind::Vnet.rule());
+            Rule::InvalidName.error_if(spoils_a_peering && !name.is_inferred(), problem)
+        }));
+        let group = network
+            .group
+            .known()
+            .filter(|group| !NameKind::ResourceGroup.allows(group));
+        let group = group.map(|group| {
+            invalid_part(
+                network,
+                "resource_group_name",
+                group,
+                &NameKind::ResourceGroup.rule(),
+            )
+        });
+        let subscription = network
+            .subscription
+            .known()
+            .filter(|id| !azure::is_guid(id));
+        let subscription = subscription.map(|id| {
+            invalid_part(
+                network,
+                "subscription_id",
+                id,
+                "a subscription's ID is a GUID",
+            )
+        });
+        findings.extend(
+            group
+                .into_iter()
+                .chain(subscription)
+                .map(|problem| Rule::InvalidName.lint_error(problem)),
+        );
     }
     findings
 }
 
-pub fn across_units(estate: &Estate) -> Vec<Finding> {
-    duplicates(
-        certain_links(estate),
-        |a, b| a.unit() != b.unit(),
-        |link| described(estate, link),
+pub fn across_units<'a>(estate: &'a Estate, directory: &Directory<'a>) -> Vec<Finding> {
+    duplicates(Extent::Estate(estate, directory))
+}
+
+fn invalid_peering(link: &Link, role: Role, name: &Known<String>) -> Finding {
+    let cause = format!(
+        "Azure would refuse `{}` as the name of the {} side of {link}",
+        name.value,
+        role.name()
+    );
+    let problem = Diagnostic::new(&name.place, cause).note(NameKind::Peering.rule());
+    Rule::InvalidName.error_if(!name.is_inferred(), problem.help(remedy(link, role)))
+}
+
+fn invalid_part(
+    network: &Network,
+    argument: &str,
+    value: &Known<String>,
+    rule: &str,
+) -> Diagnostic {
+    let problem = Diagnostic::new(
+        &value.place,
+        format!("Azure would refuse the `{argument}` of `{network}`"),
     )
+    .note(rule);
+    match VnetId::parse(value) {
+        Some((id, _)) if argument == "vnet_name" => problem.help(format_args!(
+            "this is a whole ID: give only the name, `{}`",
+            id.name
+        )),
+        _ if value.to_lowercase().starts_with("/subscriptions/") => {
+            problem.help("this is a whole ID: give only that part of it")
+        }
+        _ => problem.help("correct it"),
+    }
 }
 
-/// Reports each name against the first that its VNet has, so that the output grows only as the input does.
-fn duplicates<'a>(
-    links: impl Iterator<Item = &'a Link>,
-    reported: impl Fn(&'a Link, &'a Link) -> bool,
-    describe: impl Fn(&'a Link) -> String,
-) -> Vec<Finding> {
-    let sides: Vec<_> = sides(links)
-        .filter_map(|(link, role)| Some((link, role, link.name(role)?)))
-        .collect();
-    let mut taken: HashMap<(&VnetKey, Name), (&'a Link, &Place)> =
-        HashMap::with_capacity(sides.len());
-    let mut findings = Vec::new();
-    for (link, role, name) in &sides {
-        match taken.entry((link.vnet_key(*role), Name::new(name))) {
-            Entry::Vacant(free) => drop(free.insert((link, &name.place))),
-            Entry::Occupied(first) if reported(first.get().0, *link) => {
-                let (first, first_place) = *first.get();
-                let cause = format!(
-                    "`{}` would have two peerings named `{}`",
-                    link.vnet_label(*role),
-                    name.value
-                );
-                findings.push(
-                    Rule::DuplicateName.error(
-                        Diagnostic::new(&name.place, cause)
-                            .note(format!("this one is for {}", describe(*link)))
-                            .note(format!(
-                                "the other is for {}, at {first_place}",
-                                describe(first)
-                            ))
-                            .help(remedy(*link, *role)),
-                    ),
-                );
-            }
-            Entry::Occupied(_) => {}
-        }
+/// Where a block's instances are not listed one by one, a clash among them cannot be found by comparing them.
+fn one_name_for_all(link: &Link) -> Option<Finding> {
+    let network = &link.network;
+    let several = network
+        .count()
+        .map_or(network.repeat == Repeat::ForEach, |count| count > 1);
+    let name = link
+        .side(Role::Hub)
+        .get(side::NAME)
+        .filter(|_| several && link.manages(Role::Hub))?;
+    let cause = format!(
+        "every instance of `{network}` would get this name on `{}`",
+        link.hub.name
+    );
+    let problem = Diagnostic::new(&name.place, cause)
+        .help("remove `hub.name`, or give each VNet a block of its own");
+    Some(Rule::DuplicateName.error_if(!network.instances.is_inferred(), problem))
+}
+
+fn duplicates(extent: Extent<'_, '_>) -> Vec<Finding> {
+    let clashes =
+        extent.clashes(|link, role| link.name(role).map(|name| (Name::new(&name), name.place)));
+    let findings = clashes.iter().filter_map(|clash| {
+        let Holder { link, role, .. } = clash.second;
+        let cause = format!(
+            "`{}` would have two peerings named `{}`",
+            link.vnet_label(role),
+            link.name(role)?.value
+        );
+        let problem = extent.explain(clash, &cause).help(remedy(link, role));
+        Some(Rule::DuplicateName.error_if(is_written(clash), problem))
+    });
+    findings.collect()
+}
+
+/// Whether literals and overrides alone show a clash.
+fn is_written(clash: &Clash<'_>) -> bool {
+    let both = |test: &dyn Fn(&Holder<'_>) -> bool| test(&clash.first) && test(&clash.second);
+    let is_given = |holder: &Holder<'_>| holder.link.side(holder.role).get(side::NAME).is_some();
+    // One name for several instances of `for_each` is wrong whatever its keys are.
+    if both(&|holder| {
+        is_given(holder)
+            && holder.role == Role::Hub
+            && holder.link.network.repeat == Repeat::ForEach
+    }) {
+        return true;
     }
-    findings
+    let one_network = clash.first.link.network == clash.second.link.network;
+    !clash.is_inferred()
+        && both(&|holder| {
+            let is_literal = holder
+                .link
+                .name(holder.role)
+                .is_some_and(|name| !name.is_inferred());
+            is_given(holder)
+                || (is_literal && (one_network || holder.link.network.address.key.is_none()))
+        })
 }
 
 fn remedy(link: &Link, role: Role) -> String {
+    let network = &link.network;
+    if network.address.key.is_some() {
+        return format!(
+            "set `{}.{}.name` under `{}` in the `vnets` of `.peering_overrides.yml`",
+            link.hub.name,
+            role.name(),
+            yaml::text(&network.to_string())
+        );
+    }
     format!(
-        "set `vnets.{}.{}.{}.name` in `.peering_overrides.yml`",
-        link.network,
+        "set `vnets.{network}.{}.{}.name` in `.peering_overrides.yml`",
         link.hub.name,
         role.name()
     )

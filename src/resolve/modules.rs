@@ -1,0 +1,205 @@
+//! A unit's module blocks, with its override files merged over them.
+
+use std::{
+    collections::{BTreeMap, btree_map::Entry},
+    sync::Arc,
+};
+
+use crate::{
+    diagnostic::{Diagnostic, Located},
+    model::{Marker, Target},
+    read::terraform::TerraformFile,
+    syntax::hcl::{self, Block, Expr},
+};
+
+pub struct Module {
+    pub block: Block,
+    pub marker: Option<Marker>,
+    /// Set if the block is in a file that genpeer would replace.
+    pub target: Option<Target>,
+}
+
+#[derive(Default)]
+pub struct Modules {
+    pub(super) by_label: BTreeMap<String, Module>,
+    /// The labels of those that have a marker or may have lost one. A large module has many more that matter little.
+    of_interest: Vec<String>,
+    /// The labels that override files give a real source, each with whether only `override.tf` does.
+    pub(super) sourced: BTreeMap<String, bool>,
+    /// Files that genpeer would replace, and on which a network depends.
+    pub(super) holding_networks: Vec<Located<Target>>,
+    pub(super) problems: Vec<Diagnostic>,
+}
+
+impl Module {
+    pub fn is_network(&self) -> bool {
+        self.marker.as_ref().is_some_and(Marker::is_network)
+    }
+
+    /// A `generate_peerings` that is an expression, in a block that is no network.
+    pub(super) fn computed_switch(&self) -> Option<&Located<Expr>> {
+        let switch = self
+            .block
+            .get("generate_peerings")
+            .filter(|_| !self.is_network() && !self.lost_marker())?;
+        switch.boolean().is_none().then_some(switch)
+    }
+
+    pub(super) fn vanishing_links(&self) -> Diagnostic {
+        let name = if self.block.get("peer_region").is_some() {
+            Marker::UNMANAGED
+        } else {
+            Marker::NETWORK
+        };
+        let cause = format!(
+            "`{}` has a network's arguments but not its marker, so its links would vanish",
+            self.block.label
+        );
+        let place = self
+            .block
+            .get("source")
+            .map_or(&self.block.place, |source| &source.place);
+        Diagnostic::new(place, cause).help(format_args!(
+            "write `source = \"git::https://{name}\"`; to pin a version, add `?ref=VERSION`"
+        ))
+    }
+
+    /// Whether the block has a network's arguments without its marker, so that its links would vanish.
+    fn lost_marker(&self) -> bool {
+        let has = |name: &str| self.block.get(name).is_some();
+        let peers = self
+            .block
+            .get("generate_peerings")
+            .and_then(|value| value.boolean())
+            == Some(true);
+        !self.is_network() && (peers || (has("peer_region") && has("vnet_name")))
+    }
+}
+
+impl Modules {
+    pub fn merge(files: &[Arc<TerraformFile>]) -> Self {
+        let mut modules = Self::default();
+        for file in in_order(files) {
+            for block in file.modules.iter().cloned() {
+                if file.is_override {
+                    modules.apply(block, file.target)
+                } else {
+                    modules.declare(block, file.target)
+                }
+            }
+        }
+        modules.check();
+        for (label, module) in &mut modules.by_label {
+            if module.marker.is_some() || module.lost_marker() || module.computed_switch().is_some()
+            {
+                modules.of_interest.push(label.clone());
+            }
+            let is_network = module.is_network();
+            // A source may hold credentials.
+            for (_, argument) in module
+                .block
+                .attributes
+                .iter_mut()
+                .filter(|(name, _)| is_network && *name != "source")
+            {
+                argument.place.allow_quoting();
+            }
+        }
+        modules
+    }
+
+    /// The blocks that have a marker or may have lost one, by label.
+    pub(super) fn of_interest(&self) -> impl Iterator<Item = (&str, &Module)> {
+        self.of_interest
+            .iter()
+            .filter_map(|label| Some((&**label, self.by_label.get(label)?)))
+    }
+
+    /// Whether any block has a marker, or may have lost one.
+    pub fn has_markers(&self) -> bool {
+        !self.of_interest.is_empty()
+    }
+
+    pub fn has_networks(&self) -> bool {
+        self.of_interest().any(|(_, module)| module.is_network())
+    }
+
+    fn declare(&mut self, block: Block, target: Option<Target>) {
+        let marker = block.text("source").and_then(Marker::parse);
+        let module = Module {
+            block,
+            marker,
+            target,
+        };
+        match self.by_label.entry(module.block.label.clone()) {
+            Entry::Vacant(free) => drop(free.insert(module)),
+            Entry::Occupied(first) if first.get().marker.is_some() || module.marker.is_some() => {
+                self.problems.push(
+                    Diagnostic::new(
+                        &module.block.place,
+                        format!("the module `{}` is declared twice", module.block.label),
+                    )
+                    .help(format_args!(
+                        "rename or remove this or the one at {}",
+                        first.get().block.place
+                    )),
+                )
+            }
+            Entry::Occupied(mut first) if module.lost_marker() => drop(first.insert(module)),
+            Entry::Occupied(_) => {}
+        }
+    }
+
+    fn apply(&mut self, block: Block, target: Option<Target>) {
+        let marker = block.text("source").and_then(Marker::parse);
+        if block.get("source").is_some() && marker.is_none() {
+            *self.sourced.entry(block.label.clone()).or_insert(true) &= target.is_some();
+        }
+        let Some(module) = self.by_label.get_mut(&block.label) else {
+            return;
+        };
+        module.marker = marker.or(module.marker.take());
+        for (name, value) in block
+            .attributes
+            .into_iter()
+            .filter(|(name, _)| *name != "source")
+        {
+            if module.is_network() || name == "region" {
+                self.holding_networks
+                    .extend(target.map(|target| Located::new(target, &value.place)));
+            }
+            module.block.set(name, value);
+        }
+        module.block.blocks.extend(block.blocks);
+    }
+
+    fn check(&mut self) {
+        for (label, module) in &self.by_label {
+            let place = &module.block.place;
+            if module.is_network() {
+                self.holding_networks
+                    .extend(module.target.map(|target| Located::new(target, place)));
+            }
+            if module.marker.is_some() && !hcl::is_identifier(label) {
+                self.problems.push(
+                    Diagnostic::new(place, format!("`{label}` cannot be a module's label"))
+                        .help("use letters, digits, `_` and `-`, and start with a letter or `_`"),
+                );
+            }
+            if module.lost_marker() {
+                self.problems.push(module.vanishing_links());
+            }
+        }
+    }
+}
+
+/// The files in the order in which they take effect: override files last.
+pub(super) fn in_order(files: &[Arc<TerraformFile>]) -> impl Iterator<Item = &TerraformFile> {
+    let of_kind = move |is_override| {
+        files
+            .iter()
+            .map(|file| &**file)
+            .filter(move |file| file.is_override == is_override)
+    };
+    of_kind(false).chain(of_kind(true))
+}
