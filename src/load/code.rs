@@ -1,120 +1,96 @@
 //! The Terraform code that a unit runs: its source's, its own, and what Terragrunt generates.
 
-use std::{
-    path::Path,
-    sync::{Arc, OnceLock},
-};
+use std::sync::Arc;
 
-use super::loader::Loader;
+use super::{generated::Generated, loader::Loader, source::UnitSource};
 use crate::{
-    diagnostic::{Diagnostic, Result},
-    model::Dir,
+    diagnostic::{Diagnostic, Error, Result},
     read::{
-        Disk, Folder, Memo, PEERING_OVERRIDES,
         site::Site,
-        terraform::{self, SharedFiles, Terraform, TerraformFile},
+        terraform::{self, Terraform},
         terragrunt::Terragrunt,
     },
     resolve::Modules,
 };
 
 pub struct UnitCode {
-    pub source: Option<Arc<SharedSource>>,
+    pub source: UnitSource,
     pub terraform: Terraform,
     pub modules: Arc<Modules>,
     /// Set if some of it could not be read.
     pub unread: Option<Diagnostic>,
-}
-
-pub struct SharedSource {
-    pub files: SharedFiles,
-    /// Its module blocks, with the names of the files that they were merged from.
-    modules: OnceLock<(Vec<String>, Arc<Modules>)>,
-}
-
-#[derive(Default)]
-pub struct SharedSources(Memo<Result<Arc<SharedSource>>>);
-
-impl SharedSources {
-    fn get(&self, disk: &Disk, dir: &Dir, base: &Path) -> Result<Arc<SharedSource>> {
-        self.0.get(&dir.path, || {
-            let files = SharedFiles::new(Folder::list(disk, dir.clone(), base)?);
-            Ok(Arc::new(SharedSource {
-                files,
-                modules: OnceLock::new(),
-            }))
-        })
-    }
-}
-
-impl SharedSource {
-    /// The merged module blocks of a unit's files, which are this source's own unless the unit adds or hides some.
-    fn modules(&self, files: &[Arc<TerraformFile>]) -> Option<Arc<Modules>> {
-        let with_modules = || files.iter().filter(|file| !file.modules.is_empty());
-        if !with_modules().all(|file| file.is_shared) {
-            return None;
-        }
-        let names = || with_modules().map(|file| &file.name);
-        let (merged_from, modules) = self
-            .modules
-            .get_or_init(|| (names().cloned().collect(), Arc::new(Modules::merge(files))));
-        names().eq(merged_from).then(|| modules.clone())
-    }
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl UnitCode {
-    pub fn read(loader: &Loader<'_>, site: &Site, terragrunt: Option<&Terragrunt>) -> Result<Self> {
-        let disk = &site.unit.disk;
-        let source = match terragrunt
-            .and_then(|terragrunt| Some((terragrunt.local_source.as_ref()?, &terragrunt.place)))
-        {
-            Some((dir, _)) if *dir == site.unit.dir => None,
-            Some((dir, _)) if disk.is_dir(&dir.path) => {
-                Some(loader.sources.get(disk, dir, &site.base)?)
-            }
-            Some((_, place)) if site.copy.is_none() => {
-                return Err(Diagnostic::new(place, "this `source` is not a folder")
-                    .help("correct the path")
-                    .into());
-            }
-            _ => None,
-        };
-        let environment = &loader.context.environment;
+    pub fn read(
+        loader: &Loader<'_>,
+        site: &Site,
+        terragrunt: Option<&Terragrunt<'_>>,
+        source: UnitSource,
+    ) -> Result<Self> {
+        // By the time of a hook Terragrunt has generated its files, in the copy or, before 1.0, in the unit itself.
+        let pending = terragrunt.filter(|_| site.copy.is_none() && !loader.in_hook);
+        let generated = pending.map(Generated::of).unwrap_or_default();
+        let tofu = loader.context.environment.reads_tofu_files();
         let terraform = terraform::read(
             site,
-            environment.reads_tofu_files(),
-            source.as_ref().map(|source| &source.files),
-            &[],
+            tofu,
+            source.shared().map(|shared| &shared.files),
+            &generated.code,
         )?;
         let shared = source
-            .as_ref()
-            .and_then(|source| source.modules(&terraform.files));
+            .shared()
+            .and_then(|shared| shared.modules(&terraform.files));
         let modules = shared.unwrap_or_else(|| Arc::new(Modules::merge(&terraform.files)));
-        let in_hook = environment.hook_command().is_some();
-        let unread = terragrunt.filter(|terragrunt| {
-            let has_overrides = PEERING_OVERRIDES.is_in(&site.unit);
-            let awaits_network =
-                terragrunt.may_add_code && !modules.has_networks() && has_overrides;
-            let unfinished = !in_hook
-                && (terragrunt.generates_network || awaits_network || !modules.has_markers());
-            site.copy.is_none()
-                && (terragrunt.has_other_source || unfinished)
-                && (modules.has_markers() || has_overrides || in_hook)
+
+        let mut of_source = if let UnitSource::Unread(problem) = &source {
+            Some(problem.clone())
+        } else {
+            None
+        };
+        let mut warnings = Vec::new();
+        if let Some((terragrunt, error)) =
+            pending.and_then(|terragrunt| Some((terragrunt, terragrunt.broken_include()?)))
+        {
+            // A missing file is reported at the `include`. A pipeline may write it, so a unit whose networks can be
+            // seen without it is still checked.
+            let is_at_include = |problem: &Diagnostic| {
+                problem
+                    .place
+                    .as_ref()
+                    .is_some_and(|place| place.file == terragrunt.place().file)
+            };
+            match error {
+                Error::Input(problems)
+                    if problems.iter().all(is_at_include) && modules.has_networks() =>
+                {
+                    warnings.clone_from(problems);
+                    of_source = of_source.filter(|_| terragrunt.written_source().is_some());
+                }
+                _ if loader.configs.has_one_for(&site.unit) => return Err(error.clone()),
+                _ => {}
+            }
+        }
+        let autoinclude = pending.and_then(Terragrunt::autoinclude).map(|place| {
+            Diagnostic::new(&place, format!("genpeer does not follow `{}`", place.file))
+                .help("pass the values through the stack's `values`")
         });
-        let unread = unread.map(|terragrunt| {
-            Diagnostic::new(
-                &terragrunt.place,
-                format!(
-                    "the code that {} brings in could not be read",
-                    terragrunt.place
-                ),
-            )
-        });
+        // Most generated code is a provider or a backend, so one that could hold anything is doubted only where the
+        // unit has no network without it.
+        let vague = generated
+            .may_hold_network
+            .filter(|_| !modules.has_networks());
+        let unread = autoinclude
+            .or(of_source)
+            .or(generated.holds_network)
+            .or(vague);
         Ok(Self {
             source,
             terraform,
             modules,
             unread,
+            warnings,
         })
     }
 }

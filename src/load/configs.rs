@@ -44,6 +44,11 @@ impl<'a> Configs<'a> {
         })
     }
 
+    /// Whether a folder lies in an estate, whatever state its config is in.
+    pub fn has_one_for(&self, folder: &Folder) -> bool {
+        !matches!(self.of(folder), Err(Error::NoConfig { .. }))
+    }
+
     /// The config that holds for `dir`. The search begins at `start`, and then where a symlinked `dir` really is.
     pub fn at(&self, start: &Path, dir: &Dir) -> Found {
         if let Some((path, given_as)) = &self.context.config {

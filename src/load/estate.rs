@@ -4,13 +4,13 @@ use std::{
     sync::Arc,
 };
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{
     Context,
     loader::Loader,
     parallel::map_in_order,
-    visit::{FolderKind, Visit},
+    visit::{FolderKind, Service, Visit},
 };
 use crate::{
     diagnostic::{Error, Finding, Result},
@@ -114,18 +114,25 @@ fn roots(context: &Context, folders: &[PathBuf]) -> Result<Vec<Dir>> {
 
 fn load(loader: &Loader<'_>, walked: &[Dir], roots: &[Dir]) -> Result<Loaded> {
     let (disk, base) = (&loader.context.disk, &loader.context.here.path);
-    let visits = map_in_order(
+    let mut visits = map_in_order(
         Walk::new(disk, walked.to_vec(), base),
         |folder| match folder {
             Ok(folder) => Visit::to(loader, &Site::own(folder, base)),
             Err(unlisted) => Visit::new(&unlisted.dir, FolderKind::Unreadable(unlisted.error)),
         },
     );
-    let sources: HashSet<PathBuf> = visits
-        .iter()
-        .flat_map(|visit| &visit.sources)
-        .map(|dir| dir.real.clone())
-        .collect();
+    let mut services: HashMap<PathBuf, HashSet<Service>> = HashMap::default();
+    for (folder, service) in visits
+        .iter_mut()
+        .flat_map(|visit| visit.served_by.drain(..))
+    {
+        services.entry(folder).or_default().insert(service);
+    }
+    visits.retain(|visit| {
+        !services
+            .get(&visit.dir.real)
+            .is_some_and(|own| visit.only_serves(|service| own.contains(&service)))
+    });
 
     let mut loaded = Loaded {
         estates: Vec::new(),
@@ -135,10 +142,7 @@ fn load(loader: &Loader<'_>, walked: &[Dir], roots: &[Dir]) -> Result<Loaded> {
     };
     let mut estates: BTreeMap<Arc<str>, Estate> = BTreeMap::new();
     let (mut has_unit, mut bad_config) = (false, None);
-    for visit in visits
-        .into_iter()
-        .filter(|visit| !sources.contains(&visit.dir.real))
-    {
+    for visit in visits {
         let selected = || loaded.is_selected(&visit.dir.path);
         match &visit.kind {
             FolderKind::NoUnit => {}

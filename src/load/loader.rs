@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use super::{Context, code::SharedSources, configs::Configs};
+use super::{Context, configs::Configs, source::SharedSources};
 use crate::{read::terragrunt, resolve::Request};
 
 /// What the units of one run share, so that no config, included file or source is read twice.
@@ -8,8 +8,9 @@ pub struct Loader<'a> {
     pub context: &'a Context,
     pub request: &'a Request,
     pub configs: Configs<'a>,
-    pub terragrunt: terragrunt::Reader,
+    pub terragrunt: terragrunt::Reader<'a>,
     pub sources: SharedSources,
+    pub in_hook: bool,
 }
 
 impl<'a> Loader<'a> {
@@ -19,8 +20,16 @@ impl<'a> Loader<'a> {
             context,
             request,
             configs: Configs::new(context, base),
-            terragrunt: terragrunt::Reader::default(),
+            terragrunt: terragrunt::Reader::new(&context.disk, &context.environment, base),
             sources: SharedSources::default(),
+            in_hook: false,
         }
+    }
+
+    /// For the one unit that the run stands in, whose hook the run may be.
+    pub fn for_unit_here(mut self) -> Self {
+        self.terragrunt = self.terragrunt.for_unit_here();
+        self.in_hook = self.context.environment.hook_command().is_some();
+        self
     }
 }

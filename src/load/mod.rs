@@ -4,8 +4,10 @@ mod code;
 mod configs;
 mod context;
 mod estate;
+mod generated;
 mod loader;
 mod parallel;
+mod source;
 mod unit;
 mod visit;
 

@@ -1,11 +1,16 @@
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
-use super::{Context, code::UnitCode, loader::Loader};
+use super::{Context, code::UnitCode, loader::Loader, source::UnitSource};
 use crate::{
     diagnostic::{Place, Result, printable},
-    eval::Budget,
+    eval::{
+        Budget, Failure,
+        terraform::{Given, GivenValue},
+    },
     model::{Config, Target, Unit, paths},
-    read::{self, site::Site, terraform::TerraformFile},
+    read::{
+        self, site::Site, terraform::TerraformFile, terragrunt::Terragrunt, variables::Variables,
+    },
     resolve::{self, Request, UnitInput},
 };
 
@@ -29,12 +34,22 @@ pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> 
         "the unit is {}",
         printable(&site.unit.dir.path.to_string_lossy())
     );
-    let loader = Loader::new(context, &site.base, request);
-    let config = loader.configs.of(&site.unit)?;
-    let terragrunt = loader.terragrunt.read(&site.unit)?;
-    let code = UnitCode::read(&loader, &site, terragrunt.as_ref())?;
-    let unit = resolved(&loader, &site, &code, &config)?;
-    let terraform = code.terraform;
+    let (unit, config, terraform) = {
+        let loader = Loader::new(context, &site.base, request).for_unit_here();
+        let config = loader.configs.of(&site.unit)?;
+        let budget = Budget::default();
+        let terragrunt = loader.terragrunt.read(&site.unit, &budget)?;
+        let terragrunt = terragrunt.as_ref();
+        let source = terragrunt
+            .map(|terragrunt| UnitSource::of(&loader, &site, terragrunt))
+            .transpose()?;
+        let code = UnitCode::read(&loader, &site, terragrunt, source.unwrap_or_default())?;
+        (
+            resolved(&loader, &site, (terragrunt, &budget), &code, &config)?,
+            config,
+            code.terraform,
+        )
+    };
     Ok(LoadedUnit {
         unit,
         config,
@@ -45,24 +60,42 @@ pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> 
     })
 }
 
-pub(super) fn resolved(
-    loader: &Loader<'_>,
-    site: &Site,
-    code: &UnitCode,
+pub(super) fn resolved<'a>(
+    loader: &'a Loader<'a>,
+    site: &'a Site,
+    (terragrunt, budget): (Option<&'a Terragrunt<'a>>, &'a Budget),
+    code: &'a UnitCode,
     config: &Config,
 ) -> Result<Unit> {
-    let source = code.source.as_ref().map(|source| &source.files.folder);
+    let variables = Variables::new(&loader.terragrunt, budget, site, terragrunt)
+        .with_source(Ok(code.source.folder()))
+        .with_arguments(&loader.request.arguments);
+    let given = |name: &str| match code.unread {
+        None => variables.get(name),
+        Some(_) => Some(Given {
+            value: GivenValue::Value(
+                Failure::unknown(format!("code that was not read may set `var.{name}`")).into(),
+            ),
+            origin: "code that was not read".to_owned(),
+        }),
+    };
+    let is_plain = matches!(code.source, UnitSource::Read { is_plain: true, .. });
     let disk = &site.unit.disk;
-    let input = UnitInput {
+    let mut input = UnitInput {
         dir: site.unit.dir.clone(),
         shown: paths::relative(&site.base, &site.unit.dir.path),
         files: &code.terraform.files,
         modules: &code.modules,
-        variables: &|_| None,
-        budget: &Budget::default(),
-        dotfiles: read::unit::dotfiles(site, source, config.modules.is_some())?,
+        variables: &given,
+        budget,
+        dotfiles: read::unit::dotfiles(
+            site,
+            (code.source.folder(), is_plain),
+            config.modules.is_some(),
+        )?,
         unread: code.unread.clone(),
         find_folder: &|path| Some(disk.named_dir(path)).filter(|dir| disk.is_dir(&dir.path)),
     };
+    input.dotfiles.warnings.extend_from_slice(&code.warnings);
     resolve::unit(input, config, loader.request)
 }

@@ -14,6 +14,8 @@ pub struct Marker {
 impl Marker {
     pub const NETWORK: &str = "NETWORK_MODULE";
     pub const UNMANAGED: &str = "NETWORK_UNMANAGED_MODULE";
+    /// What the sources of both kinds of network start with.
+    pub const NETWORK_START: &str = "git::https://NETWORK_";
     pub const PEERING: &str = "PEERING_MODULE";
     pub const BOOTSTRAP: &str = "BOOTSTRAP_MODULE";
 

@@ -75,6 +75,12 @@ pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<
             .problems
             .drain(..)
             .map(|problem| Rule::InvalidOverrides.error(problem))
+            .chain(
+                dotfiles
+                    .lint_problems
+                    .drain(..)
+                    .map(|problem| Rule::InvalidOverrides.lint_error(problem)),
+            )
             .collect(),
         warnings: std::mem::take(&mut dotfiles.warnings),
         ..Faults::default()

@@ -10,6 +10,7 @@ const TERRAGRUNT: &str = "include \"root\" {\n  path = find_in_parent_folders(\"
 /// A unit with a legacy name, and Terragrunt's copy of it in `copy`.
 fn copied_to(copy: &str) -> Estate {
     orders(LEGACY_NAME)
+        .with("hooks.hcl", "")
         .with("unit/terragrunt.hcl", TERRAGRUNT)
         .with(&format!("{copy}/terragrunt.hcl"), TERRAGRUNT)
         .with(&format!("{copy}/main.tf"), managed("orders", ""))

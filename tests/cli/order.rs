@@ -70,11 +70,12 @@ fn a_unit_does_not_wait_for_itself() {
 }
 
 #[test]
-fn a_unit_out_of_sight_waits_for_the_regions_that_it_states() {
+fn a_unit_whose_code_is_not_read_waits_for_the_regions_that_it_states() {
     let hidden = |overrides: &str| {
-        orders(overrides)
-            .with("unit/main.tf", "")
-            .with("unit/terragrunt.hcl", "")
+        orders(overrides).with("unit/main.tf", "").with(
+            "unit/terragrunt.hcl",
+            "terraform { source = \"git::https://example.com/spoke.git\" }",
+        )
     };
     assert_eq!(
         deps(hidden("networks: { orders: { region: ukw } }")),

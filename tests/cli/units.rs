@@ -131,20 +131,16 @@ fn a_stacks_source_is_no_unit_and_what_is_not_generated_is_not_checked() {
 }
 
 #[test]
-fn code_out_of_sight_is_said_to_be_unchecked() {
+fn code_that_cannot_be_read_is_said_to_be_unchecked() {
     let remote = source("\"git::https://example.com/spoke.git?ref=v1\"");
     let generated = format!(
-        "generate \"net\" {{\n contents = <<EOF\n{}EOF\n}}\n",
+        "generate \"net\" {{\n path = \"net.tf\"\n contents = <<EOF\n${{run_cmd(\"more\")}}\n{}EOF\n}}\n",
         managed("orders", "")
     );
     for (terragrunt, own) in [
         (remote.clone(), String::new()),
         (remote.clone(), managed("own", "")),
         (source("local.source"), String::new()),
-        (
-            "include \"all\" {\n path = \"../all.hcl\"\n}\n".into(),
-            String::new(),
-        ),
         (
             "include {\n path = local.all\n}\n".into(),
             "module \"bs\" { source = \"git::https://BOOTSTRAP_MODULE\" }\n".into(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    diagnostic::{Diagnostic, Finding, Rule, count},
+    diagnostic::{Diagnostic, Finding, Note, Rule, count},
     model::Unit,
 };
 
@@ -32,11 +32,12 @@ pub fn not_checked<'a>(units: impl IntoIterator<Item = &'a Unit>) -> Vec<Finding
         );
         let mut problem = unread.clone();
         if units != ["."] {
-            problem = problem.note(format!(
+            let note = format!(
                 "{} not checked: {}",
                 count(units.len(), "unit"),
                 named.join(", ")
-            ));
+            );
+            problem.notes.insert(0, Note::Detail(note));
         }
         Rule::NotChecked.warning(problem.help(
             "or state each network's `region`, `vnet_name` and `address_space` under `networks`",

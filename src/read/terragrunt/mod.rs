@@ -32,3 +32,7 @@ const CONFIG_NAMES: [&str; 2] = ["terragrunt.hcl.json", "terragrunt.hcl"];
 pub fn config_name(folder: &Folder) -> Option<&'static str> {
     CONFIG_NAMES.into_iter().find(|name| folder.has(name))
 }
+
+pub fn is_config_name(name: &std::ffi::OsStr) -> bool {
+    CONFIG_NAMES.iter().any(|known| name == *known)
+}
