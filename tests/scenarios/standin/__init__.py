@@ -1,0 +1,1 @@
+"""The parts of the stand-in for Azure that arm.py starts."""

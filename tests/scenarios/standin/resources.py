@@ -1,0 +1,159 @@
+"""What the stand-in holds, and how a write changes it."""
+
+import copy
+import ipaddress
+import uuid
+
+from standin.ids import GROUP, PEERING, VNET, ArmError, group_of, remote_of, same, type_of, vnet_of
+
+DEFAULTS = {
+    GROUP: {},
+    VNET: {
+        "addressSpace": {"addressPrefixes": []},
+        "subnets": [],
+        "enableDdosProtection": False,
+        "privateEndpointVNetPolicies": "Disabled",
+    },
+    PEERING: {
+        "allowVirtualNetworkAccess": True,
+        "allowForwardedTraffic": False,
+        "allowGatewayTransit": False,
+        "useRemoteGateways": False,
+        "doNotVerifyRemoteGateways": False,
+        "peerCompleteVnets": True,
+    },
+}
+
+
+class Estate:
+    """The resources. As in Azure, IDs match in any case and keep the case they were made with."""
+
+    def __init__(self):
+        self.resources = {}
+
+    def find(self, rid):
+        return self.resources.get(rid.lower())
+
+    def get(self, rid):
+        if not self.find(group_of(rid)):
+            name = rid.split("/")[4]
+            raise ArmError(404, "ResourceGroupNotFound", f"Resource group '{name}' could not be found.")
+        if not self.find(rid):
+            raise ArmError(404, "ResourceNotFound", f"The resource '{rid}' was not found.")
+        return self.find(rid)
+
+    def under(self, scope, kind):
+        return [
+            r for key, r in sorted(self.resources.items()) if r["type"] == kind and key.startswith(scope.lower() + "/")
+        ]
+
+    def prefixes(self, vnet_id):
+        vnet = self.find(vnet_id)
+        return list(vnet["properties"]["addressSpace"]["addressPrefixes"]) if vnet else []
+
+    def peering_between(self, local_id, remote_id):
+        return next((p for p in self.under(local_id, PEERING) if same(remote_of(p), remote_id)), None)
+
+    def reverse(self, peering):
+        return self.peering_between(remote_of(peering), vnet_of(peering["id"]))
+
+    def store(self, rid, body):
+        kind, old = type_of(rid), self.find(rid)
+        if old:
+            rid = old["id"]
+        properties = {**DEFAULTS[kind], **(body.get("properties") or {}), "provisioningState": "Succeeded"}
+        properties.pop("virtualNetworkPeerings", None)
+        resource = {"id": rid, "name": rid.split("/")[-1], "type": kind, "properties": copy.deepcopy(properties)}
+        if kind != GROUP:
+            resource["etag"] = f'W/"{uuid.uuid4()}"'
+            resource["properties"]["resourceGuid"] = str(uuid.uuid5(uuid.NAMESPACE_URL, rid.lower()))
+        if kind != PEERING:
+            resource.update(location=body.get("location", "westeurope"), tags=body.get("tags") or {})
+        self.resources[rid.lower()] = resource
+        return resource
+
+    def merge_seed(self, seed):
+        for item in seed["resources"]:
+            rid = item["id"]
+            if not self.find(group_of(rid)):
+                self.store(group_of(rid), {})
+            old = self.find(rid) or {"properties": {}}
+            self.store(rid, {**old, **item, "properties": {**old["properties"], **item.get("properties", {})}})
+        for peering in self.under("", PEERING):
+            properties = peering["properties"]
+            properties.setdefault("peeringState", "Connected" if self.reverse(peering) else "Initiated")
+            properties.setdefault("remoteAddressSpace", {"addressPrefixes": self.prefixes(remote_of(peering))})
+
+    def put(self, rid, body, sync):
+        kind = type_of(rid)
+        if kind == PEERING:
+            return self.put_peering(rid, body, sync)
+        if kind == VNET:
+            self.get(group_of(rid))
+        return self.store(rid, body)
+
+    def put_peering(self, rid, body, sync):
+        local, remote, old = self.get(vnet_of(rid))["id"], remote_of(body), self.find(rid)
+        twin, reverse = self.peering_between(local, remote), self.peering_between(remote, local)
+        if not self.find(remote):
+            raise ArmError(400, "InvalidResourceReference", f"Resource {remote} referenced by {rid} was not found.")
+        if old and not same(remote_of(old), remote):
+            raise ArmError(400, "ChangingRemoteVirtualNetworkNotAllowed", f"{rid} references {remote_of(old)}.")
+        if twin and twin is not old:
+            raise ArmError(
+                400,
+                "AnotherPeeringAlreadyReferencesRemoteVnet",
+                f"Peering {twin['id']} already references remote virtual network {remote}.",
+            )
+        if reverse and reverse["properties"]["peeringState"] == "Disconnected":
+            raise ArmError(
+                400,
+                "RemotePeeringIsDisconnected",
+                f"Remote peering {reverse['id']} is in Disconnected state. Update or re-create it.",
+            )
+        if any(
+            ipaddress.ip_network(a).overlaps(ipaddress.ip_network(b))
+            for a in self.prefixes(local)
+            for b in self.prefixes(remote)
+        ):
+            raise ArmError(400, "VnetAddressSpacesOverlap", f"{local} and {remote} have overlapping address spaces.")
+
+        peering = self.store(rid, body)
+        peering["properties"]["peeringState"] = "Connected" if reverse else "Initiated"
+        if reverse:
+            reverse["properties"]["peeringState"] = "Connected"
+        # A peering keeps its copy of the remote address space until it is synced.
+        peering["properties"]["remoteAddressSpace"] = (
+            old["properties"]["remoteAddressSpace"] if old and not sync else {"addressPrefixes": self.prefixes(remote)}
+        )
+        return peering
+
+    def delete(self, rid):
+        doomed = [r for key, r in self.resources.items() if (key + "/").startswith(rid.lower() + "/")]
+        for resource in doomed:
+            if resource["type"] == PEERING and self.reverse(resource):
+                self.reverse(resource)["properties"]["peeringState"] = "Disconnected"
+            del self.resources[resource["id"].lower()]
+        return bool(doomed)
+
+    def in_sync(self, peering):
+        if peering["properties"]["peerCompleteVnets"] is False:
+            return True  # A subnet peering holds subnet prefixes, which are not modelled.
+        cached = peering["properties"]["remoteAddressSpace"]["addressPrefixes"]
+        return sorted(cached) == sorted(self.prefixes(remote_of(peering)))
+
+    def render(self, resource):
+        """The resource as a GET returns it, with the properties Azure derives."""
+        properties = {k: v for k, v in resource["properties"].items() if v is not None}
+        if resource["type"] == VNET:
+            properties["virtualNetworkPeerings"] = [self.render(p) for p in self.under(resource["id"], PEERING)]
+        if resource["type"] == PEERING:
+            reverse = self.reverse(resource)
+            properties["remoteVirtualNetworkAddressSpace"] = properties["remoteAddressSpace"]
+            properties["peeringSyncLevel"] = {
+                (True, True): "FullyInSync",
+                (False, True): "LocalNotInSync",
+                (True, False): "RemoteNotInSync",
+                (False, False): "LocalAndRemoteNotInSync",
+            }[self.in_sync(resource), not reverse or self.in_sync(reverse)]
+        return {**resource, "properties": properties}
