@@ -21,5 +21,14 @@ resource "azurerm_subnet" "main" {
   resource_group_name  = azurerm_virtual_network.main.resource_group_name
   virtual_network_name = azurerm_virtual_network.main.name
   address_prefixes     = each.value.address_prefixes
-  service_endpoints    = each.value.service_endpoints
+
+  # This argument is all that ties the module to azurerm 4. Version 5 takes a block instead, and
+  # each version refuses the other's form, even when it is empty. For 5, change versions.tf and
+  # write this here; the module's inputs, outputs and addresses stay the same:
+  #
+  #   dynamic "service_endpoint" {
+  #     for_each = distinct(each.value.service_endpoints)
+  #     content { service = service_endpoint.value }
+  #   }
+  service_endpoints = each.value.service_endpoints
 }
