@@ -10,6 +10,7 @@ SUBSCRIPTION_ID = r"/subscriptions/[^/]+"
 GROUP_ID = SUBSCRIPTION_ID + r"/resourceGroups/[^/]+"
 VNET_ID = GROUP_ID + r"/providers/Microsoft\.Network/virtualNetworks/[^/]+"
 PEERING_ID = VNET_ID + r"/virtualNetworkPeerings/[^/]+"
+SUBNET_ID = VNET_ID + r"/subnets/[^/]+"
 ID_PATTERNS = {GROUP: GROUP_ID, VNET: VNET_ID, PEERING: PEERING_ID}
 
 

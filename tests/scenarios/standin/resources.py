@@ -1,9 +1,9 @@
 """What the stand-in holds, and how a write changes it."""
 
 import copy
-import ipaddress
 import uuid
 
+from standin import rules
 from standin.ids import GROUP, PEERING, VNET, ArmError, group_of, remote_of, same, type_of, vnet_of
 
 DEFAULTS = {
@@ -25,11 +25,28 @@ DEFAULTS = {
 }
 
 
+def complete_subnet(vnet_id: str, subnet: dict) -> dict:
+    """A subnet as Azure returns it. Unlike a peering, it is kept inside its VNet."""
+    defaults = {"privateEndpointNetworkPolicies": "Disabled", "privateLinkServiceNetworkPolicies": "Enabled"}
+    return {
+        "id": f"{vnet_id}/subnets/{subnet['name']}",
+        "name": subnet["name"],
+        "type": f"{VNET}/subnets",
+        "properties": {**defaults, "provisioningState": "Succeeded", **subnet.get("properties", {})},
+    }
+
+
 class Estate:
     """The resources. As in Azure, IDs match in any case and keep the case they were made with."""
 
     def __init__(self):
         self.resources = {}
+        self.set_delays({})
+
+    def set_delays(self, delays: dict) -> None:
+        """`busy` says how many more writes each VNet refuses, and `unlisted` which VNets the cached list lacks."""
+        self.busy = {rid.lower(): writes for rid, writes in delays.get("busy", {}).items()}
+        self.unlisted = {rid.lower() for rid in delays.get("unlisted", [])}
 
     def find(self, rid):
         return self.resources.get(rid.lower())
@@ -51,6 +68,21 @@ class Estate:
         vnet = self.find(vnet_id)
         return list(vnet["properties"]["addressSpace"]["addressPrefixes"]) if vnet else []
 
+    def subnets(self, vnet_id: str) -> list[dict]:
+        vnet = self.find(vnet_id)
+        return (vnet["properties"]["subnets"] or []) if vnet else []
+
+    def subnet(self, rid: str) -> dict | None:
+        return next((subnet for subnet in self.subnets(vnet_of(rid)) if same(subnet["id"], rid)), None)
+
+    def peered_prefixes(self, vnet_id: str, peering: dict, subnets_key: str) -> list[str]:
+        """What a peering exposes of one of its VNets: all of it, or the subnets that it lists under that key."""
+        if peering["properties"].get("peerCompleteVnets") is not False:
+            return self.prefixes(vnet_id)
+        names = {name.lower() for name in peering["properties"].get(subnets_key) or []}
+        peered = [subnet["properties"] for subnet in self.subnets(vnet_id) if subnet["name"].lower() in names]
+        return [prefix for subnet in peered for prefix in subnet.get("addressPrefixes") or [subnet["addressPrefix"]]]
+
     def peering_between(self, local_id, remote_id):
         return next((p for p in self.under(local_id, PEERING) if same(remote_of(p), remote_id)), None)
 
@@ -61,7 +93,9 @@ class Estate:
         kind, old = type_of(rid), self.find(rid)
         if old:
             rid = old["id"]
-        properties = {**DEFAULTS[kind], **(body.get("properties") or {}), "provisioningState": "Succeeded"}
+        properties = {**DEFAULTS[kind], "provisioningState": "Succeeded", **(body.get("properties") or {})}
+        if kind == VNET:
+            properties["subnets"] = [complete_subnet(rid, subnet) for subnet in properties["subnets"] or []]
         properties.pop("virtualNetworkPeerings", None)
         resource = {"id": rid, "name": rid.split("/")[-1], "type": kind, "properties": copy.deepcopy(properties)}
         if kind != GROUP:
@@ -73,12 +107,17 @@ class Estate:
         return resource
 
     def merge_seed(self, seed):
+        waiting = [p for p in self.under("", PEERING) if p["properties"]["peeringState"] == "Initiated"]
+        waiting = [peering for peering in waiting if not self.reverse(peering)]
         for item in seed["resources"]:
             rid = item["id"]
             if not self.find(group_of(rid)):
                 self.store(group_of(rid), {})
             old = self.find(rid) or {"properties": {}}
             self.store(rid, {**old, **item, "properties": {**old["properties"], **item.get("properties", {})}})
+        # A side that was waiting connects once its partner is made.
+        for peering in filter(self.reverse, waiting):
+            peering["properties"]["peeringState"] = "Connected"
         for peering in self.under("", PEERING):
             properties = peering["properties"]
             properties.setdefault("peeringState", "Connected" if self.reverse(peering) else "Initiated")
@@ -86,6 +125,7 @@ class Estate:
 
     def put(self, rid, body, sync):
         kind = type_of(rid)
+        body = {**body, "properties": {**(body.get("properties") or {}), "provisioningState": "Succeeded"}}
         if kind == PEERING:
             return self.put_peering(rid, body, sync)
         if kind == VNET:
@@ -94,30 +134,9 @@ class Estate:
 
     def put_peering(self, rid, body, sync):
         local, remote, old = self.get(vnet_of(rid))["id"], remote_of(body), self.find(rid)
-        twin, reverse = self.peering_between(local, remote), self.peering_between(remote, local)
-        if not self.find(remote):
-            raise ArmError(400, "InvalidResourceReference", f"Resource {remote} referenced by {rid} was not found.")
-        if old and not same(remote_of(old), remote):
-            raise ArmError(400, "ChangingRemoteVirtualNetworkNotAllowed", f"{rid} references {remote_of(old)}.")
-        if twin and twin is not old:
-            raise ArmError(
-                400,
-                "AnotherPeeringAlreadyReferencesRemoteVnet",
-                f"Peering {twin['id']} already references remote virtual network {remote}.",
-            )
-        if reverse and reverse["properties"]["peeringState"] == "Disconnected":
-            raise ArmError(
-                400,
-                "RemotePeeringIsDisconnected",
-                f"Remote peering {reverse['id']} is in Disconnected state. Update or re-create it.",
-            )
-        if any(
-            ipaddress.ip_network(a).overlaps(ipaddress.ip_network(b))
-            for a in self.prefixes(local)
-            for b in self.prefixes(remote)
-        ):
-            raise ArmError(400, "VnetAddressSpacesOverlap", f"{local} and {remote} have overlapping address spaces.")
+        rules.check_peering(self, rid, body)
 
+        reverse = self.peering_between(remote, local)
         peering = self.store(rid, body)
         peering["properties"]["peeringState"] = "Connected" if reverse else "Initiated"
         if reverse:
@@ -127,6 +146,18 @@ class Estate:
             old["properties"]["remoteAddressSpace"] if old and not sync else {"addressPrefixes": self.prefixes(remote)}
         )
         return peering
+
+    def put_subnet(self, rid: str, body: dict) -> dict:
+        vnet = self.get(vnet_of(rid))
+        self.delete_subnet(rid)
+        vnet["properties"]["subnets"].append(complete_subnet(vnet["id"], {**body, "name": rid.split("/")[-1]}))
+        return self.subnet(rid)
+
+    def delete_subnet(self, rid: str) -> bool:
+        subnet = self.subnet(rid)
+        if subnet:
+            self.subnets(vnet_of(rid)).remove(subnet)
+        return bool(subnet)
 
     def delete(self, rid):
         doomed = [r for key, r in self.resources.items() if (key + "/").startswith(rid.lower() + "/")]
@@ -138,7 +169,7 @@ class Estate:
 
     def in_sync(self, peering):
         if peering["properties"]["peerCompleteVnets"] is False:
-            return True  # A subnet peering holds subnet prefixes, which are not modelled.
+            return True  # A subnet peering holds subnet prefixes, whose sync is not modelled.
         cached = peering["properties"]["remoteAddressSpace"]["addressPrefixes"]
         return sorted(cached) == sorted(self.prefixes(remote_of(peering)))
 

@@ -7,7 +7,7 @@ import time
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from standin.ids import GROUP_ID, PEERING, PEERING_ID, SUBSCRIPTION_ID, VNET, VNET_ID, ArmError, same
+from standin.ids import GROUP_ID, PEERING, PEERING_ID, SUBNET_ID, SUBSCRIPTION_ID, VNET, VNET_ID, ArmError, same
 
 TENANT = "00000000-0000-0000-0000-00000000aaaa"
 CLIENT = "00000000-0000-0000-0000-00000000bbbb"
@@ -100,6 +100,21 @@ class Handler(BaseHTTPRequestHandler):
     def delete_resource(self, rid):
         return (202, None, self.operation()) if self.estate.delete(rid) else (204, None)
 
+    @route("GET", f"({SUBNET_ID})")
+    def get_subnet(self, rid: str) -> tuple:
+        if subnet := self.estate.subnet(rid):
+            return 200, subnet
+        raise ArmError(404, "NotFound", f"Resource {rid} not found.")
+
+    @route("PUT", f"({SUBNET_ID})")
+    def put_subnet(self, rid: str) -> tuple:
+        status = 200 if self.estate.subnet(rid) else 201
+        return status, self.estate.put_subnet(rid, self.body), self.operation()
+
+    @route("DELETE", f"({SUBNET_ID})")
+    def delete_subnet(self, rid: str) -> tuple:
+        return (202, None, self.operation()) if self.estate.delete_subnet(rid) else (204, None)
+
     @route("GET", f"({SUBSCRIPTION_ID}|{GROUP_ID})" + r"/providers/Microsoft\.Network/virtualNetworks")
     def list_vnets(self, scope):
         return 200, {"value": [self.estate.render(v) for v in self.listing(scope, VNET)]}
@@ -110,7 +125,8 @@ class Handler(BaseHTTPRequestHandler):
 
     @route("GET", f"({SUBSCRIPTION_ID}|{GROUP_ID})/resources")
     def list_resources(self, scope):
-        found = self.listing(scope, VNET)
+        # This list is a cache, which can lag behind the resources themselves (azure-rest-api-specs issue 28600).
+        found = [vnet for vnet in self.listing(scope, VNET) if vnet["id"].lower() not in self.estate.unlisted]
         for field, value in re.findall(r"(name|resourceType) eq '([^']*)'", self.query.get("$filter", "")):
             found = [r for r in found if same(r["name" if field == "name" else "type"], value)]
         return 200, {"value": [{k: r[k] for k in ("id", "name", "type", "location", "tags")} for r in found]}
@@ -134,9 +150,15 @@ class Handler(BaseHTTPRequestHandler):
     def state(self):
         if self.command == "PUT":
             self.estate.resources.clear()
+            self.estate.set_delays({})
         if self.command != "GET":
             self.estate.merge_seed(self.body)
         return 200, {"resources": [self.estate.render(r) for _, r in sorted(self.estate.resources.items())]}
+
+    @route("PUT", r"/_delays")
+    def delays(self) -> tuple:
+        self.estate.set_delays(self.body)
+        return 200, {}
 
     # Plumbing.
 
@@ -163,7 +185,7 @@ class Handler(BaseHTTPRequestHandler):
             except (KeyError, TypeError, ValueError) as error:
                 status, body, headers = 400, ArmError(400, "InvalidRequestFormat", repr(error)).body, []
             payload = b"" if body is None else json.dumps(body).encode()
-            if path != "/_state":
+            if not path.startswith("/_"):
                 with self.server.log.open("a") as log:
                     print(
                         json.dumps(

@@ -31,17 +31,20 @@ class Cloud:
         exports = (directory / "env.sh").read_text().splitlines()
         self.environment = dict(shlex.split(line)[1].split("=", 1) for line in exports)
 
-    def _state(self, method, resources=None):
+    def _control(self, method: str, path: str, body: dict | None) -> dict:
         tls = ssl.create_default_context(cafile=self.environment["SSL_CERT_FILE"])
         connection = HTTPSConnection(self.environment["ARM_METADATA_HOSTNAME"], context=tls, timeout=60)
         try:
-            connection.request(method, "/_state", None if resources is None else json.dumps({"resources": resources}))
+            connection.request(method, path, None if body is None else json.dumps(body))
             response = connection.getresponse()
-            body = json.load(response)
-            assert response.status == 200, body
-            return body["resources"]
+            answer = json.load(response)
+            assert response.status == 200, answer
+            return answer
         finally:
             connection.close()
+
+    def _state(self, method, resources=None):
+        return self._control(method, "/_state", None if resources is None else {"resources": resources})["resources"]
 
     def resources(self):
         return self._state("GET")
@@ -59,6 +62,14 @@ class Cloud:
         kept = [item for item in before if not f"{item['id']}/".lower().startswith(f"{resource_id}/".lower())]
         assert len(kept) < len(before), f"{resource_id} does not exist"
         self.reset(kept)
+
+    def occupy(self, vnet: Vnet, writes: int = 1) -> None:
+        """Have someone else's operation hold this VNet, for so many attempts to write a peering on it or to it."""
+        self._control("PUT", "/_delays", {"busy": {vnet.id: writes}})
+
+    def unlist(self, vnet: Vnet) -> None:
+        """Leave this VNet out of the subscription's list of resources, as a list that lags does."""
+        self._control("PUT", "/_delays", {"unlisted": [vnet.id]})
 
     def peerings(self):
         """The properties of each peering, by `VNET/PEERING`."""

@@ -9,8 +9,8 @@ from support.dumps import az_vnet_list
 SUBSCRIPTIONS = (CONNECTIVITY, IDENTITY, WORKLOADS, LEGACY)
 
 # As Azure spells them.
-TRANSIT = Vnet(CONNECTIVITY, "net-uks", "transit-uks", ("10.0.0.0/16", "fd00::/48"))
-TRANSIT_WEST = Vnet(CONNECTIVITY, "net-ukw", "transit-ukw", ("10.1.0.0/16",))
+TRANSIT = Vnet(CONNECTIVITY, "net-uks", "transit-uks", ("10.0.0.0/16", "fd00::/48")).with_gateway()
+TRANSIT_WEST = Vnet(CONNECTIVITY, "net-ukw", "transit-ukw", ("10.1.0.0/16",)).with_gateway()
 FIREWALL = Vnet(CONNECTIVITY, "FW-RG", "Firewall", ("10.3.0.0/24",))
 DIRECTORY = Vnet(IDENTITY, "ID-UKS", "directory-uks", ("10.2.0.0/24",))
 TOOLS = Vnet(IDENTITY, "tools", "tools.uks", ("10.4.0.0/24",))
@@ -21,7 +21,7 @@ LINE1 = Vnet(LEGACY, "PLANT-RG", "LINE-1", ("172.16.0.0/20",))
 LINE2 = Vnet(LEGACY, "PLANT-RG", "line-2", ("172.16.16.0/20",))
 SCADA = Vnet(LEGACY, "Scada", "scada", ("172.16.32.0/20",))
 ALPHA = Vnet(WORKLOADS, "Labs", "alpha", ("10.20.0.0/16", "fd00:20::/48"))
-BETA = Vnet(WORKLOADS, "Labs", "beta", ("10.21.0.0/16",))
+BETA = Vnet(WORKLOADS, "Labs", "beta", ("10.21.0.0/16",)).with_gateway()
 GAMMA = Vnet(WORKLOADS, "gamma", "gamma", ("10.22.0.0/16",))
 PARTNER = Vnet(LEGACY, "partner", "partner", ("192.168.0.0/24",))
 
