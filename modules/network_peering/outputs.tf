@@ -12,3 +12,8 @@ output "spoke_peering_id" {
   description = "ID of the peering on the spoke, or null if the link is skipped."
   value       = one(azurerm_virtual_network_peering.spoke[*].id)
 }
+
+output "manage" {
+  description = "The manage input. genpeer reads it back, to stop a plan whose module would ignore that input."
+  value       = var.manage
+}

@@ -1,12 +1,13 @@
-//! The output by which Terraform checks what genpeer worked out. Its value is null, so that it is never stored and
-//! never shows in a plan, and it needs nothing of any module.
+//! The outputs by which Terraform checks what genpeer relies on. Their values are null, so that they are never stored
+//! and never show in a plan.
 
 use super::hcl::{self, Block};
 use crate::{
-    model::{Assertion, Claim, InstanceKey, Repeat},
+    model::{Assertion, Claim, InstanceKey, Link, Repeat, Role},
     settings::{Value, side::Setting},
 };
 
+/// Checks what genpeer worked out. It needs nothing of any module.
 pub fn block(assertions: &[Assertion]) -> Option<Block> {
     let mut output =
         Block::labelled("output", "genpeer_assertions").with("value", Value::raw("null"));
@@ -30,6 +31,30 @@ pub fn block(assertions: &[Assertion]) -> Option<Block> {
         );
     }
     (!assertions.is_empty()).then_some(output)
+}
+
+/// Fails a peering module that predates `manage`, which would make the far side too. The argument alone does not:
+/// Terraform drops the unknown arguments of a block that an override file touches, as every marker block is.
+pub fn one_sided<'a>(blocks: impl Iterator<Item = &'a Link>) -> Option<Block> {
+    let mut links = blocks.filter(|link| !link.manages(Role::Hub)).peekable();
+    links.peek()?;
+    let mut output =
+        Block::labelled("output", "genpeer_one_sided_links").with("value", Value::raw("null"));
+    for link in links {
+        let module = format!("module.{}", link.address.label);
+        let condition = if link.network.repeat == Repeat::Once {
+            format!("{module}.manage == \"spoke\"")
+        } else {
+            format!("alltrue([for link in {module} : link.manage == \"spoke\"])")
+        };
+        let message = format!("{module} must leave the far side to its owner.");
+        output.nest(
+            Block::new("precondition")
+                .with("condition", Value::Raw(condition))
+                .with("error_message", Value::Text(message)),
+        );
+    }
+    Some(output)
 }
 
 fn same_keys((repeat, source): &(Repeat, String), keys: &[InstanceKey]) -> String {

@@ -25,9 +25,8 @@ pub fn blocks(unit: &Unit, config: &Config, rebuild: bool) -> Vec<Block> {
                 || !link.hub.in_table
                 || config.fail_on_missing_hub)
     };
-    let modules = links
-        .chunk_by(|a, b| a.address.label == b.address.label)
-        .filter_map(|instances| block(unit, instances, must_exist));
+    let by_block = || links.chunk_by(|a, b| a.address.label == b.address.label);
+    let modules = by_block().filter_map(|instances| block(unit, instances, must_exist));
     let moves = unit.moves.iter().map(|link| {
         Block::new("moved")
             .with("from", Value::raw(&link.from))
@@ -36,6 +35,9 @@ pub fn blocks(unit: &Unit, config: &Config, rebuild: bool) -> Vec<Block> {
     modules
         .chain(moves)
         .chain(assertions::block(&unit.assertions))
+        .chain(assertions::one_sided(
+            by_block().map(|instances| instances[0]),
+        ))
         .collect()
 }
 
@@ -65,7 +67,6 @@ fn block(unit: &Unit, links: &[&Link], must_exist: impl Fn(&Link) -> bool) -> Op
     set("options", &|link, _| options(link));
     let mut hub_provider = format!("azurerm.{}", first.hub.alias);
     if !first.manages(Role::Hub) {
-        // An argument of its own, because an older module refuses that, where it would drop a key of `vnet_hub`.
         block.set("manage", Value::text(first.manage().name()));
         // Terraform configures every provider that a module is given, and there may be no right to the far one.
         hub_provider.clone_from(&first.network.provider);
