@@ -1,351 +1,234 @@
-//! What to write for each link, so that Terraform imports what is deployed and changes none of it.
+//! What to write for one link, so that Terraform takes over what is deployed and changes none of it.
 
-use std::collections::{BTreeMap, BTreeSet};
-
+use super::{
+    AdoptMode,
+    assessment::{self, Assessment},
+    entry::EntryDraft,
+    sides::DeployedSide,
+};
 use crate::{
-    azure::{self, VnetId},
-    deployed::{DeployedPeering, Match, Matching, Obstacle},
-    diagnostic::{Diagnostic, Located},
-    model::{Fact, Link, Network, Role, Unit},
-    settings::{
-        overrides::LinkEntry,
-        side::{self, Setting, Side},
-    },
+    azure::{SubscriptionId, VnetId},
+    deployed::{MatchedLink, Obstacle, Service},
+    diagnostic::Diagnostic,
+    model::{Address, Link, Role, Unit},
+    settings::overrides::{LinkEntry, Manage},
 };
 
-pub struct Adoption<'a> {
-    pub unit: &'a Unit,
-    pub decisions: Vec<Decision<'a>>,
-    /// Deployed peerings of the unit's networks that no link stands for.
-    pub others: Vec<(&'a Network, &'a DeployedPeering)>,
-    /// Labels in the overrides whose networks are out of sight.
-    pub unseen: Vec<&'a str>,
-    pub warnings: Vec<Diagnostic>,
-}
-
-pub struct Decision<'a> {
-    pub pair: &'a Link,
+pub struct Decision {
+    /// The link as it is once the overrides are written.
+    pub link: Link,
+    /// Its address until then, unless it is new.
+    pub earlier_address: Option<Address>,
+    earlier_manage: Manage,
+    /// The two VNets of a new link.
+    pub(super) added_between: Option<[VnetId; 2]>,
+    /// The network's own entry, where that has to change.
+    pub new_entry: Option<Box<LinkEntry>>,
     pub verdict: Verdict,
 }
 
 pub enum Verdict {
-    /// With the names and import IDs of the hub side and the spoke side.
-    Adopt {
-        entry: LinkEntry,
-        names: [String; 2],
-        ids: [String; 2],
-    },
-    /// With how it is known not to be peered.
-    Exclude(LinkEntry, String),
-    /// The overrides exclude it already, and there is nothing to adopt.
-    StaysExcluded(String),
-    Leave(Obstacle),
+    /// With the sides that the link manages, the hub's first.
+    Adopted(Vec<AdoptedPeering>),
+    /// With why there is to be no link.
+    Excluded(String),
+    /// It has `manage: none`; with whose it is, or what Azure has of it.
+    NotManaged(String),
+    Left(Obstacle),
 }
 
-impl Verdict {
-    /// The entry that the overrides must have.
-    pub fn entry(&self) -> Option<&LinkEntry> {
-        match self {
-            Self::Adopt { entry, .. } | Self::Exclude(entry, _) => Some(entry),
-            Self::StaysExcluded(_) | Self::Leave(_) => None,
+pub struct AdoptedPeering {
+    pub role: Role,
+    /// As the configuration spells it.
+    pub vnet: VnetId,
+    pub name: String,
+}
+
+impl Decision {
+    pub fn adopted(&self) -> &[AdoptedPeering] {
+        match &self.verdict {
+            Verdict::Adopted(peerings) => peerings,
+            _ => &[],
         }
     }
 
-    pub fn missing_subscriptions(&self) -> &[String] {
-        if let Self::Leave(obstacle) = self {
-            &obstacle.missing
-        } else {
-            &[]
+    pub fn obstacle(&self) -> Option<&Obstacle> {
+        match &self.verdict {
+            Verdict::Left(obstacle) => Some(obstacle),
+            _ => None,
         }
+    }
+
+    /// The far VNet's subscription, where the link got `manage: spoke` because no dump had that side.
+    pub fn undumped_subscription(&self) -> Option<SubscriptionId> {
+        let is_narrowed = self.new_entry.is_some()
+            && self.earlier_manage != Manage::Spoke
+            && self.link.manage() == Manage::Spoke;
+        is_narrowed.then(|| self.link.hub.id.subscription.normalised())
     }
 }
 
-impl Adoption<'_> {
-    /// Whether the overrides say something else than they must.
-    pub fn changes_overrides(&self) -> bool {
-        self.decisions.iter().any(|decision| {
-            decision
-                .verdict
-                .entry()
-                .is_some_and(|entry| *entry != *decision.pair.entry)
-        })
-    }
+/// Decides the links of one unit.
+pub struct Decider<'a> {
+    pub unit: &'a Unit,
+    pub mode: AdoptMode,
+    pub warnings: &'a mut Vec<Diagnostic>,
+}
 
-    pub fn is_complete(&self) -> bool {
-        self.unseen.is_empty()
-            && !self
-                .decisions
-                .iter()
-                .any(|decision| matches!(decision.verdict, Verdict::Leave(_)))
-    }
+/// A verdict, with the entry that it needs if the link's may not stay as it is.
+type Ruling = (Verdict, Option<LinkEntry>);
 
-    /// The address and ID of each peering that is adopted now.
-    pub fn imports(&self) -> impl Iterator<Item = (String, String)> {
-        let adopted = self
-            .decisions
-            .iter()
-            .filter_map(|decision| match &decision.verdict {
-                Verdict::Adopt { ids, .. } => {
-                    Some(addresses(decision.pair).into_iter().zip(ids.clone()))
-                }
-                _ => None,
-            });
-        adopted.flatten()
-    }
-
-    /// [`Self::imports`], and those of `earlier` for links that this dump says nothing about.
-    pub fn imports_over(&self, mut earlier: BTreeMap<String, String>) -> BTreeMap<String, String> {
-        let left = self
-            .decisions
-            .iter()
-            .filter(|decision| matches!(decision.verdict, Verdict::Leave(_)));
-        let undecided: BTreeSet<String> =
-            left.flat_map(|decision| addresses(decision.pair)).collect();
-        let is_unseen = |address: &str| {
-            self.unseen
-                .iter()
-                .any(|label| address.starts_with(&format!("module.{label}-")))
+impl Decider<'_> {
+    /// Decides a link that the estate has.
+    pub fn declared(&mut self, matched: &MatchedLink<'_>) -> Decision {
+        let link = matched.link;
+        let draft = EntryDraft::new(link, &self.unit.overrides, false);
+        let ruling = match needs_nothing(matched, self.mode) {
+            Some(verdict) => (verdict, None),
+            None => {
+                let is_new_estate = self.mode == AdoptMode::NewEstate;
+                let assessment = assessment::assess(matched, self.mode, is_new_estate);
+                self.rule(matched, &draft, assessment)
+            }
         };
-        earlier.retain(|address, _| undecided.contains(address) || is_unseen(address));
-        earlier.extend(self.imports());
-        earlier
+        conclude(link, &draft, ruling)
     }
-}
 
-/// A plan for each unit that is `selected`.
-pub fn adoptions<'a>(
-    matching: &Matching<'a>,
-    selected: impl Fn(&Unit) -> bool,
-) -> Vec<Adoption<'a>> {
-    let adoptions = matching
-        .units
-        .iter()
-        .filter(|(unit, _)| selected(unit))
-        .map(|(unit, matches)| {
-            let mut warnings = Vec::new();
-            let decisions = matches
-                .iter()
-                .map(|found| Decision {
-                    pair: found.pair,
-                    verdict: decide(found, &mut warnings),
-                })
-                .collect();
-            let mut others = Vec::new();
-            for found in matches
-                .chunk_by(|a, b| a.pair.network == b.pair.network)
-                .filter_map(<[_]>::first)
-            {
-                if let Some(vnet) = found.vnet(Role::Spoke) {
-                    warnings.extend(other_group(&found.pair.network, &vnet.id));
-                    let unclaimed = vnet
-                        .peerings
-                        .values()
-                        .map(|side| (&side.remote, side))
-                        .filter(|(remote, _)| !matching.is_claimed(&vnet.id, remote));
-                    others.extend(unclaimed.map(|(_, peering)| (&*found.pair.network, peering)));
-                }
+    /// Decides a link that is made for peerings which had none.
+    pub fn added(&mut self, matched: &MatchedLink<'_>, assessment: Assessment) -> Decision {
+        let draft = EntryDraft::new(matched.link, &self.unit.overrides, true);
+        let ruling = self.rule(matched, &draft, assessment);
+        let [hub, spoke] = Role::BOTH.map(|role| Some(matched.vnet(role)?.id.clone()));
+        Decision {
+            added_between: hub.zip(spoke).map(<[VnetId; 2]>::from),
+            ..conclude(matched.link, &draft, ruling)
+        }
+    }
+
+    /// Excludes one of two links that stand for the same peerings.
+    pub fn yielded(&self, link: &Link, owner: &Link) -> Decision {
+        let draft = EntryDraft::new(link, &self.unit.overrides, false);
+        conclude(link, &draft, (held_by(owner), Some(draft.excluded())))
+    }
+
+    fn rule(
+        &mut self,
+        matched: &MatchedLink<'_>,
+        draft: &EntryDraft<'_>,
+        assessment: Assessment,
+    ) -> Ruling {
+        let is_excluded = matched.link.is_excluded();
+        let is_new_estate = self.mode == AdoptMode::NewEstate;
+        match assessment {
+            Assessment::Sound(manage) => self.adopt(matched, draft, manage),
+            Assessment::Absent => (
+                Verdict::Excluded(not_peered(matched)),
+                (!is_excluded).then(|| draft.excluded()),
+            ),
+            Assessment::OwnedBy(service) if self.mode == AdoptMode::DeclaredLinks => {
+                let remedy = "set `manage: none` on the link, or pass `--all-links`";
+                (
+                    Verdict::Left(Obstacle::new(owned_by(service), remedy)),
+                    None,
+                )
             }
-            Adoption {
-                unit,
-                decisions,
-                others,
-                unseen: unit.unknown_labels.iter().map(String::as_str).collect(),
-                warnings,
+            Assessment::OwnedBy(service) => (
+                Verdict::NotManaged(owned_by(service)),
+                Some(draft.managed(Manage::None)),
+            ),
+            Assessment::Unclear(_) if is_excluded && !matched.is_deployed() => (
+                Verdict::Excluded("excluded already, and not compared".to_owned()),
+                None,
+            ),
+            // Only a link that cannot have been applied may be narrowed, since Terraform would delete the peerings.
+            Assessment::Broken(obstacle) if draft.is_new => set_aside(draft, obstacle),
+            Assessment::Broken(obstacle) | Assessment::Unclear(obstacle) if is_new_estate => {
+                set_aside(draft, obstacle)
             }
+            Assessment::Broken(obstacle) | Assessment::Unclear(obstacle) => {
+                (Verdict::Left(obstacle), None)
+            }
+        }
+    }
+
+    fn adopt(
+        &mut self,
+        matched: &MatchedLink<'_>,
+        draft: &EntryDraft<'_>,
+        manage: Manage,
+    ) -> Ruling {
+        let bare = draft.managed(manage);
+        let sides = DeployedSide::all(matched, &draft.link_with(&bare), self.warnings);
+        let peerings = sides.iter().map(|side| AdoptedPeering {
+            role: side.role,
+            vnet: side.vnet.clone(),
+            name: side.name().to_owned(),
         });
-    adoptions.collect()
-}
-
-/// A network may build its group's name itself, but it is likelier that the dump has a namesake.
-fn other_group(network: &Network, vnet: &VnetId) -> Option<Diagnostic> {
-    let is_inherited = matches!(network.group, Fact::Absent) && network.hub.is_none();
-    let group = network
-        .bootstrap
-        .group
-        .text()
-        .filter(|group| is_inherited && !azure::same(group, &vnet.group))?;
-    let cause = format!(
-        "`{}` is taken to be {}, though its bootstrap names the group `{group}`",
-        network, vnet
-    );
-    Some(
-        Diagnostic::new(&network.place, cause)
-            .help("state its `resource_group_name` under `networks`"),
-    )
-}
-
-fn addresses(pair: &Link) -> [String; 2] {
-    Role::BOTH.map(|role| pair.address.peering(role))
-}
-
-fn decide(found: &Match<'_>, warnings: &mut Vec<Diagnostic>) -> Verdict {
-    if let Some(owner) = found.owner {
-        return Verdict::StaysExcluded(format!("the link from {owner} has these peerings"));
+        let entry = (!draft.has_adopted(&sides))
+            .then(|| draft.with_sides(bare, &sides, self.mode == AdoptMode::NewEstate));
+        (Verdict::Adopted(peerings.collect()), entry)
     }
-    let excluded = found.pair.is_excluded();
-    match deployed_sides(found) {
-        Ok(Some(sides)) => adopt(found, sides, warnings),
-        Ok(None) if excluded => Verdict::StaysExcluded(not_peered(found)),
-        Ok(None) => {
-            let exclude = Some(Located::new(true, &found.pair.place));
-            Verdict::Exclude(
-                LinkEntry {
-                    exclude,
-                    ..LinkEntry::default()
-                },
-                not_peered(found),
-            )
-        }
-        Err(_) if excluded && found.sides().next().is_none() => {
-            Verdict::StaysExcluded("excluded already, and not compared".to_owned())
-        }
-        Err(obstacle) => Verdict::Leave(obstacle),
+}
+
+fn conclude(link: &Link, draft: &EntryDraft<'_>, (verdict, entry): Ruling) -> Decision {
+    Decision {
+        earlier_address: (!draft.is_new).then(|| link.address.clone()),
+        earlier_manage: link.manage(),
+        added_between: None,
+        link: match &entry {
+            Some(entry) => draft.link_with(entry),
+            // A new link that gets no entry does not come to be.
+            None if draft.is_new => draft.link_with(&draft.excluded()),
+            None => link.clone(),
+        },
+        new_entry: entry.filter(|entry| !draft.is_written(entry)).map(Box::new),
+        verdict,
     }
+}
+
+/// The verdict on a link that is someone else's by the overrides' own word.
+fn needs_nothing(matched: &MatchedLink<'_>, mode: AdoptMode) -> Option<Verdict> {
+    if let Some(owner) = matched.owner() {
+        return Some(held_by(owner));
+    }
+    let (link, service) = (matched.link, assessment::service(matched));
+    if link.is_excluded() {
+        let why = service.map(owned_by);
+        let unmanaged = (!link.manages(Role::Spoke)).then(|| "excluded already".to_owned());
+        return why.or(unmanaged).map(Verdict::Excluded);
+    }
+    (!link.manages(Role::Spoke)).then(|| {
+        Verdict::NotManaged(match assessment::assess(matched, mode, false) {
+            Assessment::Sound(_) => "it has `manage: none`".to_owned(),
+            Assessment::Absent => not_peered(matched),
+            Assessment::OwnedBy(service) => owned_by(service),
+            Assessment::Broken(obstacle) | Assessment::Unclear(obstacle) => obstacle.cause,
+        })
+    })
+}
+
+/// Writes a link as `manage: none`, so that no plan touches it.
+fn set_aside(draft: &EntryDraft<'_>, mut obstacle: Obstacle) -> Ruling {
+    obstacle.remedy += "; then remove `manage: none`, and run `genpeer adopt --overwrite`";
+    (Verdict::Left(obstacle), Some(draft.managed(Manage::None)))
+}
+
+fn held_by(owner: &Link) -> Verdict {
+    Verdict::Excluded(format!("the link from {owner} has these peerings"))
+}
+
+fn owned_by(service: Service) -> String {
+    format!("{service} owns these peerings")
 }
 
 /// A VNet of which the dumps have no trace may be misnamed here, so that is said too.
-fn not_peered(found: &Match<'_>) -> String {
-    match Role::BOTH
-        .into_iter()
-        .find(|role| found.vnet(*role).is_none())
-    {
-        Some(role) => format!(
-            "not peered, and the dump does not mention `{}`",
-            found.pair.vnet_label(role)
-        ),
-        None => "not peered".to_owned(),
-    }
-}
-
-/// Both sides if they are connected, or none if the link is known not to exist.
-fn deployed_sides<'a>(found: &Match<'a>) -> Result<Option<[&'a DeployedPeering; 2]>, Obstacle> {
-    const REPAIR: &str =
-        "delete what there is of the link in Azure or make it whole, and dump again";
-    if let Some(obstacle) = &found.obstacle {
-        return Err(obstacle.clone());
-    }
-    if let (Some(hub), Some(spoke)) = (found.side(Role::Hub), found.side(Role::Spoke)) {
-        return match found.sides().find(|(_, side)| !side.is_connected()) {
-            Some((role, side)) if side.state.is_none() => Err(Obstacle::new(
-                format!(
-                    "the dump gives no `peeringState` for the {} side",
-                    role.name()
-                ),
-                "dump it again whole",
-            )),
-            Some((role, side)) => Err(Obstacle::new(
-                format!("the {} side is {}", role.name(), side.state()),
-                REPAIR,
-            )),
-            None => Ok(Some([hub, spoke])),
-        };
-    }
-    match (found.sides().next(), found.gap()) {
-        (None, _) if Role::BOTH.into_iter().any(|role| found.is_covered(role)) => Ok(None),
-        (Some((role, side)), None) => Err(Obstacle::new(
-            format!(
-                "half a link: only the {} side, `{}`, exists",
-                role.name(),
-                side.name()
-            ),
-            REPAIR,
-        )),
-        (_, gap) => gap.map_or(Ok(None), Err),
-    }
-}
-
-fn adopt(
-    found: &Match<'_>,
-    [hub, spoke]: [&DeployedPeering; 2],
-    warnings: &mut Vec<Diagnostic>,
-) -> Verdict {
-    let ids = [
-        configured_id(found, Role::Hub, &spoke.remote),
-        configured_id(found, Role::Spoke, &hub.remote),
-    ];
-    let mut side = |role: Role| {
-        let (own, other) = role.pick((hub, spoke), (spoke, hub));
-        let baseline = baseline(found, role, own, warnings);
-        let remote_id = Some(own.remote.to_string())
-            .filter(|deployed| *deployed != role.pick(&ids[1], &ids[0]).to_string());
-        let settings = side::KEYS.iter().filter_map(|&key| {
-            let value = match key.kind {
-                side::Kind::Prefixes => Setting::List(baseline.clone()?),
-                side::Kind::VnetId => Setting::Text(remote_id.clone()?),
-                _ => own.get(key)?.clone(),
-            };
-            let is_default = key.default(other.is(side::REMOTE_GATEWAYS)).as_ref() == Some(&value);
-            (key.any_module || !is_default).then(|| (key, Located::new(value, &own.place)))
-        });
-        Side {
-            0: settings.collect(),
-        }
-    };
-    let entry = LinkEntry {
-        hub: side(Role::Hub),
-        spoke: side(Role::Spoke),
-        ..LinkEntry::default()
-    };
-    let import_id = |vnet: &VnetId, side: &DeployedPeering| vnet.peering(side.name());
-    Verdict::Adopt {
-        entry,
-        names: [hub, spoke].map(|side| side.name().to_owned()),
-        ids: [import_id(&ids[0], hub), import_id(&ids[1], spoke)],
-    }
-}
-
-/// A VNet's ID as the peering module will spell it. An import ID in any other letter case forces a replacement.
-fn configured_id(found: &Match<'_>, role: Role, referenced: &VnetId) -> VnetId {
-    let deployed = found.vnet(role).map_or(referenced, |vnet| &vnet.id);
-    let network = &found.pair.network;
-    let hub = &found.pair.hub.id;
-    let from_bootstrap = network
-        .bootstrap
-        .group
-        .text()
-        .filter(|group| azure::same(group, &deployed.group));
-    VnetId::new(
-        &deployed.subscription.normalised(),
-        role.pick(
-            &*hub.group,
-            network
-                .group
-                .text()
-                .or(from_bootstrap)
-                .unwrap_or(&deployed.group),
-        ),
-        role.pick(&*hub.name, network.name.text().unwrap_or(&deployed.name)),
+fn not_peered(matched: &MatchedLink<'_>) -> String {
+    let unmentioned = (Role::BOTH.into_iter()).find(|role| matched.vnet(*role).is_none());
+    unmentioned.map_or_else(
+        || "not peered".to_owned(),
+        |role| {
+            let vnet = matched.link.vnet_label(role);
+            format!("not peered, and the dump does not mention `{vnet}`")
+        },
     )
-}
-
-/// The remote address space for which the module is to plan no sync.
-fn baseline(
-    found: &Match<'_>,
-    role: Role,
-    side: &DeployedPeering,
-    warnings: &mut Vec<Diagnostic>,
-) -> Option<Vec<String>> {
-    let actual = found
-        .vnet(role.other())
-        .and_then(|vnet| vnet.address_space.as_ref());
-    let baseline = side
-        .remote_space
-        .as_ref()
-        .filter(|_| side.is_whole())
-        .or(actual);
-    let about = format!("the {} side of {}", role.name(), found.pair);
-    if baseline.is_none() {
-        let cause =
-            format!("{about} has no baseline, since the dump lacks the other VNet's address space");
-        warnings.push(
-            Diagnostic::new(&side.place, cause)
-                .help("its plan will sync it in place; `az network vnet list` gives the space"),
-        );
-    } else if found.is_stale(role) {
-        warnings.push(
-            Diagnostic::new(&side.place, format!("{about} is out of sync"))
-                .help("its plan may sync it, in place"),
-        );
-    }
-    baseline.cloned()
 }

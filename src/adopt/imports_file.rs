@@ -1,16 +1,151 @@
-//! `peering-imports.tf`.
+//! `peering-imports.tf`: how each adopted peering comes to its address.
 
 use std::collections::BTreeMap;
 
-use crate::render::hcl::{self, Block};
-use crate::settings::Value;
+use super::Adoption;
+use crate::{
+    diagnostic::Result,
+    model::{Address, Role},
+    render::hcl::{self as render, Block},
+    settings::Value,
+    syntax::hcl::{self, Wanted},
+};
 
-/// From a resource's address to its ID.
-pub fn file(imports: &BTreeMap<String, String>) -> Option<String> {
-    let blocks = imports.iter().map(|(to, id)| {
-        Block::new("import")
-            .with("to", Value::raw(to))
-            .with("id", Value::text(id))
-    });
-    hcl::file(&blocks.collect::<Vec<_>>())
+const BLOCKS: &[Wanted] = &[
+    Wanted::block("import", 0).attributes(&["to", "id"]),
+    Wanted::block("moved", 0).attributes(&["from", "to"]),
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Takeover {
+    /// From Azure, by this ID.
+    Import(String),
+    /// From this address of the same state.
+    Move(String),
+}
+
+/// By a link's block and the side.
+#[derive(Debug, Default, PartialEq)]
+pub struct Takeovers(pub BTreeMap<(Address, Role), Takeover>);
+
+impl Takeovers {
+    /// Reads what [`Self::file`] wrote.
+    pub fn parse(shown: &str, utf8: &[u8]) -> Result<Self> {
+        let blocks = hcl::blocks(shown, utf8, BLOCKS)?;
+        let read = blocks.iter().filter_map(|block| {
+            let takeover = match block.get("from") {
+                Some(from) => Takeover::Move(from.address()?),
+                None => Takeover::Import(block.text("id")?.to_owned()),
+            };
+            Some((side_at(&block.get("to")?.address()?)?, takeover))
+        });
+        Ok(Self(read.collect()))
+    }
+
+    /// An import for each peering that is adopted now, and what was there `earlier` for the links that are left.
+    pub fn of(adoption: &Adoption<'_>, earlier: Self) -> Self {
+        let mut all = BTreeMap::new();
+        let mut undecided: Vec<String> = Vec::new();
+        for decision in &adoption.decisions {
+            let link = &decision.link;
+            let before = |role: Role| earlier.0.get(&(decision.earlier_address.clone()?, role));
+            for peering in decision.adopted() {
+                // A peering that an earlier run found in the state would be deleted if it were imported instead.
+                let moved = before(peering.role).filter(|old| matches!(old, Takeover::Move(_)));
+                let import = || Takeover::Import(peering.vnet.peering(&peering.name));
+                let takeover = moved.cloned().unwrap_or_else(import);
+                all.insert((link.address.clone(), peering.role), takeover);
+            }
+            if decision.obstacle().is_some() && link.is_generated() {
+                for role in Role::BOTH.into_iter().filter(|role| link.manages(*role)) {
+                    all.extend(before(role).map(|old| ((link.address.clone(), role), old.clone())));
+                }
+                if link.network.count() != Some(1) {
+                    undecided.push(link.address.label.clone());
+                }
+            }
+        }
+        let unknown = adoption.unknown.iter().map(|unknown| {
+            let network = unknown.network.as_deref().and_then(Address::parse_name);
+            network.map_or_else(String::new, |(network, _)| network.label + "-")
+        });
+        let unknown: Vec<String> = unknown.collect();
+        let decided: Vec<&Address> = sorted_addresses(adoption);
+        let kept = earlier.0.into_iter().filter(|((address, _), _)| {
+            decided.binary_search(&address).is_err()
+                && (undecided.contains(&address.label)
+                    || unknown.iter().any(|start| address.label.starts_with(start)))
+        });
+        all.extend(kept);
+        Self(all)
+    }
+
+    pub fn file(&self) -> Option<String> {
+        let blocks = self.0.iter().map(|((link, role), takeover)| {
+            let to = link.peering(*role);
+            let block = match takeover {
+                Takeover::Import(id) => Block::new("import")
+                    .with("to", Value::raw(&to))
+                    .with("id", Value::text(id)),
+                // The peering module moves that address on to `[0]`, and Terraform refuses two moves to one address.
+                Takeover::Move(from) => Block::new("moved")
+                    .with("from", Value::raw(from))
+                    .with("to", Value::raw(to.trim_end_matches("[0]"))),
+            };
+            (to, block)
+        });
+        let by_address: BTreeMap<String, Block> = blocks.collect();
+        render::file(&by_address.into_values().collect::<Vec<_>>())
+    }
+}
+
+fn sorted_addresses<'a>(adoption: &'a Adoption<'_>) -> Vec<&'a Address> {
+    let decisions = adoption.decisions.iter();
+    let mut addresses: Vec<&Address> =
+        (decisions.filter_map(|decision| decision.earlier_address.as_ref())).collect();
+    addresses.sort();
+    addresses
+}
+
+/// The link and side that have a resource address, with its `[0]` or without.
+pub fn side_at(address: &str) -> Option<(Address, Role)> {
+    let (link, rest) = Address::parse(address)?;
+    let name = rest.strip_prefix(".azurerm_virtual_network_peering.")?;
+    let name = name.strip_suffix("[0]").unwrap_or(name);
+    let role = Role::BOTH.into_iter().find(|role| role.name() == name)?;
+    Some((link, role))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::InstanceKey;
+
+    #[test]
+    fn the_file_reads_back_with_any_key() {
+        let keys = [
+            None,
+            Some(InstanceKey::Index(0)),
+            Some(InstanceKey::Text("0".into())),
+            Some(InstanceKey::Text("a \"b\" ${c}.d[0]".into())),
+        ];
+        let sides = keys.into_iter().flat_map(|key| {
+            let from = format!(
+                "module.old{}.t.n[1]",
+                key.clone().unwrap_or(InstanceKey::Index(2))
+            );
+            let label = "web-core".to_owned();
+            let link = Address { label, key };
+            [
+                (
+                    (link.clone(), Role::Hub),
+                    Takeover::Import("/x/${y}".into()),
+                ),
+                ((link, Role::Spoke), Takeover::Move(from)),
+            ]
+        });
+        let written = Takeovers(sides.collect());
+        let text = written.file().unwrap();
+        assert_eq!(Takeovers::parse("f.tf", text.as_bytes()).unwrap(), written);
+    }
 }

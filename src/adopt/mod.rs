@@ -1,43 +1,47 @@
 //! `genpeer adopt`: overrides and imports for the peerings that are deployed.
 
+mod adoption;
+mod all_links;
+mod assessment;
 mod decision;
-mod existing;
+mod entry;
+mod existing_files;
 mod imports_file;
 mod overrides_file;
 mod report;
+mod sides;
+mod tally;
+mod writes;
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::path::PathBuf;
 
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
-use self::{
-    decision::{Adoption, Verdict},
-    existing::Existing,
-    report::Outcome,
+use self::{adoption::AdoptMode, report::AdoptReport, writes::UnitWrites};
+pub use self::{
+    adoption::{Adoption, LeftAlone},
+    decision::{AdoptedPeering, Decision, Verdict},
+    tally::Tally,
 };
 use crate::{
-    deployed::{self, Matching},
-    diagnostic::{Diagnostic, Exit, Place, Result, count, log, printable},
+    deployed::{self, Deployed, Matching},
+    diagnostic::{Diagnostic, Exit, Result, count, log, printable},
     lint,
     load::{self, Context},
-    model::{IMPORTS_FILE, paths},
-    read, render,
-    syntax::{limits, text},
-    write::{self, Action, Change},
+    model::{Estate, Unit},
+    write::{self, Change},
 };
 
 pub struct AdoptOptions {
     pub dry_run: bool,
     pub overwrite: bool,
+    pub all_links: bool,
 }
 
-/// What a run does in one unit.
-struct Step<'a> {
-    outcome: Outcome<'a>,
-    changes: Vec<Change>,
-    /// A diff, and the files of a dry run.
-    printed: String,
-    warnings: Vec<Diagnostic>,
+/// Decides every peering of an estate that has no overrides and was never applied. It neither prints nor writes.
+pub fn new_estate<'a>(estate: &'a Estate, deployed: &'a Deployed) -> Vec<Adoption<'a>> {
+    let matching = Matching::new(estate, deployed);
+    adoption::decide(&matching, AdoptMode::NewEstate, |_| true)
 }
 
 pub fn run(context: &Context, dumps: &[PathBuf], options: &AdoptOptions) -> Result<Exit> {
@@ -47,157 +51,50 @@ pub fn run(context: &Context, dumps: &[PathBuf], options: &AdoptOptions) -> Resu
     if exit != Exit::Done {
         return Ok(exit);
     }
-    if !loaded.failures.is_empty() {
-        log::warning(&Diagnostic::general(
+    if loaded.has_faults() {
+        let problem = Diagnostic::general(
             "another unit may stand for the same peerings: `genpeer lint` fails elsewhere in the estate",
-        ));
+        );
+        if options.all_links {
+            let remedy = "mend that first, since `--all-links` could declare a link twice";
+            return Err(problem.help(remedy).into());
+        }
+        log::warning(&problem);
     }
+    let mode = if options.all_links {
+        AdoptMode::AllLinks
+    } else {
+        AdoptMode::DeclaredLinks
+    };
+    let selected = |unit: &Unit| loaded.is_selected(&unit.dir.path);
     let adoptions: Vec<Adoption<'_>> = (loaded.estates.iter())
-        .flat_map(|estate| {
-            decision::adoptions(&Matching::new(estate, &deployed), |unit| {
-                loaded.is_selected(&unit.dir.path)
-            })
-        })
+        .flat_map(|estate| adoption::decide(&Matching::new(estate, &deployed), mode, selected))
         .collect();
     log::warnings(adoptions.iter().flat_map(|adoption| &adoption.warnings));
 
-    let steps: Vec<Result<Step<'_>>> = adoptions
-        .par_iter()
-        .map(|adoption| step(context, adoption, options))
+    // All results are collected, so that the error that is reported does not depend on the threads.
+    let planned: Vec<Result<UnitWrites<'_>>> = (adoptions.par_iter())
+        .map(|adoption| UnitWrites::plan(context, adoption, options))
         .collect();
-    let (mut outcomes, mut changes, mut printed) = (Vec::new(), Vec::new(), String::new());
-    for step in steps {
-        let step = step?;
-        log::warnings(step.warnings);
-        outcomes.push(step.outcome);
-        changes.extend(step.changes);
-        printed.push_str(&step.printed);
+    let mut units = planned.into_iter().collect::<Result<Vec<_>>>()?;
+    log::warnings(units.iter().flat_map(|unit| &unit.warnings));
+    if !options.dry_run {
+        let changes = units.iter_mut().flat_map(|unit| unit.changes.drain(..));
+        apply(&changes.collect::<Vec<_>>())?;
     }
-    if !options.dry_run && !changes.is_empty() {
-        write::apply(&changes)?;
-        for change in &changes {
-            tracing::debug!("changed {}", printable(&change.shown));
-        }
-        tracing::info!("changed {}", count(changes.len(), "file"));
-    }
-    write::stdout(&(printed + &report::report(&outcomes, options.dry_run)))?;
-    Ok(Exit::Differences.when(!outcomes.iter().all(Outcome::is_complete)))
+    let report = AdoptReport::new(&units);
+    let printed: String = units.iter().map(|unit| &*unit.printed).collect();
+    write::stdout(&(printed + &report.text(options.dry_run)))?;
+    Ok(Exit::Differences.when(report.tally.left > 0))
 }
 
-fn step<'a>(
-    context: &Context,
-    adoption: &'a Adoption<'a>,
-    options: &AdoptOptions,
-) -> Result<Step<'a>> {
-    let dir = &adoption.unit.dir;
-    let outcome = Outcome {
-        adoption,
-        folder: paths::relative(&context.here.path, &dir.path),
-        held_back: false,
-    };
-    let mut step = Step {
-        outcome,
-        changes: Vec::new(),
-        printed: String::new(),
-        warnings: Vec::new(),
-    };
-    if adoption
-        .decisions
-        .iter()
-        .all(|decision| matches!(decision.verdict, Verdict::Leave(_)))
-    {
-        return Ok(step);
+fn apply(changes: &[Change]) -> Result<()> {
+    write::apply(changes)?;
+    for change in changes {
+        tracing::debug!("changed {}", printable(&change.shown));
     }
-    let existing = Existing::read(dir, &context.here.path)?;
-    let (folder, name) = (&existing.folder, existing.overrides_name);
-    let place = Place::start_of(folder.shown(name));
-    let old_text = || {
-        let old = text::to_utf8(existing.overrides.clone().unwrap_or_default());
-        report::printable_file(&String::from_utf8_lossy(&old))
-    };
-    let overrides = adoption
-        .changes_overrides()
-        .then(|| overrides_file::file(adoption));
-    if overrides
-        .as_ref()
-        .is_some_and(|overrides| overrides.len() as u64 > limits::SETTINGS_BYTES)
-    {
-        let cause = format!(
-            "this file would be larger than the limit of {} MiB",
-            limits::SETTINGS_BYTES >> 20
-        );
-        return Err(Diagnostic::new(&place, cause)
-            .help("move some of the unit's networks to another unit")
-            .into());
+    if !changes.is_empty() {
+        tracing::info!("changed {}", count(changes.len(), "file"));
     }
-    // A file of that name that someone wrote is in the way only if there is something to import.
-    let owns_imports = adoption.imports().next().is_some() || existing.has_generated_imports();
-    let earlier = if owns_imports {
-        existing.imports()?
-    } else {
-        BTreeMap::new()
-    };
-    let imports = imports_file::file(&adoption.imports_over(earlier));
-    if options.dry_run {
-        step.printed += &render::preview(&place.file, &overrides.clone().unwrap_or_else(old_text));
-        step.printed.extend(
-            imports
-                .iter()
-                .map(|imports| render::preview(&folder.shown(IMPORTS_FILE), imports)),
-        );
-        step.printed.push('\n');
-    }
-
-    let mut change = |name: &str, action| {
-        step.changes.push(Change {
-            path: dir.path.join(name),
-            shown: folder.shown(name),
-            action,
-        })
-    };
-    // The overrides go before the imports, which without them would import peerings only to replace them.
-    match (overrides, &existing.overrides) {
-        (None, _) => {}
-        (Some(new), None) => change(name, Action::Create(new.into_bytes())),
-        (Some(new), Some(old)) if options.overwrite => {
-            change(&existing.backup_name(), Action::Create(old.clone()));
-            change(name, Action::Replace(new.into_bytes()));
-            if existing.overrides_are_linked() {
-                step.warnings.push(
-                    Diagnostic::new(
-                        &place,
-                        "`--overwrite` replaces this symlink with a file of the unit's own",
-                    )
-                    .help("its target is left as it is, since other units may share it"),
-                );
-            }
-        }
-        (Some(new), Some(_)) => {
-            step.printed += &report::diff(&place.file, &old_text(), &new);
-            step.outcome.held_back = true;
-            return Ok(step);
-        }
-    }
-    match imports.map(String::into_bytes) {
-        same if !owns_imports || same == existing.imports_file => {}
-        imports => change(
-            IMPORTS_FILE,
-            imports.map_or(Action::Remove, Action::Replace),
-        ),
-    }
-    if !step.changes.is_empty()
-        && dir
-            .path
-            .iter()
-            .any(|part| part == read::terragrunt::stack::FOLDER)
-    {
-        step.warnings.push(
-            Diagnostic::new(
-                &place,
-                "this unit is generated by a stack, so what is written here may not last",
-            )
-            .help("copy the overrides and the imports to the unit's source"),
-        );
-    }
-    Ok(step)
+    Ok(())
 }

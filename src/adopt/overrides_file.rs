@@ -2,114 +2,160 @@
 
 use std::collections::BTreeMap;
 
-use super::decision::{Adoption, Verdict};
+use super::{Adoption, Verdict};
 use crate::{
+    azure::Name,
     diagnostic::printable,
     render::yaml,
-    settings::overrides::{LinkEntry, Stated},
+    settings::{
+        Prefix,
+        overrides::{LinkEntry, Stated},
+    },
 };
 
 const INTRODUCTION: &str = "\
 # The peerings of this unit as `genpeer adopt` found them. Edit this file and commit it.
 # Azure cannot rename a peering: changing a name here deletes the link and makes a new one.";
 
-/// One hub under one network.
-struct Row<'a> {
-    hub: &'a str,
+/// One link under one network.
+#[derive(Default)]
+struct WrittenLink<'a> {
     entry: Option<&'a LinkEntry>,
-    comment: Option<&'a str>,
+    /// Why it is excluded, someone else's or not adopted.
+    comment: Option<String>,
+    remedy: Option<&'a str>,
 }
 
 /// The file with what was decided, and with all that the old one held about anything else.
 pub fn file(adoption: &Adoption<'_>) -> String {
     let old = &adoption.unit.overrides;
-    let mut networks: BTreeMap<&str, BTreeMap<String, Row<'_>>> = BTreeMap::new();
-    for (label, entries) in &old.vnets {
-        let rows = entries.0.iter().map(|(hub, entry)| {
-            (
-                hub.to_lowercase(),
-                Row {
-                    hub,
-                    entry: Some(entry),
-                    comment: None,
-                },
-            )
-        });
-        networks.insert(label, rows.collect());
+    let mut networks: BTreeMap<String, BTreeMap<Name, WrittenLink<'_>>> = BTreeMap::new();
+    for (network, entries) in &old.vnets {
+        let links = networks.entry(network.clone()).or_default();
+        for (key, entry) in &entries.0 {
+            links.entry(Name::new(key)).or_default().entry = Some(entry);
+        }
     }
     for decision in &adoption.decisions {
-        let hub = &*decision.pair.hub.name;
-        let rows = networks.entry(decision.pair.network.label()).or_default();
-        let row = rows.entry(hub.to_lowercase()).or_insert(Row {
-            hub,
-            entry: None,
-            comment: None,
-        });
-        row.entry = decision.verdict.entry().or(row.entry);
-        row.comment = match &decision.verdict {
-            Verdict::Adopt { .. } => None,
-            Verdict::Exclude(_, why) | Verdict::StaysExcluded(why) => Some(why),
-            Verdict::Leave(obstacle) => row.entry.is_none().then_some(&obstacle.cause),
-        };
+        let (network, key) = (decision.link.network.to_string(), &decision.link.hub.name);
+        let written = (networks.get(&network)).is_some_and(|links| links.contains_key(key));
+        if !written && decision.new_entry.is_none() && decision.obstacle().is_none() {
+            continue;
+        }
+        let link = (networks.entry(network).or_default().entry(key.clone())).or_default();
+        link.entry = decision.new_entry.as_deref().or(link.entry);
+        match &decision.verdict {
+            Verdict::Excluded(why) | Verdict::NotManaged(why) => link.comment = Some(why.clone()),
+            Verdict::Left(obstacle) if decision.new_entry.is_some() || !written => {
+                link.comment = Some(obstacle.cause.clone());
+                link.remedy = Some(&obstacle.remedy);
+            }
+            Verdict::Left(_) | Verdict::Adopted(_) => {}
+        }
     }
 
     let mut lines = vec![INTRODUCTION.to_owned(), "vnets:".to_owned()];
-    for (label, rows) in networks {
-        let hidden =
-            if rows.values().any(|row| row.entry.is_some()) || old.vnets.contains_key(label) {
-                ""
-            } else {
-                "# "
-            };
-        lines.push(format!("  {hidden}{}:", yaml::text(label)));
-        lines.extend(rows.values().flat_map(row));
+    for (network, links) in networks {
+        let has_entries =
+            links.values().any(|link| link.entry.is_some()) || old.vnets.contains_key(&network);
+        let hidden = if has_entries { "" } else { "# " };
+        lines.push(format!("  {hidden}{}:", network_key(&network)));
+        for (key, link) in &links {
+            link.write(&yaml::text(key), &mut lines);
+        }
     }
     if !old.networks.is_empty() {
         lines.push("networks:".to_owned());
-        lines.extend(
-            old.networks
-                .iter()
-                .flat_map(|(label, values)| stated(label, values)),
-        );
+        lines.extend((old.networks.iter()).flat_map(|(network, values)| stated(network, values)));
     }
     lines.join("\n") + "\n"
 }
 
-fn row(row: &Row<'_>) -> Vec<String> {
-    let hub = yaml::text(row.hub);
-    // YAML also ends a line at these two.
-    let comment = row
-        .comment
-        .map(|comment| printable(comment).replace(['\u{2028}', '\u{2029}'], " "));
-    let Some(entry) = row.entry else {
-        return vec![format!(
-            "    # {hub} was not adopted: {}",
-            comment.unwrap_or_default()
-        )];
-    };
-    let comment = comment
-        .map(|comment| format!("  # {comment}"))
-        .unwrap_or_default();
-    let mut lines = vec![format!("    {hub}:")];
-    lines.extend(
-        entry
-            .exclude
-            .iter()
-            .map(|exclude| format!("      exclude: {}{comment}", exclude.value)),
-    );
-    for (key, settings) in [
-        ("hub", &entry.hub.0),
-        ("spoke", &entry.spoke.0),
-        ("options", &entry.options.0),
-    ] {
-        lines.extend((!settings.is_empty()).then(|| format!("      {key}:")));
-        lines.extend(
-            settings
-                .iter()
-                .map(|(key, setting)| format!("        {}: {}", key.name, yaml::setting(setting))),
-        );
+/// An instance's name reads best in single quotes, as in `'spoke["a"]'`.
+fn network_key(network: &str) -> String {
+    let is_plain = |c: char| matches!(c, ' '..='~') && c != '\'';
+    if network.contains('[') && network.chars().all(is_plain) {
+        format!("'{network}'")
+    } else {
+        yaml::text(network)
     }
-    lines
+}
+
+fn one_line(comment: &str) -> String {
+    // YAML also ends a line at the first two, and allows the others nowhere.
+    printable(comment).replace(
+        [
+            '\u{2028}', '\u{2029}', '\u{FEFF}', '\u{FFFD}', '\u{FFFE}', '\u{FFFF}',
+        ],
+        " ",
+    )
+}
+
+impl WrittenLink<'_> {
+    fn write(&self, key: &str, lines: &mut Vec<String>) {
+        let comment = self.comment.as_deref().map(one_line);
+        let Some(entry) = self.entry else {
+            let cause = comment.unwrap_or_default();
+            return lines.push(format!("    # {key} was not adopted: {cause}"));
+        };
+        // Taken apart, so that a new key cannot be forgotten here.
+        let LinkEntry {
+            exclude,
+            include,
+            vnet,
+            unit,
+            manage,
+            address_space,
+            hub,
+            spoke,
+            options,
+        } = entry;
+        let comment = comment.map(|comment| format!("  # {comment}"));
+        let commented = if exclude.is_some() {
+            "exclude"
+        } else {
+            "manage"
+        };
+        let far = vnet.as_ref().and_then(|vnet| vnet.0.as_ref());
+        let values = [
+            ("exclude", exclude.as_ref().map(|flag| flag.to_string())),
+            ("include", include.as_ref().map(|flag| flag.to_string())),
+            ("vnet", far.map(|id| yaml::text(&id.to_string()))),
+            ("unit", unit.as_ref().map(|unit| yaml::text(unit))),
+            (
+                "manage",
+                manage.as_ref().map(|manage| manage.name().to_owned()),
+            ),
+            (
+                "address_space",
+                address_space.as_ref().map(|space| prefixes(space)),
+            ),
+        ];
+        lines.push(format!("    {key}:"));
+        for (name, value) in values {
+            let comment = comment.as_deref().filter(|_| name == commented);
+            lines.extend(
+                value.map(|value| format!("      {name}: {value}{}", comment.unwrap_or_default())),
+            );
+        }
+        lines.extend(
+            (self.remedy).map(|remedy| format!("      # To adopt it: {}", one_line(remedy))),
+        );
+        for (name, settings) in [
+            ("hub", &hub.0),
+            ("spoke", &spoke.0),
+            ("options", &options.0),
+        ] {
+            lines.extend((!settings.is_empty()).then(|| format!("      {name}:")));
+            for (key, setting) in settings {
+                lines.push(format!("        {}: {}", key.name, yaml::setting(setting)));
+            }
+        }
+    }
+}
+
+fn prefixes(space: &[Prefix]) -> String {
+    yaml::list(space.iter().map(|prefix| &prefix.0))
 }
 
 fn stated(label: &str, stated: &Stated) -> Vec<String> {
@@ -136,16 +182,28 @@ fn stated(label: &str, stated: &Stated) -> Vec<String> {
         ),
         (
             "address_space",
-            address_space
-                .as_ref()
-                .map(|space| yaml::list(space.iter().map(|prefix| &prefix.0))),
+            address_space.as_ref().map(|space| prefixes(space)),
         ),
     ];
     let lines = values
         .into_iter()
         .filter_map(|(key, value)| Some(format!("    {key}: {}", value?)));
-    [format!("  {}:", yaml::text(label))]
+    [format!("  {}:", network_key(label))]
         .into_iter()
         .chain(lines)
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_plain_instance_gets_single_quotes() {
+        let keys = ["web", "web[0]", "web[\"a\"]", "web[\"it's\"]"].map(network_key);
+        assert_eq!(
+            keys,
+            ["web", "'web[0]'", "'web[\"a\"]'", r#""web[\"it's\"]""#]
+        );
+    }
 }

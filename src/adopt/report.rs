@@ -2,159 +2,196 @@
 
 use std::collections::BTreeSet;
 
-use super::decision::{Adoption, Verdict};
+use super::{
+    Decision, Verdict,
+    tally::{LinkResult, Tally},
+    writes::UnitWrites,
+};
 use crate::{
+    azure::SubscriptionId,
     deployed::dump,
     diagnostic::{count, printable},
-    model::{IMPORTS_FILE, Role},
+    model::IMPORTS_FILE,
     render::{shell_word, table::table},
 };
 
-/// One unit's part in a run.
-pub struct Outcome<'a> {
-    pub adoption: &'a Adoption<'a>,
-    /// Relative to the current folder.
-    pub folder: String,
-    /// Whether nothing is written, because the unit's overrides say otherwise.
-    pub held_back: bool,
+/// One line of the table of results.
+struct ResultRow {
+    network: String,
+    hub: String,
+    result: LinkResult,
+    detail: String,
+    /// Whether a plan of the unit would create or change the link, unless it is adopted.
+    is_planned: bool,
 }
 
-impl Outcome<'_> {
-    pub fn is_complete(&self) -> bool {
-        !self.held_back && self.adoption.is_complete()
-    }
+pub struct AdoptReport<'a> {
+    units: Vec<(&'a UnitWrites<'a>, Vec<ResultRow>)>,
+    pub tally: Tally,
 }
 
-/// A file that someone wrote, made safe to print.
-pub fn printable_file(content: &str) -> String {
-    content
-        .lines()
-        .flat_map(|line| [printable(line), "\n".into()])
-        .collect()
-}
-
-pub fn diff(name: &str, old: &str, new: &str) -> String {
-    let name = printable(name);
-    let mut diff = similar::TextDiff::configure();
-    let diff = diff
-        .timeout(std::time::Duration::from_secs(1))
-        .diff_lines(old, new);
-    format!(
-        "{}\n",
-        diff.unified_diff()
-            .header(&name, &format!("{name} (as deployed)"))
-    )
-}
-
-pub fn report(outcomes: &[Outcome<'_>], dry_run: bool) -> String {
-    let rows: Vec<[String; 5]> = outcomes.iter().flat_map(rows).collect();
-    let tally = |result: &str| rows.iter().filter(|row| row[3] == result).count();
-    let (adopted, excluded, left) = (tally("adopted"), tally("excluded"), tally("left"));
-    let mut sections = Vec::new();
-    if !rows.is_empty() {
-        sections.push(table(
-            ["UNIT", "NETWORK", "HUB", "RESULT", "DETAIL"],
-            rows.into_iter(),
-        ));
+impl<'a> AdoptReport<'a> {
+    pub fn new(units: &'a [UnitWrites<'a>]) -> Self {
+        let units: Vec<_> = units.iter().map(|unit| (unit, rows(unit))).collect();
+        let rows = units.iter().flat_map(|(_, rows)| rows);
+        Self {
+            tally: rows.map(|row| row.result).collect(),
+            units,
+        }
     }
 
-    let mut others = outcomes
-        .iter()
-        .flat_map(|outcome| {
-            outcome.adoption.others.iter().map(|(network, peering)| {
+    pub fn text(&self, dry_run: bool) -> String {
+        let is_unsafe = self.units.iter().any(|(_, rows)| !can_be_applied(rows));
+        let warning =
+            "Apply no unit that has a link left: its plan would create or change that link.\n";
+        let sections = [
+            self.results(),
+            self.left_alone(),
+            Some(self.summary(dry_run)),
+            is_unsafe.then(|| warning.to_owned()),
+            commands(
+                "Dump what is missing, and adopt again with all the dumps and `--overwrite`:",
+                (self.decisions().filter_map(Decision::obstacle))
+                    .flat_map(|obstacle| obstacle.missing.iter().cloned()),
+            ),
+            commands(
+                "Links into these subscriptions have `manage: spoke`, since no dump has their far sides. If one is \
+                 yours, dump it, remove `manage`, and adopt again with all the dumps and `--overwrite`:",
+                self.decisions().filter_map(Decision::undumped_subscription),
+            ),
+            self.next_steps().filter(|_| !dry_run),
+        ];
+        sections
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    fn decisions(&self) -> impl Iterator<Item = &'a Decision> {
+        (self.units.iter()).flat_map(|(unit, _)| &unit.adoption.decisions)
+    }
+
+    fn results(&self) -> Option<String> {
+        let rows = self.units.iter().flat_map(|(unit, rows)| {
+            rows.iter().map(|row| {
                 [
-                    outcome.folder.clone(),
-                    network.to_string(),
-                    peering.name().to_owned(),
-                    peering.remote.to_string(),
+                    &unit.folder,
+                    &row.network,
+                    &row.hub,
+                    row.result.name(),
+                    &row.detail,
                 ]
+                .map(str::to_owned)
             })
-        })
-        .peekable();
-    if others.peek().is_some() {
-        let list = table(["UNIT", "NETWORK", "PEERING", "REMOTE VNET"], others);
-        sections.push(format!(
-            "No link stands for these peerings, so they are left alone:\n{list}"
-        ));
-    }
-    let written = if dry_run { " Nothing was written." } else { "" };
-    sections.push(format!(
-        "{} adopted, {excluded} excluded, {left} left.{written}\n",
-        count(adopted, "link")
-    ));
-
-    if left > 0 {
-        sections.push(
-            "Apply no unit that has a link left: its plan would create or change that link.\n"
-                .to_owned(),
-        );
+        });
+        let mut rows = rows.peekable();
+        rows.peek()?;
+        Some(table(["UNIT", "NETWORK", "HUB", "RESULT", "DETAIL"], rows))
     }
 
-    let decisions = outcomes
-        .iter()
-        .flat_map(|outcome| &outcome.adoption.decisions);
-    let missing: BTreeSet<&String> = decisions
-        .flat_map(|decision| decision.verdict.missing_subscriptions())
-        .collect();
-    if !missing.is_empty() {
-        let commands = missing
-            .iter()
-            .map(|id| format!("  {}\n", dump::command(id)));
-        sections.push(format!(
-            "Dump what is missing, and adopt again with all the dumps and `--overwrite`:\n{}",
-            commands.collect::<Vec<_>>().concat()
-        ));
+    fn left_alone(&self) -> Option<String> {
+        let peerings = self.units.iter().flat_map(|(unit, _)| {
+            (unit.adoption.left_alone.iter()).map(|peering| (&unit.folder, peering))
+        });
+        peerings.clone().next()?;
+        let hint = if peerings
+            .clone()
+            .any(|(_, peering)| peering.reason.is_none())
+        {
+            "`--all-links` writes entries for such peerings.\n"
+        } else {
+            ""
+        };
+        let rows = peerings.map(|(folder, peering)| {
+            let reason = peering.reason.map(|reason| format!(" ({reason})"));
+            [
+                folder.clone(),
+                peering.network.to_string(),
+                peering.name.clone(),
+                peering.remote.clone() + &reason.unwrap_or_default(),
+            ]
+        });
+        let list = table(["UNIT", "NETWORK", "PEERING", "REMOTE VNET"], rows);
+        Some(format!(
+            "No link stands for these peerings, so they are left alone:\n{list}{hint}"
+        ))
     }
-    let ready: Vec<_> = outcomes
-        .iter()
-        .filter(|outcome| outcome.is_complete() && outcome.adoption.imports().next().is_some())
-        .collect();
-    if let Some(first) = ready.first().filter(|_| !dry_run) {
-        sections.push(next_steps(&first.folder, ready.len() - 1));
+
+    fn summary(&self, dry_run: bool) -> String {
+        let Tally {
+            adopted,
+            excluded,
+            not_managed,
+            left,
+        } = self.tally;
+        let not_managed = match not_managed {
+            0 => String::new(),
+            number => format!(" {number} unmanaged,"),
+        };
+        let written = if dry_run { " Nothing was written." } else { "" };
+        format!(
+            "{} adopted, {excluded} excluded,{not_managed} {left} left.{written}\n",
+            count(adopted, "link")
+        )
     }
-    sections.join("\n")
+
+    fn next_steps(&self) -> Option<String> {
+        let mut ready =
+            (self.units.iter()).filter(|(unit, rows)| unit.has_takeovers && can_be_applied(rows));
+        let (first, _) = ready.next()?;
+        Some(next_steps(&first.folder, ready.count()))
+    }
 }
 
-fn rows(outcome: &Outcome<'_>) -> Vec<[String; 5]> {
-    let row = |network: &str, hub: &str, (result, detail): (&str, String)| {
-        [
-            outcome.folder.clone(),
-            network.to_owned(),
-            hub.to_owned(),
-            result.to_owned(),
-            detail,
-        ]
-    };
-    let decided = outcome.adoption.decisions.iter().map(|decision| {
-        let result = match &decision.verdict {
-            Verdict::Leave(obstacle) => {
-                ("left", format!("{}; {}", obstacle.cause, obstacle.remedy))
-            }
-            Verdict::StaysExcluded(why) => ("excluded", why.clone()),
-            _ if outcome.held_back => (
-                "left",
-                "the unit's overrides differ; read the diff, then pass `--overwrite`".to_owned(),
-            ),
-            Verdict::Exclude(_, why) => ("excluded", why.clone()),
-            Verdict::Adopt { names, .. } => (
-                "adopted",
-                Role::BOTH
-                    .map(|r| format!("{} {}", r.name(), r.pick(&names[0], &names[1])))
-                    .join(", "),
-            ),
+fn can_be_applied(rows: &[ResultRow]) -> bool {
+    !(rows.iter()).any(|row| row.result == LinkResult::Left && row.is_planned)
+}
+
+fn commands(heading: &str, subscriptions: impl Iterator<Item = SubscriptionId>) -> Option<String> {
+    let subscriptions: BTreeSet<SubscriptionId> = subscriptions.collect();
+    let lines = subscriptions
+        .iter()
+        .map(|id| format!("  {}\n", dump::command(id)));
+    (!subscriptions.is_empty()).then(|| format!("{heading}\n{}", lines.collect::<String>()))
+}
+
+fn rows(unit: &UnitWrites<'_>) -> Vec<ResultRow> {
+    let decided = unit.adoption.decisions.iter().map(|decision| {
+        let needs_writing = decision.new_entry.is_some() || !decision.adopted().is_empty();
+        let held_back = unit.held_back.filter(|_| needs_writing);
+        let (result, detail) = match held_back {
+            Some(why) => (LinkResult::Left, why.to_owned()),
+            None => (LinkResult::of(&decision.verdict), detail(decision)),
         };
-        row(
-            &decision.pair.network.to_string(),
-            &decision.pair.hub.name,
+        ResultRow {
+            network: decision.link.network.to_string(),
+            hub: decision.link.hub.name.to_string(),
             result,
-        )
+            detail,
+            is_planned: held_back.is_some() || decision.link.is_generated(),
+        }
     });
-    let unseen = outcome.adoption.unseen.iter().map(|label| {
-        let detail =
-            "its block is out of sight; state its `region` and `vnet_name` under `networks`";
-        row(label, "-", ("left", detail.to_owned()))
+    let unknown = unit.adoption.unknown.iter().map(|unknown| ResultRow {
+        network: unknown.network.clone().unwrap_or_else(|| "-".to_owned()),
+        hub: "-".to_owned(),
+        result: LinkResult::Left,
+        detail: unknown.obstacle.to_string(),
+        is_planned: true,
     });
-    decided.chain(unseen).collect()
+    decided.chain(unknown).collect()
+}
+
+fn detail(decision: &Decision) -> String {
+    match &decision.verdict {
+        Verdict::Adopted(peerings) => {
+            let names = peerings.iter();
+            let names = names.map(|peering| format!("{} {}", peering.role.name(), peering.name));
+            names.collect::<Vec<_>>().join(", ")
+        }
+        Verdict::Excluded(why) | Verdict::NotManaged(why) => why.clone(),
+        Verdict::Left(obstacle) => obstacle.to_string(),
+    }
 }
 
 fn next_steps(folder: &str, more: usize) -> String {

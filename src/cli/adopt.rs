@@ -19,6 +19,9 @@ pub struct AdoptArgs {
     /// Replace an overrides file that says otherwise, and keep the old one as a .bak
     #[arg(long)]
     overwrite: bool,
+    /// Also write entries for the peerings that no link stands for
+    #[arg(long)]
+    all_links: bool,
 }
 
 impl AdoptArgs {
@@ -26,6 +29,7 @@ impl AdoptArgs {
         let options = AdoptOptions {
             dry_run: self.dry_run,
             overwrite: self.overwrite,
+            all_links: self.all_links,
         };
         adopt::run(context, &self.dumps, &options)
     }

@@ -16,10 +16,13 @@ pub struct DriftArgs {
     /// How to print the differences
     #[arg(long, value_enum, default_value_t)]
     format: DriftFormat,
+    /// Also count as differences what could not be compared, and peerings on spokes that no link stands for
+    #[arg(long)]
+    strict: bool,
 }
 
 impl DriftArgs {
     pub fn run(self, context: &Context) -> Result<Exit> {
-        drift::run(context, &self.dumps, self.format)
+        drift::run(context, &self.dumps, self.format, self.strict)
     }
 }

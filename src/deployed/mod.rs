@@ -2,7 +2,6 @@
 
 pub mod attributes;
 pub mod dump;
-mod finder;
 mod matching;
 pub mod plan;
 mod raw;
@@ -11,6 +10,6 @@ pub mod state;
 mod table;
 mod vnet;
 
-pub use matching::{Match, Matching, Obstacle};
+pub use matching::{Defect, MatchedLink, MatchedUnit, Matching, Obstacle, UnknownLinks};
 pub use service::Service;
 pub use vnet::{ClassicPeering, Deployed, DeployedPeering, DeployedVnet};

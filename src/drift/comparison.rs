@@ -1,246 +1,200 @@
 //! The differences between the model and what is deployed.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
-
-use crate::{
-    azure::{self, Name, VnetId},
-    deployed::{DeployedPeering, Match, Matching},
-    model::{Hub, Link, Role, Unit},
-    settings::side,
+use super::{
+    difference::{Difference, DifferenceKind},
+    link::LinkComparison,
 };
-
-#[derive(Serialize)]
-pub struct Difference {
-    pub kind: &'static str,
-    /// `None` for a peering that no unit accounts for.
-    pub unit: Option<String>,
-    pub network: Option<String>,
-    pub hub: String,
-    pub message: String,
-}
+use crate::{
+    azure::{SubscriptionId, VnetId},
+    deployed::{DeployedPeering, DeployedVnet, MatchedLink, MatchedUnit, Matching},
+    diagnostic::Diagnostic,
+    model::{Hub, Unit},
+};
 
 #[derive(Default)]
 pub struct Drift {
+    /// Whether what could not be compared is a difference, and not a warning.
+    pub strict: bool,
     pub differences: Vec<Difference>,
-    /// What could not be compared.
-    pub warnings: Vec<String>,
-    pub missing_subscriptions: BTreeSet<String>,
-    /// The links, excluded ones too, of which the dumps cover a side.
+    pub warnings: Vec<Diagnostic>,
+    pub missing_subscriptions: BTreeSet<SubscriptionId>,
+    /// The links of which a side was compared. Excluded ones are checked too, but are no links.
     pub compared: usize,
+    /// The other links, and one for each network or unit whose links cannot be told.
+    pub not_compared: usize,
+}
+
+/// What a difference is about.
+#[derive(Clone, Default)]
+pub struct Concerning {
+    unit: Option<String>,
+    network: Option<String>,
+    hub: Option<String>,
 }
 
 impl Drift {
     /// Compares the links of the units that are `selected`.
     pub fn add_links(&mut self, matching: &Matching<'_>, selected: impl Fn(&Unit) -> bool) {
-        for (unit, matches) in matching.units.iter().filter(|(unit, _)| selected(unit)) {
-            let folder = matching.estate.folder(&unit.dir);
-            let unseen = unit.unknown_labels.iter();
-            self.warnings.extend(unseen.map(|label| {
-                format!("`{label}` in `{folder}` was not compared: its block is out of sight")
-            }));
-            for found in matches.iter().filter(|found| found.owner.is_none()) {
-                self.add_link(found, &folder);
-            }
-        }
-    }
-
-    fn add_link(&mut self, found: &Match<'_>, folder: &str) {
-        let pair = found.pair;
-        let excluded = pair.is_excluded();
-        let mut warn = |what: &str, cause: &str| {
-            self.warnings
-                .push(format!("{pair} in `{folder}` {what}: {cause}"))
-        };
-        if let Some(obstacle) = found
-            .obstacle
-            .as_ref()
-            .filter(|_| found.sides().next().is_none())
-        {
-            warn(
-                "was not compared",
-                &format!("{}; {}", obstacle.cause, obstacle.remedy),
-            );
-            return;
-        }
-        let covered = Role::BOTH.into_iter().any(|role| found.is_covered(role));
-        if let Some(gap) = found.gap().filter(|_| !(excluded && covered)) {
-            warn(
-                if covered {
-                    "was compared on one side"
-                } else {
-                    "was not compared"
-                },
-                &gap.cause,
-            );
-            self.missing_subscriptions.extend(gap.missing);
-        }
-        for (role, side) in found.sides().filter(|_| !excluded) {
-            let (name, role) = (pair.name(role), role.name());
-            match name {
-                None => warn(
-                    "was compared in part",
-                    &format!("the name of its {role} side is an expression"),
-                ),
-                Some(name) if *name != side.name() && azure::same(&name, side.name()) => warn(
-                    "may be replaced by a plan",
-                    &format!(
-                        "`{role}.name` is `{}` in Azure, and in other letter case here",
-                        side.name()
-                    ),
-                ),
-                Some(_) => {}
-            }
-            if side.state.is_none() {
-                warn(
-                    "was compared in part",
-                    &format!("the dump gives no `peeringState` for its {role} side"),
-                );
-            }
-        }
-        self.compared += usize::from(covered);
-        let differences = if excluded {
-            deployed_though_excluded(found)
-        } else {
-            link_differences(found)
-        };
-        self.differences
-            .extend(differences.into_iter().map(|(kind, message)| Difference {
-                kind,
-                unit: Some(folder.to_owned()),
-                network: Some(pair.network.to_string()),
-                hub: pair.hub.name.to_string(),
-                message,
-            }));
-    }
-
-    /// Reports the peerings on hubs that no link of the whole estate stands for.
-    pub fn add_unaccounted(&mut self, matching: &Matching<'_>) {
-        // A network that could not be matched may own any of its hubs' peerings to a VNet of its name, if it has one.
-        let mut unmatched: HashMap<(&VnetId, Option<Name>), &Link> = HashMap::new();
-        for found in matching.units.iter().flat_map(|(_, matches)| matches) {
-            if found.obstacle.is_some() && !found.pair.is_excluded() {
-                let name = found.pair.network.name.text().map(Name::new);
-                unmatched
-                    .entry((&found.pair.hub.id, name))
-                    .or_insert(found.pair);
-            }
-        }
-        let unseen = matching
-            .estate
+        for matched in matching
             .units
             .iter()
-            .find(|unit| !unit.unknown_labels.is_empty());
-        let hubs: BTreeMap<&VnetId, &Hub> = matching
-            .estate
-            .config
-            .hubs()
-            .map(|hub| (&hub.id, &**hub))
-            .collect();
-        for (key, hub) in hubs {
-            let peerings = matching
-                .deployed
-                .vnets
-                .get(key)
-                .into_iter()
-                .flat_map(|vnet| vnet.peerings.values().map(|side| (&side.remote, side)));
-            for (_, peering) in peerings.filter(|(remote, _)| !matching.is_claimed(key, remote)) {
-                let what = format!(
-                    "`{}` on `{}`, to {}",
-                    peering.name(),
-                    hub.name,
-                    peering.remote
-                );
-                let names = [Some(peering.remote.name.clone()), None];
-                let owner = names
-                    .into_iter()
-                    .find_map(|name| unmatched.get(&(key, name)))
-                    .map(|pair| pair.unit());
-                match owner.or(unseen.map(|unit| &*unit.dir)) {
-                    Some(unit) => self.warnings.push(format!(
-                        "{what}, may belong to `{}`, or to no unit",
-                        matching.estate.folder(unit)
-                    )),
-                    None => self.differences.push(Difference {
-                        kind: "unaccounted",
-                        unit: None,
-                        network: None,
-                        hub: hub.name.to_string(),
-                        message: format!("no unit accounts for {what}"),
-                    }),
-                }
+            .filter(|matched| selected(matched.unit))
+        {
+            let folder = matching.estate.folder(&matched.unit.dir);
+            self.add_unknown(matched, &folder);
+            for link in matched.links.iter().filter(|link| link.owner().is_none()) {
+                self.add_link(link, &folder);
             }
         }
     }
-}
 
-fn deployed_though_excluded(found: &Match<'_>) -> Vec<(&'static str, String)> {
-    let sides: Vec<String> = found
-        .sides()
-        .map(|(role, side)| format!("the {} side `{}`", role.name(), side.name()))
-        .collect();
-    let message = format!(
-        "the link is excluded, but Azure has {}",
-        sides.join(" and ")
-    );
-    if sides.is_empty() {
-        Vec::new()
-    } else {
-        vec![("excluded", message)]
-    }
-}
-
-fn link_differences(found: &Match<'_>) -> Vec<(&'static str, String)> {
-    let mut differences = Vec::new();
-    let absent: Vec<&str> = Role::BOTH
-        .into_iter()
-        .filter(|&r| found.is_covered(r) && found.side(r).is_none())
-        .map(Role::name)
-        .collect();
-    if !absent.is_empty() {
-        differences.push((
-            "missing",
-            format!("Azure has no {} side", absent.join(" side and no ")),
-        ));
-    }
-    for (role, side) in found.sides() {
-        differences.extend(setting_differences(found.pair, role, side));
-        if side.state.is_some() && !side.is_connected() {
-            differences.push((
-                "disconnected",
-                format!("the {} side is {}", role.name(), side.state()),
-            ));
+    fn add_unknown(&mut self, matched: &MatchedUnit<'_>, folder: &str) {
+        for unknown in &matched.unknown {
+            let what = (unknown.network.as_ref()).map_or_else(
+                || format!("`{folder}`"),
+                |network| format!("`{network}` in `{folder}`"),
+            );
+            let about = Concerning {
+                unit: Some(folder.to_owned()),
+                network: unknown.network.clone(),
+                hub: None,
+            };
+            let cause = format!("{what} was not compared: {}", unknown.obstacle.cause);
+            self.add_gap(about, cause, &unknown.obstacle.remedy);
+            self.not_compared += 1;
         }
     }
-    for role in Role::BOTH.into_iter().filter(|role| found.is_stale(*role)) {
-        let other = found.pair.vnet_label(role.other());
-        differences.push((
-            "out-of-sync",
-            format!(
-                "the {} side has an old address space for `{other}`",
-                role.name()
-            ),
-        ));
-    }
-    differences
-}
 
-fn setting_differences(
-    pair: &Link,
-    role: Role,
-    side: &DeployedPeering,
-) -> Vec<(&'static str, String)> {
-    let differences = side.settings.iter().filter_map(|(key, deployed)| {
-        let wanted = pair
-            .value(role, key)
-            .filter(|wanted| wanted.normalised() != deployed.normalised())?;
-        let message = format!(
-            "`{}.{}` is {deployed} in Azure, and {wanted} here",
-            role.name(),
-            key.name
-        );
-        Some((if *key == side::NAME { "name" } else { "flags" }, message))
-    });
-    differences.collect()
+    fn add_link(&mut self, matched: &MatchedLink<'_>, folder: &str) {
+        let (link, comparison) = (matched.link, LinkComparison::of(matched));
+        let about = Concerning {
+            unit: Some(folder.to_owned()),
+            network: Some(link.network.to_string()),
+            hub: Some(link.hub.name.to_string()),
+        };
+        if !link.is_excluded() {
+            self.compared += usize::from(comparison.is_compared);
+            self.not_compared += usize::from(!comparison.is_compared);
+        }
+        for (kind, message) in comparison.differences {
+            self.add(kind, about.clone(), message);
+        }
+        for (extent, gap) in comparison.gaps {
+            let cause = format!("{link} in `{folder}` {extent}: {}", gap.cause);
+            self.add_gap(about.clone(), cause, &gap.remedy);
+            self.missing_subscriptions.extend(gap.missing);
+        }
+        for (role, name) in comparison.respelled {
+            let cause = format!(
+                "{link} in `{folder}` may be replaced by a plan: `{}.name` is `{name}` in Azure, and in other letter \
+                 case here",
+                role.name()
+            );
+            (self.warnings).push(Diagnostic::general(cause).help("spell it as Azure does"));
+        }
+    }
+
+    /// Reports the peerings that no link of the whole estate stands for: those on hubs, and if it is to be strict, those
+    /// on the networks of the units that are `selected`.
+    pub fn add_unaccounted(&mut self, matching: &Matching<'_>, selected: impl Fn(&Unit) -> bool) {
+        let config = &matching.estate.config;
+        let hubs: BTreeMap<&VnetId, &Hub> = config.hubs().map(|hub| (&hub.id, &**hub)).collect();
+        let dumped =
+            (hubs.values()).filter_map(|hub| Some((hub, matching.deployed.vnets.get(&hub.id)?)));
+        for (hub, vnet) in dumped {
+            for peering in matching.unclaimed(vnet) {
+                let about = Concerning {
+                    hub: Some(hub.name.to_string()),
+                    ..Concerning::default()
+                };
+                self.add_unclaimed(matching, about, vnet, peering);
+            }
+        }
+        if !self.strict {
+            return;
+        }
+        let mut seen: BTreeSet<&VnetId> = hubs.keys().copied().collect();
+        let units = matching
+            .units
+            .iter()
+            .filter(|matched| selected(matched.unit));
+        for &(network, vnet) in units.flat_map(|matched| &matched.vnets) {
+            if !seen.insert(&vnet.id) {
+                continue;
+            }
+            // A pair is one difference, though it has a peering on each VNet.
+            let is_reported = |remote: &VnetId| {
+                let remote = (matching.deployed.vnets.get(remote))
+                    .filter(|remote| seen.contains(&remote.id));
+                remote.is_some_and(|remote| {
+                    remote.id != vnet.id && remote.peerings.get(&vnet.id).is_some()
+                })
+            };
+            for peering in
+                (matching.unclaimed(vnet)).filter(|peering| !is_reported(&peering.remote))
+            {
+                let about = Concerning {
+                    unit: Some(matching.estate.folder(&network.unit)),
+                    network: Some(network.to_string()),
+                    hub: Some(peering.remote.name.to_string()),
+                };
+                self.add_unclaimed(matching, about, vnet, peering);
+            }
+        }
+    }
+
+    fn add_unclaimed<'a>(
+        &mut self,
+        matching: &Matching<'a>,
+        about: Concerning,
+        vnet: &'a DeployedVnet,
+        peering: &DeployedPeering,
+    ) {
+        let on = about.network.as_ref().or(about.hub.as_ref());
+        let on = on.map_or("", String::as_str);
+        let what = format!("`{}` on `{on}`, to {}", peering.name(), peering.remote);
+        if let Some(unit) = matching.possible_owner(&vnet.id, &peering.remote) {
+            let folder = matching.estate.folder(unit);
+            let cause = format!("{what}, may belong to `{folder}`, or to no unit");
+            return self.add_gap(about, cause, "make that unit's networks known");
+        }
+        let service = matching.deployed.owner(&vnet.id, &peering.remote);
+        let owner = service.map(|service| format!(", which {service} owns"));
+        let message = format!("no unit accounts for {what}{}", owner.unwrap_or_default());
+        self.add(DifferenceKind::Unaccounted, about, message);
+    }
+
+    /// Notes something that could not be compared.
+    pub fn add_gap(&mut self, about: Concerning, cause: String, remedy: &str) {
+        if self.strict {
+            self.add(
+                DifferenceKind::NotCompared,
+                about,
+                format!("{cause}; {remedy}"),
+            );
+        } else {
+            self.warnings.push(Diagnostic::general(cause).help(remedy));
+        }
+    }
+
+    fn add(&mut self, kind: DifferenceKind, about: Concerning, message: String) {
+        let Concerning { unit, network, hub } = about;
+        self.differences.push(Difference {
+            kind,
+            unit,
+            network,
+            hub,
+            message,
+        });
+    }
+
+    /// Whether there are links, and the dumps told nothing at all about the estate.
+    pub fn is_of_nothing(&self) -> bool {
+        let mut kinds = self.differences.iter().map(|difference| difference.kind);
+        self.compared == 0
+            && self.not_compared > 0
+            && kinds.all(|kind| kind == DifferenceKind::NotCompared)
+    }
 }

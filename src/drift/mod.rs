@@ -1,16 +1,19 @@
 //! `genpeer drift`: how Azure differs from the estate.
 
 mod comparison;
+mod difference;
+mod link;
 mod report;
 
 use std::path::PathBuf;
 
-use self::comparison::Drift;
+use self::comparison::{Concerning, Drift};
 use crate::{
     deployed::{self, Matching},
-    diagnostic::{Diagnostic, Exit, Finding, Result, log},
+    diagnostic::{Diagnostic, Exit, Result, log},
     lint,
     load::{self, Context},
+    model::Unit,
     write,
 };
 
@@ -21,41 +24,59 @@ pub enum DriftFormat {
     Json,
 }
 
-pub fn run(context: &Context, dumps: &[PathBuf], format: DriftFormat) -> Result<Exit> {
+pub fn run(
+    context: &Context,
+    dumps: &[PathBuf],
+    format: DriftFormat,
+    strict: bool,
+) -> Result<Exit> {
     let loaded = load::surrounding_estates(context)?;
     let deployed = deployed::dump::read(dumps)?;
     let exit = lint::check_model(&loaded);
     if exit != Exit::Done {
         return Ok(exit);
     }
-    let mut drift = Drift::default();
-    // Any failure that is left is outside the current folder.
-    let understood = loaded.failures.is_empty()
-        && !loaded
-            .units()
-            .flat_map(|unit| &unit.findings)
-            .any(Finding::is_error);
-    if !understood {
-        log::warning(&Diagnostic::general(
-            "peerings that no unit accounts for were not sought: `genpeer lint` fails elsewhere in the estate",
-        ));
+    let mut drift = Drift {
+        strict,
+        ..Drift::default()
+    };
+    // Any fault that is left is outside the current folder.
+    let has_faults = loaded.has_faults();
+    if has_faults {
+        drift.add_gap(
+            Concerning::default(),
+            "peerings that no unit accounts for were not sought: `genpeer lint` fails elsewhere in the estate".to_owned(),
+            "run `genpeer lint` beside the config",
+        );
     }
-    for estate in loaded.estates.iter().filter(|estate| {
-        estate
-            .units
-            .iter()
-            .any(|unit| loaded.is_selected(&unit.dir.path))
-    }) {
+    // Without `--strict`, the warnings about the stacks themselves have said this.
+    if strict && !loaded.ungenerated.is_empty() {
+        drift.add_gap(
+            Concerning::default(),
+            "the units of a stack that could not be read were not compared".to_owned(),
+            "see the warnings",
+        );
+    }
+    let selected = |unit: &Unit| loaded.is_selected(&unit.dir.path);
+    for estate in (loaded.estates.iter()).filter(|estate| estate.units.iter().any(selected)) {
         let matching = Matching::new(estate, &deployed);
-        drift.add_links(&matching, |unit| loaded.is_selected(&unit.dir.path));
-        if understood {
-            drift.add_unaccounted(&matching);
+        drift.add_links(&matching, selected);
+        if !has_faults {
+            drift.add_unaccounted(&matching, selected);
         }
     }
-    log::warnings(report::warnings(&drift));
+    log::warnings(&drift.warnings);
+    log::warnings(report::missing_dumps(&drift));
     write::stdout(&match format {
         DriftFormat::Text => report::text(&drift),
         DriftFormat::Json => report::json(&drift),
     })?;
+    if drift.is_of_nothing() {
+        let problem = Diagnostic::general(
+            "the estate has links, and none could be compared with these dumps",
+        );
+        let remedy = "dump the subscriptions that hold its VNets, or mend what is said above";
+        return Err(problem.help(remedy).into());
+    }
     Ok(Exit::Differences.when(!drift.differences.is_empty()))
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::comparison::{Difference, Drift};
+use super::comparison::Drift;
 use crate::{
     deployed::dump,
     diagnostic::{Diagnostic, count},
@@ -10,50 +10,43 @@ use crate::{
 };
 
 pub fn text(drift: &Drift) -> String {
+    let others = match drift.not_compared {
+        0 => String::new(),
+        number => format!("; {number} not compared"),
+    };
     let summary = format!(
-        "{} in {} compared.\n",
+        "{} in {} compared{others}.\n",
         count(drift.differences.len(), "difference"),
         count(drift.compared, "link")
     );
     if drift.differences.is_empty() {
         return summary;
     }
-    let rows = drift.differences.iter().map(
-        |Difference {
-             kind,
-             unit,
-             network,
-             hub,
-             message,
-         }| {
-            let [unit, network] =
-                [unit, network].map(|cell| cell.clone().unwrap_or_else(|| "-".to_owned()));
-            [
-                (*kind).to_owned(),
-                unit,
-                network,
-                hub.clone(),
-                message.clone(),
-            ]
-        },
-    );
+    let rows = drift.differences.iter().map(|difference| {
+        let [unit, network, hub] = [&difference.unit, &difference.network, &difference.hub]
+            .map(|cell| cell.as_deref().unwrap_or("-"));
+        [
+            difference.kind.name(),
+            unit,
+            network,
+            hub,
+            &difference.message,
+        ]
+        .map(str::to_owned)
+    });
     table(["KIND", "UNIT", "NETWORK", "HUB", "DETAIL"], rows) + "\n" + &summary
 }
 
 pub fn json(drift: &Drift) -> String {
-    render::json(&json!({ "differences": drift.differences }))
+    render::json(&json!({
+        "differences": drift.differences,
+        "compared": drift.compared,
+        "not_compared": drift.not_compared,
+    }))
 }
 
-/// What was not compared, and how to have it compared.
-pub fn warnings(drift: &Drift) -> impl Iterator<Item = Diagnostic> {
-    let commands = drift
-        .missing_subscriptions
-        .iter()
-        .map(|id| format!("a dump is missing: {}", dump::command(id)));
-    drift
-        .warnings
-        .iter()
-        .cloned()
-        .chain(commands)
-        .map(Diagnostic::general)
+/// How to get the dumps that are missing.
+pub fn missing_dumps(drift: &Drift) -> impl Iterator<Item = Diagnostic> {
+    (drift.missing_subscriptions.iter())
+        .map(|id| Diagnostic::general(format!("a dump is missing: {}", dump::command(id))))
 }

@@ -36,6 +36,13 @@ impl Loaded {
         self.estates.iter().flat_map(|estate| &estate.units)
     }
 
+    /// Whether some unit could not be read or resolved, so that the model may lack links of it.
+    pub fn has_faults(&self) -> bool {
+        let mut findings = self.units().flat_map(|unit| &unit.findings);
+        !self.failures.is_empty()
+            || findings.any(|finding| finding.clone().outside_lint().is_error())
+    }
+
     /// Whether a folder is one of those that were asked for, or under one.
     pub fn is_selected(&self, folder: &Path) -> bool {
         folder.ancestors().any(|above| self.roots.contains(above))

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     azure::{Name, VnetId},
     diagnostic::{Diagnostic, Finding, KnownNames, Place, Rule},
-    model::{Address, Dir, Fact, Hub, Link, Network, VnetKey, link_label},
+    model::{Address, Config, Dir, Fact, Hub, Link, Network, VnetKey, link_label},
     settings::side::Options,
 };
 
@@ -260,19 +260,7 @@ impl<'a> Linker<'a> {
             }
             found
         });
-        let listed = config.hubs_named(&id.name).iter().find(|hub| hub.id == *id);
-        Arc::new(Hub {
-            name: name.clone(),
-            id: id.clone(),
-            key: VnetKey::Id(id.clone()),
-            alias: providers::far_alias(&id.subscription, config),
-            region: listed.and_then(|hub| hub.region.clone()),
-            unit: unit.or_else(|| listed?.unit.clone()),
-            options: Options::default(),
-            spokes: None,
-            in_table: false,
-            place: entry.place.clone(),
-        })
+        Arc::new(far_hub(name.clone(), id.clone(), unit, entry.place, config))
     }
 
     /// The network of this unit that builds a hub.
@@ -336,6 +324,23 @@ impl<'a> Linker<'a> {
                 true
             }
         }
+    }
+}
+
+/// The far end of an entry with a `vnet`.
+pub fn far_hub(name: Name, id: VnetId, unit: Option<Dir>, place: &Place, config: &Config) -> Hub {
+    let listed = config.hubs_named(&id.name).iter().find(|hub| hub.id == id);
+    Hub {
+        name,
+        key: VnetKey::Id(id.clone()),
+        alias: providers::far_alias(&id.subscription, config),
+        id,
+        region: listed.and_then(|hub| hub.region.clone()),
+        unit: unit.or_else(|| listed?.unit.clone()),
+        options: Options::default(),
+        spokes: None,
+        in_table: false,
+        place: place.clone(),
     }
 }
 

@@ -20,6 +20,8 @@ mod unit;
 mod values;
 
 use blocks::Blocks;
+pub use labels::close_gaps;
+pub use links::far_hub;
 pub use modules::Modules;
 pub use unit::{Request, UnitInput, unit};
 

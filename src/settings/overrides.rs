@@ -202,15 +202,18 @@ impl Decode for Manage {
 #[derive(Clone, Debug, PartialEq)]
 pub struct FarVnet(pub Option<VnetId>);
 
+impl FarVnet {
+    pub fn is_valid(id: &VnetId) -> bool {
+        azure::is_guid(&id.subscription)
+            && NameKind::ResourceGroup.allows(&id.group)
+            && NameKind::Vnet.allows(&id.name)
+    }
+}
+
 impl Decode for FarVnet {
     fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
-        let is_sound = |id: &VnetId| {
-            azure::is_guid(&id.subscription)
-                && NameKind::ResourceGroup.allows(&id.group)
-                && NameKind::Vnet.allows(&id.name)
-        };
         Some(Self(match node.text().and_then(VnetId::parse) {
-            Some((id, None)) if is_sound(&id) => Some(id),
+            Some((id, None)) if Self::is_valid(&id) => Some(id),
             _ => {
                 let remedy = format!("write it like `{}`", VnetId::new("GUID", "GROUP", "NAME"));
                 decoder.mismatch(node, "a VNet's ID", &remedy)

@@ -103,7 +103,7 @@ fn a_network_that_cannot_be_matched_is_left() {
     );
     let runs = [
         ("for_each", unmanaged("orders", "for_each = var.all")),
-        ("count", unmanaged("orders", "count = 1")),
+        ("count", unmanaged("orders", "count = var.wanted")),
         (
             "no known name",
             managed("orders", "").replace("vnet_name = \"orders\"", "vnet_name = var.name"),

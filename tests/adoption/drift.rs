@@ -41,7 +41,10 @@ fn a_faithful_estate_has_no_drift() {
     assert_snapshot!(drift(&estate, &dump));
     let before = estate.files();
     let run = on_dump(&estate, ".", &dump, &["drift", "--format", "json"]).exits(0);
-    assert_eq!(run.json(), json!({ "differences": [] }));
+    assert_eq!(
+        run.json(),
+        json!({ "differences": [], "compared": 2, "not_compared": 0 })
+    );
     assert_eq!(estate.files(), before);
 }
 
@@ -131,11 +134,21 @@ fn the_side_that_is_out_of_sync_is_named() {
 
 #[test]
 fn what_cannot_be_compared_is_a_warning() {
-    let all = everything(&healthy());
-    let code = |code: String| Estate::new().with("orders/main.tf", code);
+    // Beside a link that is compared, since a run that compares nothing fails.
+    let all = list(
+        &[transit(), directory(), orders(), spoke("web")],
+        &[
+            healthy(),
+            link(&transit(), &spoke("web")).into(),
+            link(&directory(), &spoke("web")).into(),
+        ]
+        .concat(),
+    );
+    let with_web = || Estate::new().with("web/main.tf", unmanaged("web", ""));
+    let code = |code: String| with_web().with("orders/main.tf", code);
     let mut stateless = healthy();
     stateless[0] = without(stateless[0].clone(), "peeringState");
-    let unseen = Estate::new()
+    let unread = with_web()
         .with(
             "orders/terragrunt.hcl",
             "terraform {\n  source = \"git::https://example.com/units.git//spoke\"\n}\n",
@@ -160,13 +173,13 @@ fn what_cannot_be_compared_is_a_warning() {
             "for_each",
             drift(&code(unmanaged("orders", "for_each = var.all")), &all),
         ),
-        ("out of sight", drift(&unseen, &all)),
+        ("unread code", drift(&unread, &all)),
     ];
     assert_snapshot!(titled(runs.map(|(title, run)| (title, run.exits(0)))));
 }
 
 #[test]
-fn one_covered_side_is_enough_to_find_a_difference() {
+fn one_dumped_side_is_enough_to_find_a_difference() {
     drift(&estate(), &list(&[transit()], &[]))
         .exits(3)
         .says(Stdout, "Azure has no hub side\n");

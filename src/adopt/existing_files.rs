@@ -1,30 +1,24 @@
 //! The files that `adopt` would replace in a unit.
 
-use std::{collections::BTreeMap, path::Path};
-
-use crate::read::{Disk, Folder, PEERING_OVERRIDES};
+use super::imports_file::Takeovers;
 use crate::{
     diagnostic::{Diagnostic, Place, Result},
+    load::Context,
     model::{self, Dir, IMPORTS_FILE},
-    syntax::limits,
-    syntax::{
-        hcl::{self, Wanted},
-        text,
-    },
+    read::{Folder, PEERING_OVERRIDES},
+    syntax::{limits, text},
 };
 
-const IMPORT_BLOCKS: &[Wanted] = &[Wanted::block("import", 0).attributes(&["to", "id"])];
-
-pub struct Existing {
+pub struct ExistingFiles {
     pub folder: Folder,
     pub overrides_name: &'static str,
     pub overrides: Option<Vec<u8>>,
     pub imports_file: Option<Vec<u8>>,
 }
 
-impl Existing {
-    pub fn read(dir: &Dir, base: &Path) -> Result<Self> {
-        let folder = Folder::list(&Disk::default(), dir.clone(), base)?;
+impl ExistingFiles {
+    pub fn read(context: &Context, dir: &Dir) -> Result<Self> {
+        let folder = Folder::list(&context.disk, dir.clone(), &context.here.path)?;
         let overrides_name = PEERING_OVERRIDES.name_in(&folder);
         let overrides = folder
             .has(overrides_name)
@@ -38,10 +32,10 @@ impl Existing {
         })
     }
 
-    /// From address to ID, in the imports file. Fails if genpeer did not write that.
-    pub fn imports(&self) -> Result<BTreeMap<String, String>> {
+    /// What the imports file holds. Fails if genpeer did not write that.
+    pub fn takeovers(&self) -> Result<Takeovers> {
         let Some(bytes) = &self.imports_file else {
-            return Ok(BTreeMap::new());
+            return Ok(Takeovers::default());
         };
         let shown = self.folder.shown(IMPORTS_FILE);
         if !model::is_generated(bytes) {
@@ -53,11 +47,7 @@ impl Existing {
                 .help("rename it, and remove any import of a peering that genpeer is to adopt")
                 .into());
         }
-        let blocks = hcl::blocks(&shown, &text::to_utf8(bytes.clone()), IMPORT_BLOCKS)?;
-        Ok(blocks
-            .iter()
-            .filter_map(|block| Some((block.get("to")?.address()?, block.text("id")?.to_owned())))
-            .collect())
+        Takeovers::parse(&shown, &text::to_utf8(bytes.clone()))
     }
 
     pub fn has_generated_imports(&self) -> bool {

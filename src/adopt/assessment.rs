@@ -1,0 +1,93 @@
+//! What the dumps say can be done with one link.
+
+use super::AdoptMode;
+use crate::{
+    deployed::{Defect, MatchedLink, Obstacle, Service},
+    model::Role,
+    settings::overrides::Manage,
+};
+
+const REPAIR: &str = "delete what there is of the link in Azure or make it whole, and dump again";
+
+#[derive(Clone)]
+pub enum Assessment {
+    /// The sides that this value manages can be imported as they are.
+    Sound(Manage),
+    /// The dumps prove that the two VNets are not peered.
+    Absent,
+    OwnedBy(Service),
+    Broken(Obstacle),
+    /// The dumps or the estate tell too little.
+    Unclear(Obstacle),
+}
+
+/// `far_may_be_foreign` lets a link whose far side was not dumped be taken on our side alone.
+pub fn assess(matched: &MatchedLink<'_>, mode: AdoptMode, far_may_be_foreign: bool) -> Assessment {
+    if let Some(obstacle) = &matched.obstacle {
+        return Assessment::Unclear(obstacle.clone());
+    }
+    if !matched.is_deployed() {
+        return match matched.gap() {
+            Some(gap) if !matched.is_comparable() => Assessment::Unclear(gap),
+            _ => Assessment::Absent,
+        };
+    }
+    if let Some(obstacle) = breakage(matched, mode) {
+        return Assessment::Broken(obstacle);
+    }
+    if let Some(service) = service(matched) {
+        return Assessment::OwnedBy(service);
+    }
+    match matched.gap() {
+        None => Assessment::Sound(matched.link.manage()),
+        Some(_) if far_may_be_foreign && matched.side(Role::Spoke).is_some() => {
+            Assessment::Sound(Manage::Spoke)
+        }
+        Some(gap) => Assessment::Unclear(gap),
+    }
+}
+
+/// The service that made the link, and would fight Terraform over it.
+pub fn service(matched: &MatchedLink<'_>) -> Option<Service> {
+    // Databricks makes only its own side of a link, so a user may choose to manage the other.
+    let is_ours_by_choice = |service: &Service| {
+        *service == Service::Databricks && matched.link.manage() == Manage::Spoke
+    };
+    matched
+        .service
+        .filter(|service| !is_ours_by_choice(service))
+}
+
+pub fn breakage(matched: &MatchedLink<'_>, mode: AdoptMode) -> Option<Obstacle> {
+    let of_defect = matched.defects().find_map(|defect| match defect {
+        Defect::Missing(missing) => {
+            let role = missing.other();
+            let name = matched.side(role)?.name();
+            let cause = format!(
+                "half a link: only the {} side, `{name}`, exists",
+                role.name()
+            );
+            Some(Obstacle::new(cause, REPAIR))
+        }
+        Defect::Failed(..) => Some(Obstacle::new(
+            matched.describe(defect),
+            "let Azure finish, or write the peering again, and dump again",
+        )),
+        Defect::Disconnected(..) => Some(Obstacle::new(matched.describe(defect), REPAIR)),
+        // Its first plan would sync it, and a new estate's plans must only import.
+        Defect::OutOfSync(_) => (mode == AdoptMode::NewEstate).then(|| {
+            Obstacle::new(
+                matched.describe(defect),
+                "run `az network vnet peering sync` on it, and dump again",
+            )
+        }),
+    });
+    of_defect.or_else(|| {
+        let (role, _) = matched.sides().find(|(_, side)| side.state.is_none())?;
+        let cause = format!(
+            "the dump gives no `peeringState` for the {} side",
+            role.name()
+        );
+        Some(Obstacle::new(cause, "dump it again whole"))
+    })
+}

@@ -1,0 +1,123 @@
+//! One link against its peerings.
+
+use super::difference::DifferenceKind;
+use crate::{
+    azure,
+    deployed::{Defect, DeployedPeering, MatchedLink, Obstacle},
+    model::{Link, Role},
+    settings::side,
+};
+
+#[derive(Default)]
+pub struct LinkComparison {
+    /// Whether anything of the link was compared.
+    pub is_compared: bool,
+    pub differences: Vec<(DifferenceKind, String)>,
+    /// What was not compared, each after words such as "was compared in part".
+    pub gaps: Vec<(&'static str, Obstacle)>,
+    /// A side whose name Azure takes for the same, and Terraform does not.
+    pub respelled: Vec<(Role, String)>,
+}
+
+impl LinkComparison {
+    pub fn of(matched: &MatchedLink<'_>) -> Self {
+        let mut comparison = Self::default();
+        if let Some(obstacle) = matched.obstacle.as_ref().filter(|_| !matched.is_deployed()) {
+            comparison.gaps.push(("was not compared", obstacle.clone()));
+            return comparison;
+        }
+        let is_excluded = matched.link.is_excluded();
+        comparison.is_compared = matched.is_comparable();
+        match matched.gap() {
+            Some(gap) if !comparison.is_compared => comparison.gaps.push(("was not compared", gap)),
+            // One side is enough to tell that two VNets are not peered.
+            Some(gap) if !is_excluded => comparison.gaps.push(("was compared on one side", gap)),
+            _ => {}
+        }
+        if is_excluded {
+            comparison
+                .differences
+                .extend(deployed_though_excluded(matched));
+            return comparison;
+        }
+        comparison.differences.extend(missing(matched));
+        for (role, side) in matched.sides() {
+            comparison.add_side(matched.link, role, side);
+        }
+        let defects = matched.defects().filter_map(|defect| {
+            let kind = match defect {
+                Defect::Missing(_) => return None,
+                Defect::Failed(..) => DifferenceKind::Failed,
+                Defect::Disconnected(..) => DifferenceKind::Disconnected,
+                Defect::OutOfSync(_) => DifferenceKind::OutOfSync,
+            };
+            Some((kind, matched.describe(defect)))
+        });
+        comparison.differences.extend(defects);
+        comparison
+    }
+
+    fn add_side(&mut self, link: &Link, role: Role, side: &DeployedPeering) {
+        let mut gap = |cause: String, remedy: &str| {
+            (self.gaps).push(("was compared in part", Obstacle::new(cause, remedy)));
+        };
+        if side.state.is_none() {
+            let cause = format!(
+                "the dump gives no `peeringState` for its {} side",
+                role.name()
+            );
+            gap(cause, "dump it again whole");
+        }
+        // The name and flags of a side that is someone else's are theirs to choose.
+        if !link.manages(role) {
+            return;
+        }
+        match link.name(role) {
+            None => gap(
+                format!("the name of its {} side is not known", role.name()),
+                "give that side a `name` in the overrides",
+            ),
+            Some(name) if *name != side.name() && azure::same(&name, side.name()) => {
+                self.respelled.push((role, side.name().to_owned()));
+            }
+            Some(_) => {}
+        }
+        for (key, deployed) in &side.settings {
+            let wanted = link.value(role, key);
+            if let Some(wanted) =
+                wanted.filter(|wanted| wanted.normalised() != deployed.normalised())
+            {
+                let kind = if *key == side::NAME {
+                    DifferenceKind::Name
+                } else {
+                    DifferenceKind::Flags
+                };
+                let (role, key) = (role.name(), key.name);
+                let message = format!("`{role}.{key}` is {deployed} in Azure, and {wanted} here");
+                self.differences.push((kind, message));
+            }
+        }
+    }
+}
+
+fn missing(matched: &MatchedLink<'_>) -> Option<(DifferenceKind, String)> {
+    let absent = matched.defects().filter_map(|defect| match defect {
+        Defect::Missing(role) => Some(role.name()),
+        _ => None,
+    });
+    let absent: Vec<&str> = absent.collect();
+    let message = format!("Azure has no {} side", absent.join(" side and no "));
+    (!absent.is_empty()).then_some((DifferenceKind::Missing, message))
+}
+
+fn deployed_though_excluded(matched: &MatchedLink<'_>) -> Option<(DifferenceKind, String)> {
+    let sides: Vec<String> = matched
+        .sides()
+        .map(|(role, side)| format!("the {} side `{}`", role.name(), side.name()))
+        .collect();
+    let message = format!(
+        "the link is excluded, but Azure has {}",
+        sides.join(" and ")
+    );
+    (!sides.is_empty()).then_some((DifferenceKind::Excluded, message))
+}
