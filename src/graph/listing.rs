@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::kind::{LinkKind, Traits};
 use crate::{
     diagnostic::printable,
-    model::{Estate, NetworkKind},
+    model::{Estate, InstanceKey, NetworkKind},
     render::{self, table::table},
     resolve::order::Order,
     settings::overrides::Manage,
@@ -20,7 +20,9 @@ struct Graph<'a> {
 #[derive(Serialize)]
 struct ListedLink<'a> {
     unit: String,
-    network: String,
+    network: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<&'a InstanceKey>,
     hub: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     kind: Option<LinkKind>,
@@ -31,7 +33,8 @@ struct ListedLink<'a> {
 pub fn json(estate: &Estate, order: &Order<'_>) -> String {
     let links = estate.links().map(|link| ListedLink {
         unit: estate.folder(link.unit()),
-        network: link.network.to_string(),
+        network: link.network.label(),
+        key: link.network.address.key.as_ref(),
         hub: &link.hub.name,
         kind: Some(Traits::of(link).kind).filter(|kind| *kind != LinkKind::Default),
         manage: Some(link.manage())
