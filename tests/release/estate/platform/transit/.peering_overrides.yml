@@ -1,0 +1,3 @@
+vnets:
+  tools:
+    directory-uks: { exclude: true }
