@@ -47,8 +47,16 @@ impl<'a> BootstrapRef<'a> {
     }
 
     pub fn placement(&self, facts: &Facts<'_>, unit: &Surroundings<'_>) -> Bootstrap {
-        let [group, location] =
-            ["resource_group_name", "location"].map(|name| self.argument(name, facts, unit).0);
+        let part = |name| match (self.argument(name, facts, unit).0, self) {
+            // Another bootstrap module works it out from arguments of its own.
+            (Fact::Absent, Self::Block { label, .. })
+                if unit.blocks.modules.by_label.contains_key(&label.value) =>
+            {
+                Fact::unknown(format!("`{}` sets no `{name}`", label.value), &label.place)
+            }
+            (fact, _) => fact,
+        };
+        let [group, location] = ["resource_group_name", "location"].map(part);
         Bootstrap { group, location }
     }
 
