@@ -14,6 +14,7 @@ mod output;
 mod pins;
 mod reading;
 mod schema;
+mod sources;
 mod support;
 mod targets;
 mod unit_rules;

@@ -3,6 +3,8 @@
 // Each test crate uses its own part of this.
 #![allow(dead_code)]
 
+mod git;
+
 use std::{
     fmt, fs,
     io::Write,
