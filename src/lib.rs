@@ -19,6 +19,7 @@ pub mod change;
 pub mod cli;
 pub mod deployed;
 pub mod diagnostic;
+pub mod diff;
 pub mod drift;
 pub mod eval;
 pub mod gate;

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 
 use super::{
-    adopt::AdoptArgs, drift::DriftArgs, gate::CheckPlanArgs, graph::GraphArgs, hook::HookArgs,
-    lint::LintArgs, schema::SchemaKind, show::ShowArgs,
+    adopt::AdoptArgs, diff::DiffArgs, drift::DriftArgs, gate::CheckPlanArgs, graph::GraphArgs,
+    hook::HookArgs, lint::LintArgs, schema::SchemaKind, show::ShowArgs,
 };
 use crate::read::source::SourceMap;
 
@@ -22,7 +22,7 @@ Exit codes:
   0   Done; warnings allowed
   1   Cannot work: a bad or missing config, an unreadable input, an I/O failure
   2   An overrides file is wrong, or another lint error
-  3   Differences: from drift, from check-plan, or links that adopt could not take
+  3   Differences: from drift, a cut from diff or check-plan, or links that adopt could not take
   64  Wrong usage";
 
 /// Writes the Terraform for Azure hub-and-spoke VNet peerings.
@@ -91,6 +91,8 @@ pub enum Command {
     Adopt(AdoptArgs),
     /// Compare the model with what Azure has deployed
     Drift(DriftArgs),
+    /// Say what the working tree does to the links of an earlier commit
+    Diff(DiffArgs),
     /// Fail a Terraform plan that would cut connectivity
     CheckPlan(CheckPlanArgs),
     /// Show the estate's links, and the waves in which its units apply

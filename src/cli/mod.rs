@@ -2,6 +2,7 @@
 
 mod adopt;
 mod args;
+mod diff;
 mod drift;
 mod gate;
 mod graph;

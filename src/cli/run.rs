@@ -40,6 +40,7 @@ pub fn run(cli: Cli, environment: Environment) -> Result<Exit> {
         Some(Command::Lint(args)) => args.run(context),
         Some(Command::Show(args)) => args.run(context),
         Some(Command::Adopt(args)) => args.run(context),
+        Some(Command::Diff(args)) => args.run(context),
         Some(Command::Drift(args)) => args.run(context),
         Some(Command::CheckPlan(args)) => args.run(),
         Some(Command::Graph(args)) => args.run(context),

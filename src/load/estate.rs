@@ -21,6 +21,7 @@ use crate::{
 };
 
 /// The units under some folders.
+#[derive(Default)]
 pub struct Loaded {
     pub estates: Vec<Estate>,
     /// The folders that could not be read.

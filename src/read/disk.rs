@@ -13,6 +13,7 @@ use path_clean::PathClean;
 use super::{
     file,
     git::{Node, Tree},
+    path_log::PathLog,
 };
 use crate::{
     diagnostic::{Error, Result},
@@ -23,6 +24,7 @@ use crate::{
 #[derive(Clone, Default)]
 pub struct Disk {
     tree: Option<Arc<Tree>>,
+    noted: Option<Arc<PathLog>>,
 }
 
 /// What a name in a folder stands for.
@@ -52,7 +54,36 @@ impl Disk {
     pub(super) fn of(tree: Tree) -> Self {
         Self {
             tree: Some(Arc::new(tree)),
+            noted: None,
         }
+    }
+
+    /// The same files, with a new record of the paths that are asked about.
+    pub fn noting_paths(&self) -> Self {
+        Self {
+            noted: Some(Arc::default()),
+            ..self.clone()
+        }
+    }
+
+    pub fn noted_paths(&self) -> Vec<PathBuf> {
+        self.noted
+            .as_deref()
+            .map(PathLog::paths)
+            .unwrap_or_default()
+    }
+
+    /// Whether this disk shows a commit, but has a path of the repository from the working tree.
+    pub fn is_ignored(&self, path: &Path) -> bool {
+        let is_ignored = |tree: &Arc<Tree>| matches!(tree.find(path, true), Ok((real, Node::Real)) if tree.holds(&real));
+        self.tree.as_ref().is_some_and(is_ignored)
+    }
+
+    /// The files that have been read of those that [`Self::is_ignored`] is true for.
+    pub fn ignored_files_read(&self) -> Vec<PathBuf> {
+        let tree = self.tree.as_ref();
+        tree.map(|tree| tree.ignored_reads.paths())
+            .unwrap_or_default()
     }
 
     pub(super) fn is_real(&self) -> bool {
@@ -81,7 +112,12 @@ impl Disk {
         };
         match (&self.tree, self.find(path, true).map_err(failed)?) {
             (Some(tree), (_, Node::File(blob))) => tree.blobs.read(blob, limit).map_err(failed),
-            (_, (real, _)) => file::any(&real, shown, limit),
+            (tree, (real, _)) => {
+                if let Some(tree) = tree.as_ref().filter(|tree| tree.holds(&real)) {
+                    tree.ignored_reads.add(&real);
+                }
+                file::any(&real, shown, limit)
+            }
         }
     }
 
@@ -196,6 +232,9 @@ impl Disk {
     }
 
     fn find<'a>(&self, path: &'a Path, follow: bool) -> io::Result<(Cow<'a, Path>, Node)> {
+        if let Some(noted) = &self.noted {
+            noted.add(path);
+        }
         let Some(tree) = &self.tree else {
             return Ok((path.into(), Node::Real));
         };

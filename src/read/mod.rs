@@ -12,6 +12,7 @@ mod folder;
 pub mod git;
 
 mod memo;
+mod path_log;
 pub mod site;
 pub mod source;
 pub mod terraform;

@@ -2,10 +2,15 @@
 
 mod batch;
 mod listing;
+mod objects;
 mod program;
+mod repository;
+mod snapshot;
 mod tree;
 
 pub(super) use batch::Batch;
 pub(super) use listing::{Listed, Mode};
+use objects::Objects;
 pub(super) use program::{Git, GitFailure};
+pub use repository::Repository;
 pub(super) use tree::{Blobs, Node, Tree, TreeName};

@@ -9,7 +9,7 @@ use std::{
 
 use foldhash::HashMap;
 
-use crate::model::paths;
+use crate::{model::paths, read::path_log::PathLog};
 
 /// The most symlinks on the way to one file, as on Linux.
 const HOPS: usize = 40;
@@ -59,6 +59,8 @@ pub struct Tree {
     pub blobs: Box<dyn Blobs>,
     /// A tree with a name was fetched. No path leads from it to the real disk.
     name: Option<TreeName>,
+    /// The files under the root that were read from the real disk.
+    pub ignored_reads: PathLog,
 }
 
 impl Tree {
@@ -95,7 +97,12 @@ impl Tree {
             folders: folders.map(|(path, nodes)| (real(&path), nodes)).collect(),
             blobs,
             name,
+            ignored_reads: PathLog::default(),
         }
+    }
+
+    pub fn holds(&self, real: &Path) -> bool {
+        real.starts_with(&self.root)
     }
 
     pub fn is_fetched(&self) -> bool {

@@ -27,9 +27,13 @@ impl SourceMap {
         pairs.collect::<Option<_>>().map(Self)
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// This map, or the environment's if this one is empty.
     pub(super) fn or_from(mut self, environment: &Environment) -> Result<Self> {
-        if !self.0.is_empty() {
+        if !self.is_empty() {
             return Ok(self);
         }
         for name in VARIABLES {

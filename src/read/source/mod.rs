@@ -101,6 +101,31 @@ impl Sources {
         }
     }
 
+    /// Fails if a fetch of this run has.
+    pub fn check_fetches(&self) -> Result<()> {
+        let checkouts = self
+            .checkouts
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let done = checkouts.values().filter_map(|slot| slot.get());
+        Error::unless_empty(done.filter_map(|checkout| checkout.clone().err()).collect())
+    }
+
+    pub fn has_map(&self) -> bool {
+        self.map.as_ref().is_ok_and(|map| !map.is_empty())
+    }
+
+    /// The `ref` of a git source that the map leads elsewhere.
+    pub fn dropped_ref(&self, source: &str) -> Option<String> {
+        self.map.as_ref().ok()?.apply(source)?;
+        match SourceAddress::parse(source, Path::new("/")) {
+            SourceAddress::Git { remote, .. } => {
+                Some(remote.name.reference.unwrap_or("HEAD".into()))
+            }
+            _ => None,
+        }
+    }
+
     fn in_repository(&self, remote: &Remote, folder: &str, place: &Place) -> Result<SourceFolder> {
         let name = remote.name.of(folder);
         let Some((disk, root)) = self.checkout(remote, place)? else {

@@ -20,7 +20,7 @@ use crate::{
 
 /// Where Terragrunt generates a stack's units.
 pub const FOLDER: &str = ".terragrunt-stack";
-pub(super) const FILE: &str = "terragrunt.stack.hcl";
+pub const FILE: &str = "terragrunt.stack.hcl";
 /// What Terragrunt 1.1 generates beside a stack that is part of another, for its `autoinclude`.
 const AUTOINCLUDE: &str = "terragrunt.autoinclude.stack.hcl";
 

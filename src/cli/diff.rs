@@ -1,0 +1,26 @@
+use clap::Args;
+
+use crate::{
+    diagnostic::{Exit, Result},
+    diff::{self, DiffFormat},
+    load::Context,
+};
+
+#[derive(Args)]
+pub struct DiffArgs {
+    /// The branch, tag or commit whose merge base with HEAD is compared with the working tree
+    #[arg(default_value = "HEAD")]
+    base: String,
+    /// Accept a cut of this link in every unit, or as UNIT:ADDRESS in one; repeatable
+    #[arg(long, value_name = "ADDRESS")]
+    allow: Vec<String>,
+    /// How to print the changes
+    #[arg(long, value_enum, default_value_t)]
+    format: DiffFormat,
+}
+
+impl DiffArgs {
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        diff::run(context, &self.base, &self.allow, self.format)
+    }
+}

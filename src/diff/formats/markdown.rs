@@ -1,0 +1,105 @@
+//! A pull request's comment. Its size has a bound, and all text of the user's stands in code, where nothing is a tag,
+//! a link or a mention.
+
+use std::collections::BTreeMap;
+
+use crate::{
+    diagnostic::{count, printable},
+    diff::report::{Comparison, Cut, Effect, UnitChange},
+};
+
+/// With these, a comment stays under the 65,536 characters that GitHub takes.
+const GROUPS: usize = 10;
+const EXAMPLES: usize = 3;
+const LINES: usize = 16;
+const LINE_CHARACTERS: usize = 200;
+const GROUP_CHARACTERS: usize = 1500;
+const MORE_UNITS: usize = 5;
+
+/// What changes that are alike have in common. It sorts the gravest first.
+type Likeness<'a> = (Cut, Effect, Option<&'a str>);
+
+pub fn report(comparison: &Comparison) -> String {
+    let mut groups = BTreeMap::<Likeness<'_>, Vec<&UnitChange>>::new();
+    for change in &comparison.changes {
+        let hub = change.link.as_ref().map(|link| &*link.hub);
+        let likeness = (change.cut, change.effect, hub);
+        groups.entry(likeness).or_default().push(change);
+    }
+    let mut blocks = vec!["### Peerings".to_owned(), comparison.summary()];
+    let caveats = comparison.caveats.iter();
+    blocks.extend(caveats.map(|caveat| format!("Warning: {}", code(&caveat.message))));
+    for (likeness, changes) in groups.iter().take(GROUPS) {
+        blocks.push(heading(*likeness, changes.len()));
+        blocks.extend(examples(changes));
+    }
+    let rest: usize = groups.values().skip(GROUPS).map(Vec::len).sum();
+    if rest > 0 {
+        let rest = count(rest, "more change");
+        blocks.push(format!("{rest}: `genpeer diff` lists them all."));
+    }
+    blocks.join("\n\n") + "\n"
+}
+
+fn heading((cut, effect, hub): Likeness<'_>, changes: usize) -> String {
+    let what = match hub {
+        Some(hub) => format!("{} to {}", count(changes, "link"), code(hub)),
+        None => count(changes, "unit"),
+    };
+    let remark = cut.remark().map(|remark| format!(" ({remark})"));
+    format!(
+        "**{}**: {what}{}",
+        effect.name(),
+        remark.unwrap_or_default()
+    )
+}
+
+/// The first changes in full, and the units of the next ones.
+fn examples(changes: &[&UnitChange]) -> Vec<String> {
+    let (mut text, mut shown) = (String::new(), 0);
+    while shown < changes.len().min(EXAMPLES) && text.len() < GROUP_CHARACTERS {
+        let details = changes[shown].lines().take(LINES);
+        let lines = details.map(|line| format!("  {line}"));
+        let lines = [changes[shown].subject()].into_iter().chain(lines);
+        text.extend(lines.map(|line| clipped(&line) + "\n"));
+        shown += 1;
+    }
+    let fence = fence(&text, 3);
+    let mut blocks = vec![format!("{fence}text\n{text}{fence}")];
+    let mut units: Vec<&str> = changes[shown..]
+        .iter()
+        .map(|change| &*change.unit)
+        .collect();
+    units.dedup();
+    if !units.is_empty() {
+        let named: Vec<String> = units.iter().take(MORE_UNITS).copied().map(code).collect();
+        let others = match units.len() - named.len() {
+            0 => String::new(),
+            others => format!(" and {}", count(others, "other unit")),
+        };
+        let more = changes.len() - shown;
+        blocks.push(format!("{more} more in {}{others}.", named.join(", ")));
+    }
+    blocks
+}
+
+fn code(text: &str) -> String {
+    let text = clipped(text);
+    let fence = fence(&text, 1);
+    let pad = if text.contains('`') { " " } else { "" };
+    format!("{fence}{pad}{text}{pad}{fence}")
+}
+
+/// More backticks than `text` has in a row, so that it cannot end its own code.
+fn fence(text: &str, least: usize) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max();
+    "`".repeat(least.max(longest.unwrap_or_default() + 1))
+}
+
+fn clipped(text: &str) -> String {
+    let text = printable(text);
+    match text.char_indices().nth(LINE_CHARACTERS) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.into_owned(),
+    }
+}

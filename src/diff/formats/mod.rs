@@ -1,0 +1,3 @@
+pub mod json;
+pub mod markdown;
+pub mod text;

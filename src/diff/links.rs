@@ -1,0 +1,250 @@
+//! Pairs the links of one unit's two versions, and reports what `change` says of each pair.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{
+    pairing::UnitPair,
+    report::{Cut, Effect, UnitChange},
+    vnets::{Deletion, Vnets},
+};
+use crate::{
+    azure::Name,
+    change::{Action, Allowed, Judged, LinkChange, Permit, Placement, Successors},
+    diagnostic::Diagnostic,
+    model::{Address, Link, Role, Unit, VnetKey},
+};
+
+pub struct ComparedUnit<'a> {
+    pub pair: &'a UnitPair<'a>,
+    steps: Vec<Step<'a>>,
+    /// Why more may change than the steps say, if the unit's inputs have changed.
+    pub doubt: Option<String>,
+}
+
+/// What happens to one link.
+struct Step<'a> {
+    link: &'a Link,
+    /// The address that it had, which allows its cut as well as the one that it has.
+    earlier: &'a Address,
+    change: LinkChange,
+    deletion: Option<&'a Deletion<'a>>,
+    syncs: Vec<String>,
+}
+
+pub fn compare<'a>(pair: &'a UnitPair<'a>, vnets: &'a Vnets<'a>) -> ComparedUnit<'a> {
+    let generated = |unit: Option<&'a Unit>| {
+        let links = unit.into_iter().flat_map(|unit| &unit.pairs);
+        links.filter(|link| link.is_generated())
+    };
+    let successors = pair.after.map(Successors::new);
+    let (mut steps, mut reached) = (Vec::new(), HashSet::default());
+    for before in generated(pair.before) {
+        let after = successors
+            .as_ref()
+            .and_then(|next| next.link(&before.address));
+        reached.extend(
+            after
+                .filter(|link| link.is_generated())
+                .map(|link| &link.address),
+        );
+        if after.is_some() || !may_hide(pair.after, before) {
+            steps.push(Step::from(before, after, vnets));
+        }
+    }
+    let new = generated(pair.after).filter(|link| !reached.contains(&link.address));
+    steps.extend(
+        new.filter(|link| !may_hide(pair.before, link))
+            .map(Step::new),
+    );
+
+    let doubt = pair.units().find_map(why_incomplete).or_else(|| {
+        let open = steps.iter().filter(|step| step.effect().is_none());
+        let doubts = open.flat_map(|step| &step.change.doubts);
+        let hubs = pair.units().flat_map(|unit| &unit.networks);
+        let hubs = hubs.filter(|network| network.hub.is_some() && network.is_built_here);
+        let mut doubts = doubts
+            .cloned()
+            .chain(hubs.flat_map(|hub| Placement::doubts(hub)));
+        // A doubt without a reason is about a value that nothing sets, and so nothing has changed.
+        doubts
+            .find(|doubt| !doubt.notes.is_empty())
+            .as_ref()
+            .map(sentence)
+    });
+    steps.retain(|step| step.effect().is_some());
+    ComparedUnit { pair, steps, doubt }
+}
+
+/// Whether a unit may have a link of its other version although its model does not.
+fn may_hide(unit: Option<&Unit>, link: &Link) -> bool {
+    let label = link.network.label();
+    unit.is_some_and(|unit| {
+        let blocks = unit
+            .networks
+            .iter()
+            .filter(|network| network.label() == label);
+        let mut blocks = blocks.peekable();
+        let is_unknown = |name: &String| *name == link.network.to_string() || name == label;
+        (blocks.peek().is_none() && unit.unread.is_some())
+            || unit.unknown_labels.iter().any(is_unknown)
+            || (link.network.instances.is_unknown()
+                && blocks.any(|network| network.address.key.is_some()))
+    })
+}
+
+fn why_incomplete(unit: &Unit) -> Option<String> {
+    let label = unit.unknown_labels.first();
+    let unread = unit.unread.as_ref().map(sentence);
+    unread.or_else(|| label.map(|label| format!("cannot tell which links `{label}` has")))
+}
+
+pub fn sentence(diagnostic: &Diagnostic) -> String {
+    diagnostic.full_message().replace('\n', "; ")
+}
+
+impl<'a> Step<'a> {
+    fn new(link: &'a Link) -> Self {
+        Self {
+            link,
+            earlier: &link.address,
+            change: LinkChange::between(None, Some(link)),
+            deletion: None,
+            syncs: Vec::new(),
+        }
+    }
+
+    fn from(before: &'a Link, after: Option<&'a Link>, vnets: &'a Vnets<'a>) -> Self {
+        let mut step = Self {
+            link: after.filter(|link| link.is_generated()).unwrap_or(before),
+            earlier: &before.address,
+            change: LinkChange::between(Some(before), after),
+            deletion: None,
+            syncs: Vec::new(),
+        };
+        let is_kept = matches!(step.change.action(), Action::Keep | Action::Update);
+        let Some(after) = after.filter(|link| is_kept && link.is_generated()) else {
+            return step;
+        };
+        let mut ends = Role::BOTH.into_iter();
+        step.deletion = ends.find_map(|role| vnets.deletion(before, role));
+        if let Some(deletion) = step.deletion {
+            let vnet = deletion.network.address.to_string();
+            let judged = Judged::hub_vnet(&vnet, deletion.action, deletion.cause.clone());
+            step.change.sides.push(judged);
+            return step;
+        }
+        // Each side holds a copy of the other VNet's space.
+        let copied = Role::BOTH
+            .into_iter()
+            .filter(|role| after.manages(role.other()));
+        let syncs = copied.filter_map(|role| vnets.new_space(before, after, role));
+        step.syncs = syncs.collect();
+        step
+    }
+
+    fn effect(&self) -> Option<Effect> {
+        match self.change.action() {
+            Action::Create => Some(Effect::Create),
+            Action::Update => Some(Effect::Update),
+            Action::Replace => Some(Effect::Replace),
+            Action::Destroy | Action::Forget => Some(Effect::Destroy),
+            Action::Keep => (!self.syncs.is_empty()).then_some(Effect::Sync),
+        }
+    }
+
+    /// What tells a link that has passed elsewhere from one that is gone.
+    fn ends(&self) -> Option<(Name, &'a VnetKey)> {
+        Some((
+            Name::new(self.link.network.name.text()?),
+            &self.link.hub.key,
+        ))
+    }
+
+    fn permit(&mut self, unit: &str, allowed: &Allowed) -> Cut {
+        let is_allowed = [&self.link.address, self.earlier]
+            .map(|address| allowed.covers(Some(unit), &address.to_string()))
+            .contains(&true);
+        for side in &mut self.change.sides {
+            let owner = self.deletion.filter(|_| !side.is_peering);
+            allowed.permit(Some(owner.map_or(unit, |vnet| vnet.unit)), side);
+            if is_allowed {
+                side.permit.get_or_insert(Permit::Allowed);
+            }
+        }
+        match &self.change {
+            change if !change.cuts() => Cut::None,
+            change if change.lacks_permit() => Cut::Refused,
+            change if change.is_excluded() => Cut::Excluded,
+            _ => Cut::Allowed,
+        }
+    }
+
+    fn details(&self) -> Vec<String> {
+        let mut details = Vec::new();
+        for side in &self.change.sides {
+            let role = side.link.as_ref().map_or("its", |link| link.role.name());
+            details.extend(side.edits.iter().map(|edit| format!("{role} side: {edit}")));
+        }
+        details.extend(self.deletion.map(|Deletion { unit, network, .. }| {
+            format!(
+                "`{unit}` would delete the VNet of {}, and its peerings with it",
+                network.address
+            )
+        }));
+        details.extend(self.syncs.iter().cloned());
+        if details.is_empty() {
+            let sides = &self.change.sides;
+            let objection = sides.iter().find_map(|side| side.objection);
+            let what = objection.map_or("it would be made", |objection| objection.text());
+            details.push(format!("{}: {what}", self.link));
+        }
+        let warnings = self.change.sides.iter().flat_map(|side| &side.warnings);
+        details.extend(warnings.map(|warning| format!("warning: {}", sentence(warning))));
+        details
+    }
+
+    /// A spoke side that must not be replaced alone keeps its remedy when it is allowed.
+    fn remedies(&self) -> Vec<String> {
+        let refused = self.change.sides.iter().filter(|side| side.is_refused());
+        let mut remedies: Vec<String> = refused.flat_map(Judged::help).collect();
+        remedies.dedup();
+        remedies
+    }
+}
+
+pub fn report(units: Vec<ComparedUnit<'_>>, allowed: &Allowed) -> Vec<UnitChange> {
+    let steps = units.into_iter().flat_map(|unit| {
+        let name = &*unit.pair.name;
+        unit.steps.into_iter().map(move |step| (name, step))
+    });
+    let steps: Vec<(&str, Step<'_>)> = steps.collect();
+    let made = steps
+        .iter()
+        .filter(|(_, step)| step.effect() == Some(Effect::Create));
+    let heirs: HashMap<_, _> = made
+        .filter_map(|(unit, step)| Some((step.ends()?, (*unit, step.link))))
+        .collect();
+    let changes = steps.into_iter().filter_map(|(unit, mut step)| {
+        let (effect, cut) = (step.effect()?, step.permit(unit, allowed));
+        let mut details = step.details();
+        let heir = step.ends().and_then(|ends| heirs.get(&ends));
+        let heir = heir.filter(|_| effect == Effect::Destroy);
+        details.extend(heir.map(|(heir_unit, link)| {
+            let why = if *heir_unit == unit {
+                "no `moved` block says so"
+            } else {
+                "each unit has its own state"
+            };
+            format!("it passes to {heir_unit}:{}, but {why}", link.address)
+        }));
+        Some(UnitChange {
+            unit: unit.to_owned(),
+            link: Some(step.link.into()),
+            effect,
+            cut,
+            details,
+            remedies: step.remedies(),
+        })
+    });
+    changes.collect()
+}

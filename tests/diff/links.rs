@@ -1,0 +1,265 @@
+//! What each kind of edit does to links.
+
+use crate::{
+    common::{APPS, CONFIG, Stderr, Stdout, unmanaged},
+    support::{APP, APP_OVERRIDES, HUB, LINK, NOTHING, committed, entry, network, uncommitted},
+};
+
+const DESTROY: &str = "destroy! apps/orders orders transit";
+const REPLACE: &str = "replace! apps/orders orders transit";
+const SYNC: &str = "sync apps/orders orders transit";
+
+#[test]
+fn an_edit_that_leaves_the_links_alone_is_no_change() {
+    let estate = committed();
+    estate.edit(APP, "vnet_name", "tags = { team = \"a\" }\n  vnet_name");
+    estate.edit(APP, "uksouth", "UK South");
+    estate.write(APP_OVERRIDES, entry("{ spoke: { name: orders-transit } }"));
+    let run = estate.diff(&[]).finds(0, NOTHING);
+    assert_eq!(
+        (run.json()["units"].to_string(), &*run.stderr),
+        ("[]".into(), "")
+    );
+}
+
+#[test]
+fn an_override_updates_or_replaces_and_cuts_only_if_traffic_is_lost() {
+    for (old, new, code, action) in [
+        ("{}", "{ hub: { name: other } }", 3, "replace!"),
+        (
+            "{}",
+            "{ options: { allow_forwarded_traffic: false } }",
+            3,
+            "update!",
+        ),
+        (
+            "{ spoke: { allow_forwarded_traffic: false } }",
+            "{}",
+            0,
+            "update",
+        ),
+        ("{}", "{ exclude: true }", 0, "destroy!"),
+        ("{ exclude: true }", "{}", 0, "create"),
+        ("{}", "{ manage: spoke }", 3, "destroy!"),
+    ] {
+        let estate = uncommitted("").with(APP_OVERRIDES, entry(old)).committed();
+        estate.write(APP_OVERRIDES, entry(new));
+        estate
+            .diff(&[])
+            .finds(code, [&format!("{action} apps/orders orders transit")]);
+    }
+}
+
+#[test]
+fn an_accident_in_the_files_cuts() {
+    for (file, old, new, change) in [
+        (CONFIG, "\"net\"", "\"Net\"", REPLACE),
+        (APP, "= true", "= false", DESTROY),
+        (APP, "bs_uks", "bs_ukw", DESTROY),
+        (
+            APP,
+            "vnet_name = \"orders\"",
+            "vnet_name = \"order\"",
+            REPLACE,
+        ),
+        (
+            APP,
+            "group_name = \"orders\"",
+            "group_name = \"other\"",
+            REPLACE,
+        ),
+        (APP, "uksouth", "ukwest", REPLACE),
+    ] {
+        committed()
+            .edit(file, old, new)
+            .diff(&[])
+            .finds(3, [change]);
+    }
+    committed()
+        .with("apps/orders/.env", "GENPEER=false\n")
+        .diff(&[])
+        .finds(3, [DESTROY]);
+}
+
+#[test]
+fn a_deleted_unit_loses_its_links_even_if_it_was_the_last() {
+    let estate = committed();
+    estate.git(&["rm", "-r", "apps", "platform"]);
+    estate.diff(&[]).finds(3, [DESTROY]);
+}
+
+#[test]
+fn an_address_is_allowed_in_every_unit_or_in_one() {
+    let estate = uncommitted("")
+        .with(
+            "apps/copy/main.tf",
+            network("orders", "copy", "10.2.0.0/16"),
+        )
+        .committed();
+    estate.edit(CONFIG, "\"net\"", "\"other\"");
+    let one = format!("apps/copy:{LINK}");
+    let both = ["replace! apps/copy orders transit", REPLACE];
+    let run = estate
+        .diff(&["--allow", &one])
+        .finds(3, both)
+        .never_says(&one);
+    run.says(Stdout, &format!("--allow apps/orders:{LINK}"));
+    estate
+        .diff(&["--allow", LINK])
+        .finds(0, both)
+        .never_says("--allow");
+    estate
+        .diff(&["--allow", "module.orders"])
+        .exits(3)
+        .says(Stderr, "matches no change");
+}
+
+#[test]
+fn a_renamed_network_keeps_its_links_only_with_a_moved_block() {
+    let estate = committed();
+    estate.edit(APP, "module \"orders\"", "module \"shop\"");
+    let run = estate
+        .diff(&[])
+        .finds(3, [DESTROY, "create apps/orders shop transit"]);
+    run.says(Stdout, "it passes to apps/orders:module.shop-transit");
+    estate.write(
+        "apps/orders/moved.tf",
+        "moved {\n  from = module.orders\n  to = module.shop\n}\n",
+    );
+    estate.diff(&[]).finds(0, NOTHING);
+    estate.write(
+        APP_OVERRIDES,
+        entry("{ exclude: true }").replace("orders", "shop"),
+    );
+    estate.diff(&[]).finds(0, [DESTROY]);
+}
+
+#[test]
+fn moving_a_link_without_its_network_does_not_keep_it() {
+    let estate = committed();
+    estate.edit(APP, "module \"orders\"", "module \"shop\"");
+    estate.write(
+        "apps/orders/moved.tf",
+        format!("moved {{\n  from = {LINK}\n  to = module.shop-transit\n}}\n"),
+    );
+    let run = estate
+        .diff(&[])
+        .finds(3, ["destroy! apps/orders shop transit"]);
+    run.says(Stdout, "would delete the VNet of module.orders");
+}
+
+#[test]
+fn a_link_that_passes_to_another_unit_is_cut() {
+    let estate = committed();
+    estate.git(&["mv", "apps/orders", "apps/shop"]);
+    let run = estate
+        .diff(&[])
+        .finds(3, [DESTROY, "create apps/shop orders transit"]);
+    run.says(Stdout, "each unit has its own state");
+}
+
+#[test]
+fn instances_are_compared_by_key() {
+    let estate = uncommitted("");
+    estate.edit(
+        APP,
+        "vnet_name = \"orders\"",
+        "for_each = toset([\"a\", \"b\"])\n  vnet_name = \"orders-${each.key}\"",
+    );
+    let estate = estate.committed();
+    estate.edit(APP, "\"b\"]", "\"c\"]");
+    let changes = [
+        "destroy! apps/orders orders b transit",
+        "create apps/orders orders c transit",
+    ];
+    estate.diff(&[]).finds(3, changes);
+    estate
+        .diff(&["--allow", &format!("{LINK}[\"b\"]")])
+        .exits(0);
+}
+
+#[test]
+fn a_managed_network_that_becomes_unmanaged_loses_its_vnet() {
+    let estate = uncommitted("");
+    estate.edit(APP, "group_name = \"orders\"", "group_name = \"orders-rg\"");
+    let managed = estate.read(APP);
+    let estate = estate.committed().with(APP, unmanaged("orders", ""));
+    estate.diff(&[]).finds(3, [REPLACE]);
+    estate
+        .committed()
+        .with(APP, managed)
+        .diff(&[])
+        .finds(0, NOTHING);
+}
+
+#[test]
+fn a_new_address_space_at_either_end_syncs() {
+    committed()
+        .edit(APP, "10.1.0.0", "10.9.0.0")
+        .diff(&[])
+        .finds(0, [SYNC]);
+    let estate = committed();
+    let run = estate
+        .edit(HUB, "/16\"", "/16\", \"10.8.0.0/16\"")
+        .diff(&[])
+        .finds(0, [SYNC]);
+    run.says(
+        Stdout,
+        "`transit`: [10.0.0.0/16] -> [10.0.0.0/16, 10.8.0.0/16]",
+    );
+
+    let estate = estate.committed();
+    estate.edit(
+        HUB,
+        "\"10.0.0.0/16\", \"10.8.0.0/16\"",
+        "\"10.8.0.0/16\", \"10.0.0.0/16\"",
+    );
+    estate.diff(&[]).finds(0, NOTHING);
+}
+
+#[test]
+fn a_link_between_spokes_syncs_with_the_far_unit() {
+    let far = format!(
+        "/subscriptions/{APPS}/resourceGroups/pay/providers/Microsoft.Network/virtualNetworks/pay"
+    );
+    let estate = uncommitted("")
+        .with("apps/pay/main.tf", network("pay", "pay", "10.2.0.0/16"))
+        .with(
+            APP_OVERRIDES,
+            format!("vnets:\n  orders:\n    pay: {{ vnet: {far}, unit: apps/pay }}\n"),
+        )
+        .committed();
+    estate.edit("apps/pay/main.tf", "10.2.0.0", "10.3.0.0");
+    estate.diff(&[]).finds(
+        0,
+        ["sync apps/orders orders pay", "sync apps/pay pay transit"],
+    );
+}
+
+#[test]
+fn a_hub_whose_vnet_is_deleted_takes_the_links_of_other_units_with_it() {
+    let estate = committed();
+    estate
+        .edit(HUB, "uksouth", "ukwest")
+        .diff(&[])
+        .finds(3, [REPLACE]);
+    estate
+        .diff(&["--allow", "platform/transit:module.transit"])
+        .exits(0);
+    estate.diff(&["--allow", LINK]).exits(0);
+    estate.remove(HUB);
+    estate.diff(&[]).finds(3, [DESTROY]);
+}
+
+#[test]
+fn remote_gateways_on_a_hub_side_name_their_two_steps() {
+    let estate = committed().with(
+        APP_OVERRIDES,
+        entry("{ hub: { use_remote_gateways: true } }"),
+    );
+    let run = estate
+        .diff(&[])
+        .finds(0, ["update apps/orders orders transit"]);
+    run.says(Stdout, "warning:")
+        .says(Stdout, "allow_gateway_transit");
+}

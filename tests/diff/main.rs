@@ -1,0 +1,10 @@
+//! Whole runs of `genpeer diff`, each in a repository of its own.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod formats;
+mod links;
+mod repositories;
+mod support;
+mod unknown;
