@@ -9,10 +9,11 @@ use super::{
     decision::{Decider, Decision},
     imports_file::Takeovers,
     overrides_file,
+    state::UnitState,
 };
 use crate::{
     azure::{self, VnetId},
-    deployed::{MatchedUnit, Matching, UnknownLinks},
+    deployed::{MatchedUnit, Matching, UnknownLinks, state::State},
     diagnostic::{Diagnostic, Result},
     model::{Fact, Link, Network, Unit},
     resolve,
@@ -37,6 +38,7 @@ pub struct Adoption<'a> {
     pub left_alone: Vec<LeftAlone<'a>>,
     pub unknown: Vec<UnknownLinks>,
     pub warnings: Vec<Diagnostic>,
+    pub(super) state: Option<UnitState<'a>>,
 }
 
 /// A deployed peering of one of the unit's networks that no link stands for.
@@ -49,16 +51,17 @@ pub struct LeftAlone<'a> {
     pub reason: Option<&'static str>,
 }
 
-/// Decides each unit that is `selected`.
+/// Decides each unit that is `selected`. With a `state`, that is one unit.
 pub fn decide<'a>(
     matching: &Matching<'a>,
     mode: AdoptMode,
+    state: Option<&'a State>,
     selected: impl Fn(&Unit) -> bool,
 ) -> Vec<Adoption<'a>> {
     let units = matching.units.iter().enumerate();
     let mut adoptions: BTreeMap<usize, Adoption<'_>> = units
         .filter(|(_, matched)| selected(matched.unit))
-        .map(|(position, matched)| (position, Adoption::of_declared_links(matched, mode)))
+        .map(|(position, matched)| (position, Adoption::of_declared_links(matched, mode, state)))
         .collect();
     if mode != AdoptMode::DeclaredLinks {
         all_links::add(matching, &mut adoptions, mode);
@@ -76,13 +79,18 @@ pub fn decide<'a>(
 }
 
 impl<'a> Adoption<'a> {
-    fn of_declared_links(matched: &MatchedUnit<'a>, mode: AdoptMode) -> Self {
+    fn of_declared_links(
+        matched: &MatchedUnit<'a>,
+        mode: AdoptMode,
+        state: Option<&'a State>,
+    ) -> Self {
         let peering =
             (matched.vnets.iter()).filter(|(network, _)| network.region.known().is_some());
         let mut adoption = Self {
             unit: matched.unit,
             decisions: Vec::new(),
             left_alone: Vec::new(),
+            state: state.map(|state| UnitState::new(state, matched.unit)),
             unknown: matched.unknown.clone(),
             warnings: peering
                 .filter_map(|(network, vnet)| other_group(network, &vnet.id))
@@ -97,6 +105,7 @@ impl<'a> Adoption<'a> {
         Decider {
             unit: self.unit,
             mode,
+            state: self.state.as_ref(),
             warnings: &mut self.warnings,
         }
     }

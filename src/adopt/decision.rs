@@ -5,6 +5,7 @@ use super::{
     assessment::{self, Assessment},
     entry::EntryDraft,
     sides::DeployedSide,
+    state::{InState, UnitState},
 };
 use crate::{
     azure::{SubscriptionId, VnetId},
@@ -42,6 +43,7 @@ pub struct AdoptedPeering {
     /// As the configuration spells it.
     pub vnet: VnetId,
     pub name: String,
+    pub(super) in_state: Option<InState>,
 }
 
 impl Decision {
@@ -72,6 +74,7 @@ impl Decision {
 pub struct Decider<'a> {
     pub unit: &'a Unit,
     pub mode: AdoptMode,
+    pub state: Option<&'a UnitState<'a>>,
     pub warnings: &'a mut Vec<Diagnostic>,
 }
 
@@ -158,15 +161,61 @@ impl Decider<'_> {
         manage: Manage,
     ) -> Ruling {
         let bare = draft.managed(manage);
-        let sides = DeployedSide::all(matched, &draft.link_with(&bare), self.warnings);
+        let link = draft.link_with(&bare);
+        let mut sides = DeployedSide::all(matched, &link, self.warnings);
+        if let Err(obstacle) = self.find_in_state(&link, &mut sides) {
+            return (Verdict::Left(obstacle), None);
+        }
         let peerings = sides.iter().map(|side| AdoptedPeering {
             role: side.role,
             vnet: side.vnet.clone(),
             name: side.name().to_owned(),
+            in_state: side.in_state.clone(),
         });
         let entry = (!draft.has_adopted(&sides))
             .then(|| draft.with_sides(bare, &sides, self.mode == AdoptMode::NewEstate));
         (Verdict::Adopted(peerings.collect()), entry)
+    }
+
+    fn find_in_state(&mut self, link: &Link, sides: &mut [DeployedSide]) -> Result<(), Obstacle> {
+        let Some(state) = self.state else {
+            return Ok(());
+        };
+        let mut warnings = Vec::new();
+        let about = |role: Role| format!("the {} side of {link}", role.name());
+        for side in &mut *sides {
+            let Some(held) = state.find(link, side.role, &side.vnet, side.name())? else {
+                continue;
+            };
+            if held.has_triggers && held.position != InState::InPlace {
+                let cause = format!("{} has `triggers` in the state", about(side.role));
+                let remedy =
+                    "unless they are the peering module's too, its plan will sync it, in place";
+                warnings.push(Diagnostic::new(&side.place, cause).help(remedy));
+            }
+            side.keep(held, link);
+        }
+        if sides
+            .iter()
+            .any(|side| matches!(side.in_state, Some(InState::At(_))))
+        {
+            warnings.extend(
+                sides
+                    .iter()
+                    .filter(|side| side.in_state.is_none())
+                    .map(|side| {
+                        let cause = format!(
+                            "{} is not in this state, so it is imported",
+                            about(side.role)
+                        );
+                        let remedy =
+                            "if another unit manages it, remove it from that unit's code and state";
+                        Diagnostic::new(&side.place, cause).help(remedy)
+                    }),
+            );
+        }
+        self.warnings.extend(warnings);
+        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::sides::DeployedSide;
+use super::{sides::DeployedSide, state::InState};
 use crate::{
     diagnostic::Located,
     model::{Link, Role},
@@ -96,10 +96,10 @@ impl<'a> EntryDraft<'a> {
         entry
     }
 
-    /// Whether an earlier adoption has left the link with every deployed value, in however few keys.
+    /// Whether an earlier adoption or apply has left the link with every deployed value, in however few keys.
     pub fn has_adopted(&self, sides: &[DeployedSide]) -> bool {
         let is_settled = |side: &DeployedSide| {
-            side.get(side::BASELINE).is_some()
+            (side.get(side::BASELINE).is_some() || side.in_state == Some(InState::InPlace))
                 && (side.values.iter()).all(|(key, value)| side.is_given(self.link, key, value))
         };
         !self.is_new && !self.link.is_excluded() && sides.iter().all(is_settled)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Adoption;
+use super::{Adoption, state::InState};
 use crate::{
     diagnostic::Result,
     model::{Address, Role},
@@ -42,7 +42,7 @@ impl Takeovers {
         Ok(Self(read.collect()))
     }
 
-    /// An import for each peering that is adopted now, and what was there `earlier` for the links that are left.
+    /// An import or a move for each peering that is adopted now, and what was there `earlier` for the links that are left.
     pub fn of(adoption: &Adoption<'_>, earlier: Self) -> Self {
         let mut all = BTreeMap::new();
         let mut undecided: Vec<String> = Vec::new();
@@ -50,10 +50,15 @@ impl Takeovers {
             let link = &decision.link;
             let before = |role: Role| earlier.0.get(&(decision.earlier_address.clone()?, role));
             for peering in decision.adopted() {
-                // A peering that an earlier run found in the state would be deleted if it were imported instead.
-                let moved = before(peering.role).filter(|old| matches!(old, Takeover::Move(_)));
-                let import = || Takeover::Import(peering.vnet.peering(&peering.name));
-                let takeover = moved.cloned().unwrap_or_else(import);
+                let takeover = match (&peering.in_state, before(peering.role)) {
+                    (Some(InState::InPlace), _) => continue,
+                    (Some(InState::At(address)), _) => Takeover::Move(address.clone()),
+                    // What an earlier run found in the state would be deleted if it were imported instead.
+                    (None, Some(moved @ Takeover::Move(_))) if adoption.state.is_none() => {
+                        moved.clone()
+                    }
+                    (None, _) => Takeover::Import(peering.vnet.peering(&peering.name)),
+                };
                 all.insert((link.address.clone(), peering.role), takeover);
             }
             if decision.obstacle().is_some() && link.is_generated() {

@@ -10,6 +10,7 @@ mod imports_file;
 mod overrides_file;
 mod report;
 mod sides;
+mod state;
 mod tally;
 mod writes;
 
@@ -27,8 +28,9 @@ use crate::{
     deployed::{self, Deployed, Matching},
     diagnostic::{Diagnostic, Exit, Result, count, log, printable},
     lint,
-    load::{self, Context},
+    load::{self, Context, OverridesTrial},
     model::{Estate, Unit},
+    resolve::Request,
     write::{self, Change},
 };
 
@@ -36,12 +38,13 @@ pub struct AdoptOptions {
     pub dry_run: bool,
     pub overwrite: bool,
     pub all_links: bool,
+    pub state: Option<PathBuf>,
 }
 
 /// Decides every peering of an estate that has no overrides and was never applied. It neither prints nor writes.
 pub fn new_estate<'a>(estate: &'a Estate, deployed: &'a Deployed) -> Vec<Adoption<'a>> {
     let matching = Matching::new(estate, deployed);
-    adoption::decide(&matching, AdoptMode::NewEstate, |_| true)
+    adoption::decide(&matching, AdoptMode::NewEstate, None, |_| true)
 }
 
 pub fn run(context: &Context, dumps: &[PathBuf], options: &AdoptOptions) -> Result<Exit> {
@@ -67,14 +70,37 @@ pub fn run(context: &Context, dumps: &[PathBuf], options: &AdoptOptions) -> Resu
         AdoptMode::DeclaredLinks
     };
     let selected = |unit: &Unit| loaded.is_selected(&unit.dir.path);
+    let count_selected = || loaded.units().filter(|unit| selected(unit)).count();
+    if options.state.is_some() && count_selected() > 1 {
+        let cause = format!(
+            "a state is one unit's, but there are {} here",
+            count(count_selected(), "unit")
+        );
+        let remedy = "run `adopt --state` in the folder of the unit whose state it is";
+        return Err(Diagnostic::general(cause).help(remedy).into());
+    }
+    let state = options
+        .state
+        .as_deref()
+        .map(deployed::state::read)
+        .transpose()?;
     let adoptions: Vec<Adoption<'_>> = (loaded.estates.iter())
-        .flat_map(|estate| adoption::decide(&Matching::new(estate, &deployed), mode, selected))
+        .flat_map(|estate| {
+            adoption::decide(
+                &Matching::new(estate, &deployed),
+                mode,
+                state.as_ref(),
+                selected,
+            )
+        })
         .collect();
     log::warnings(adoptions.iter().flat_map(|adoption| &adoption.warnings));
 
+    let request = Request::default();
+    let trial = OverridesTrial::new(context, &request);
     // All results are collected, so that the error that is reported does not depend on the threads.
     let planned: Vec<Result<UnitWrites<'_>>> = (adoptions.par_iter())
-        .map(|adoption| UnitWrites::plan(context, adoption, options))
+        .map(|adoption| UnitWrites::plan(context, &trial, adoption, options))
         .collect();
     let mut units = planned.into_iter().collect::<Result<Vec<_>>>()?;
     log::warnings(units.iter().flat_map(|unit| &unit.warnings));

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Decision, Verdict,
+    state::InState,
     tally::{LinkResult, Tally},
     writes::UnitWrites,
 };
@@ -48,6 +49,7 @@ impl<'a> AdoptReport<'a> {
             self.results(),
             self.left_alone(),
             Some(self.summary(dry_run)),
+            self.old_blocks(),
             is_unsafe.then(|| warning.to_owned()),
             commands(
                 "Dump what is missing, and adopt again with all the dumps and `--overwrite`:",
@@ -118,6 +120,35 @@ impl<'a> AdoptReport<'a> {
         ))
     }
 
+    fn old_blocks(&self) -> Option<String> {
+        let written = self
+            .units
+            .iter()
+            .filter(|(unit, _)| unit.held_back.is_none());
+        let blocks = written.flat_map(|(unit, _)| {
+            let state = unit.adoption.state.iter();
+            state.flat_map(|state| state.old_blocks(unit.adoption))
+        });
+        let lines = blocks.map(|(address, block)| {
+            let line = if block.staying.is_empty() {
+                address
+            } else {
+                format!(
+                    "only {}; keep {} under the same keys",
+                    block.moved.join(", "),
+                    block.staying.join(", ")
+                )
+            };
+            format!("  {}\n", printable(&line))
+        });
+        let lines: String = lines.collect();
+        (!lines.is_empty()).then(|| {
+            format!(
+                "Before you plan, delete these blocks, whose peerings move to their links:\n{lines}"
+            )
+        })
+    }
+
     fn summary(&self, dry_run: bool) -> String {
         let Tally {
             adopted,
@@ -186,7 +217,14 @@ fn detail(decision: &Decision) -> String {
     match &decision.verdict {
         Verdict::Adopted(peerings) => {
             let names = peerings.iter();
-            let names = names.map(|peering| format!("{} {}", peering.role.name(), peering.name));
+            let names = names.map(|peering| {
+                let how = match peering.in_state {
+                    Some(InState::InPlace) => " (in the state already)",
+                    Some(InState::At(_)) => " (moved)",
+                    None => "",
+                };
+                format!("{} {}{how}", peering.role.name(), peering.name)
+            });
             names.collect::<Vec<_>>().join(", ")
         }
         Verdict::Excluded(why) | Verdict::NotManaged(why) => why.clone(),

@@ -1,5 +1,6 @@
 //! The values with which the peering module plans no change to a deployed peering.
 
+use super::state::{HeldPeering, InState};
 use crate::{
     azure::{self, VnetId},
     deployed::{DeployedPeering, MatchedLink},
@@ -16,6 +17,7 @@ pub struct DeployedSide {
     /// In the order of [`side::KEYS`].
     pub values: Vec<(&'static SideKey, Setting)>,
     pub place: Place,
+    pub in_state: Option<InState>,
     /// The other VNet, as the module will spell it unless it is told otherwise.
     remote: VnetId,
     other_uses_gateway: bool,
@@ -45,6 +47,7 @@ impl DeployedSide {
                 vnet: configured_id(link, role, &matched.vnet(role)?.id),
                 values: values.collect(),
                 place: own.place.clone(),
+                in_state: None,
                 remote: configured_id(link, other, &matched.vnet(other)?.id),
                 other_uses_gateway: match matched.side(other).filter(|_| link.manages(other)) {
                     Some(other) => other.is(side::REMOTE_GATEWAYS),
@@ -53,6 +56,19 @@ impl DeployedSide {
             })
         });
         sides.collect()
+    }
+
+    /// Makes the values those that leave a peering of the state as it is.
+    pub fn keep(&mut self, held: HeldPeering, link: &Link) {
+        // A baseline stands for `triggers` that are not set, and only a far VNet of known space gets any.
+        let knows_far_space = link.manages(self.role.other()) || link.entry.address_space.is_some();
+        if held.has_triggers || (held.position == InState::InPlace && !knows_far_space) {
+            self.values.retain(|(key, _)| *key != side::BASELINE);
+        }
+        for (_, value) in self.values.iter_mut().filter(|(key, _)| *key == side::NAME) {
+            *value = Setting::Text(held.name.clone());
+        }
+        self.in_state = Some(held.position);
     }
 
     pub fn get(&self, key: &SideKey) -> Option<&Setting> {

@@ -28,7 +28,8 @@ impl<'a> Successors<'a> {
         }
     }
 
-    fn of_moves(moves: impl Iterator<Item = &'a Move>) -> Self {
+    /// Follows these moves alone, and knows no link.
+    pub fn of_moves(moves: impl Iterator<Item = &'a Move>) -> Self {
         Self {
             moves: moves.map(|Move { from, to }| (&**from, &**to)).collect(),
             links: HashMap::default(),

@@ -22,6 +22,9 @@ pub struct AdoptArgs {
     /// Also write entries for the peerings that no link stands for
     #[arg(long)]
     all_links: bool,
+    /// Output of `terragrunt state pull` in this unit: the peerings in it are moved, not imported
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
 }
 
 impl AdoptArgs {
@@ -30,6 +33,7 @@ impl AdoptArgs {
             dry_run: self.dry_run,
             overwrite: self.overwrite,
             all_links: self.all_links,
+            state: self.state,
         };
         adopt::run(context, &self.dumps, &options)
     }

@@ -10,7 +10,7 @@ use crate::{
     azure::{SubscriptionId, VnetId},
     deployed::{DeployedPeering, DeployedVnet, MatchedLink, MatchedUnit, Matching},
     diagnostic::Diagnostic,
-    model::{Hub, Unit},
+    model::{Address, Hub, Unit},
 };
 
 #[derive(Default)]
@@ -30,7 +30,7 @@ pub struct Drift {
 #[derive(Clone, Default)]
 pub struct Concerning {
     unit: Option<String>,
-    network: Option<String>,
+    network: Option<Address>,
     hub: Option<String>,
 }
 
@@ -58,7 +58,8 @@ impl Drift {
             );
             let about = Concerning {
                 unit: Some(folder.to_owned()),
-                network: unknown.network.clone(),
+                network: (unknown.network.as_deref().and_then(Address::parse_name))
+                    .map(|(address, _)| address),
                 hub: None,
             };
             let cause = format!("{what} was not compared: {}", unknown.obstacle.cause);
@@ -71,7 +72,7 @@ impl Drift {
         let (link, comparison) = (matched.link, LinkComparison::of(matched));
         let about = Concerning {
             unit: Some(folder.to_owned()),
-            network: Some(link.network.to_string()),
+            network: Some(link.network.address.clone()),
             hub: Some(link.hub.name.to_string()),
         };
         if !link.is_excluded() {
@@ -137,7 +138,7 @@ impl Drift {
             {
                 let about = Concerning {
                     unit: Some(matching.estate.folder(&network.unit)),
-                    network: Some(network.to_string()),
+                    network: Some(network.address.clone()),
                     hub: Some(peering.remote.name.to_string()),
                 };
                 self.add_unclaimed(matching, about, vnet, peering);
@@ -152,8 +153,8 @@ impl Drift {
         vnet: &'a DeployedVnet,
         peering: &DeployedPeering,
     ) {
-        let on = about.network.as_ref().or(about.hub.as_ref());
-        let on = on.map_or("", String::as_str);
+        let on = about.network.as_ref().map(Address::name);
+        let on = on.or_else(|| about.hub.clone()).unwrap_or_default();
         let what = format!("`{}` on `{on}`, to {}", peering.name(), peering.remote);
         if let Some(unit) = matching.possible_owner(&vnet.id, &peering.remote) {
             let folder = matching.estate.folder(unit);
@@ -184,7 +185,8 @@ impl Drift {
         self.differences.push(Difference {
             kind,
             unit,
-            network,
+            key: network.as_ref().and_then(|network| network.key.clone()),
+            network: network.map(|network| network.label),
             hub,
             message,
         });

@@ -1,12 +1,17 @@
 use serde::{Serialize, Serializer};
 
+use crate::model::InstanceKey;
+
 /// One way in which Azure is not as the estate says.
 #[derive(Serialize)]
 pub struct Difference {
     pub kind: DifferenceKind,
     /// `None` where it concerns no one unit, as a peering on a hub that no unit accounts for.
     pub unit: Option<String>,
+    /// The label of the network's block.
     pub network: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<InstanceKey>,
     /// `None` where it concerns no one link.
     pub hub: Option<String>,
     pub message: String,

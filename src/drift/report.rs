@@ -23,7 +23,9 @@ pub fn text(drift: &Drift) -> String {
         return summary;
     }
     let rows = drift.differences.iter().map(|difference| {
-        let [unit, network, hub] = [&difference.unit, &difference.network, &difference.hub]
+        let key = difference.key.as_ref().map(ToString::to_string);
+        let network = (difference.network.clone()).map(|label| label + &key.unwrap_or_default());
+        let [unit, network, hub] = [&difference.unit, &network, &difference.hub]
             .map(|cell| cell.as_deref().unwrap_or("-"));
         [
             difference.kind.name(),

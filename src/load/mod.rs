@@ -8,9 +8,11 @@ mod generated;
 mod loader;
 mod parallel;
 mod source;
+mod trial;
 mod unit;
 mod visit;
 
 pub use context::Context;
 pub use estate::{Loaded, estates, estates_as_far_as_known, surrounding_estates};
+pub use trial::OverridesTrial;
 pub use unit::{LoadedUnit, unit_here};

@@ -45,7 +45,7 @@ pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> 
             .transpose()?;
         let code = UnitCode::read(&loader, &site, terragrunt, source.unwrap_or_default())?;
         (
-            resolved(&loader, &site, (terragrunt, &budget), &code, &config)?,
+            resolved(&loader, &site, (terragrunt, &budget), &code, &config, None)?,
             config,
             code.terraform,
         )
@@ -66,6 +66,7 @@ pub(super) fn resolved<'a>(
     (terragrunt, budget): (Option<&'a Terragrunt<'a>>, &'a Budget),
     code: &'a UnitCode,
     config: &Config,
+    trial_overrides: Option<&str>,
 ) -> Result<Unit> {
     let variables = Variables::new(&loader.terragrunt, budget, site, terragrunt)
         .with_source(Ok(code.source.folder()))
@@ -92,6 +93,7 @@ pub(super) fn resolved<'a>(
             site,
             (code.source.folder(), is_plain),
             config.modules.is_some(),
+            trial_overrides,
         )?,
         unread: code.unread.clone(),
         find_folder: &|path| Some(disk.named_dir(path)).filter(|dir| disk.is_dir(&dir.path)),

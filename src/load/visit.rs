@@ -117,7 +117,14 @@ impl Visit {
             Ok(config) => config,
             Err(error) => return Ok(FolderKind::BadConfig(error)),
         };
-        let unit = unit::resolved(loader, site, (terragrunt.as_ref(), &budget), &code, &config)?;
+        let unit = unit::resolved(
+            loader,
+            site,
+            (terragrunt.as_ref(), &budget),
+            &code,
+            &config,
+            None,
+        )?;
         Ok(FolderKind::Unit(config, Box::new(unit)))
     }
 

@@ -56,19 +56,20 @@ impl Dotfile {
         folder.has(self.name_in(folder)) || self.near_misses(folder).next().is_some()
     }
 
-    /// Reads the file in `unit`. `others` are the folders where a copy of it would have no effect.
+    /// Reads the file in `unit`, or a text `instead`. `others` are the folders where a copy of it would have no effect.
     pub(super) fn read<T: Decode + Default>(
         &self,
         unit: &Folder,
         others: &[&Folder],
+        instead: Option<&str>,
         problems: &mut Vec<Diagnostic>,
     ) -> Result<Parsed<T>> {
         let known = problems.len();
         let name = self.name_in(unit);
-        let text = if unit.has(name) {
-            contents(unit, name, problems)?
-        } else {
-            None
+        let text = match instead {
+            Some(text) => Some(FileText::decode(text.into())),
+            None if unit.has(name) => contents(unit, name, problems)?,
+            None => None,
         };
         self.report_misplaced(unit, others, text.as_ref(), problems)?;
         let mut parsed = Parsed {

@@ -22,11 +22,13 @@ pub struct Dotfiles {
 }
 
 /// Reads the dotfiles; `.module_overrides.yml` only if genpeer is the tool that `pins` modules. A copy of one in the
-/// `source` is a problem, but stops the hook only if the source `is_plain`.
+/// `source` is a problem, but stops the hook only if the source `is_plain`. `trial_overrides` are read in place
+/// of `.peering_overrides.yml`.
 pub fn dotfiles(
     site: &Site,
     (source, is_plain): (Option<&Folder>, bool),
     pins: bool,
+    trial_overrides: Option<&str>,
 ) -> Result<Dotfiles> {
     let (mut problems, mut warnings) = (Vec::new(), Vec::new());
     let others: Vec<&Folder> = site
@@ -35,16 +37,21 @@ pub fn dotfiles(
         .chain(source.filter(|_| is_plain))
         .collect();
     let env = EnvFile::read(&site.unit, &mut warnings)?;
-    let overrides = PEERING_OVERRIDES.read(&site.unit, &others, &mut problems)?;
+    let overrides = PEERING_OVERRIDES.read(&site.unit, &others, trial_overrides, &mut problems)?;
     let modules = if pins {
-        MODULE_OVERRIDES.read(&site.unit, &others, &mut problems)?
+        MODULE_OVERRIDES.read(&site.unit, &others, None, &mut problems)?
     } else {
         Parsed::default()
     };
     problems.extend(imports_without_overrides(site)?);
     let mut lint_problems = Vec::new();
     if let Some(source) = source.filter(|source| !is_plain && PEERING_OVERRIDES.is_in(source)) {
-        PEERING_OVERRIDES.read::<Overrides>(&site.unit, &[source], &mut lint_problems)?;
+        PEERING_OVERRIDES.read::<Overrides>(
+            &site.unit,
+            &[source],
+            trial_overrides,
+            &mut lint_problems,
+        )?;
         lint_problems.retain(|problem| !problems.contains(problem));
     }
     if site.copy.is_some() {
