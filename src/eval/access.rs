@@ -27,7 +27,7 @@ impl<'a> Evaluation<'a> {
             self.budget.spend(1)?;
             value = match access {
                 Access::Attribute(name) => value.attribute(name),
-                Access::Index(key) => self.value(key).and_then(|key| value.index(&key)),
+                Access::Index(key) => self.key(key).and_then(|key| value.index(&key)),
                 Access::Splat(each) => self.budget.nested(2, || self.splat(&value, each)),
             }?;
         }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::{Answer, Failure, Value};
 
 /// Steps for one unit. A step is one term evaluated, or one unit of size that a function handles.
-const STEPS: usize = 600_000;
+const STEPS: usize = 1_000_000;
 /// Terms and definitions that may wait on each other. A debug build fits this into 2 MiB of stack.
 const DEPTH: usize = 400;
 /// The size of one value: one for each element, and one for every [`BYTES_PER_STEP`] of text.

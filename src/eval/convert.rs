@@ -24,11 +24,12 @@ impl Value {
             (_, Type::Number) => self.to_number().map(Self::Number),
             (_, Type::Bool) => self.to_bool().map(Self::Bool),
             (_, Type::List(element)) => {
-                let (element, items) = self.elements(self.as_sequence()?, element, budget)?;
+                let (element, items) = self.elements(self.as_sequence()?, element, true, budget)?;
                 Ok(Self::sequence(SequenceKind::List(element), items))
             }
             (_, Type::Set(element)) => {
-                let (element, items) = self.elements(self.as_sequence()?, element, budget)?;
+                let (element, items) =
+                    self.elements(self.as_sequence()?, element, **element == Type::Any, budget)?;
                 set::of(element, items)
             }
             (_, Type::Map(element)) => self.to_map(element, budget),
@@ -43,7 +44,8 @@ impl Value {
             mapping.known_entries().iter().cloned().unzip();
         // The entries that are out of sight have a say in the type too.
         values.extend(mapping.rest().cloned().map(Self::Unknown));
-        let (element, values) = self.elements(&values, element, budget)?;
+        let (element, values) =
+            self.elements(&values, element, !matches!(element, Type::Tuple(_)), budget)?;
         let entries = keys.into_iter().zip(values).collect();
         Ok(Self::mapping(
             Some(element),
@@ -67,8 +69,15 @@ impl Value {
         Ok(Self::tuple(items.collect::<Answer<Vec<_>>>()?))
     }
 
-    /// This collection's `items` as values of one type, and that type.
-    fn elements(&self, items: &[Self], to: &Type, budget: &Budget) -> Answer<(Type, Vec<Self>)> {
+    /// This collection's `items` as values of one type, and that type. Where an `any` leaves
+    /// them with several, Terraform `unifies` those only for some kinds of collection.
+    fn elements(
+        &self,
+        items: &[Self],
+        to: &Type,
+        unifies: bool,
+        budget: &Budget,
+    ) -> Answer<(Type, Vec<Self>)> {
         let from = match self {
             Self::Sequence(sequence) => sequence.element(),
             _ => self.as_mapping()?.element(),
@@ -82,7 +91,10 @@ impl Value {
             _ if items.is_empty() || !to.holds(&Type::Any) => {
                 Ok((retyped(&Type::Any, to, budget)?, items))
             }
-            _ => unified(&items, budget),
+            _ => match unified(&items, budget)? {
+                (_, common) if !unifies && common != items => Err(types::unsure()),
+                common => Ok(common),
+            },
         }
     }
 }
@@ -137,15 +149,15 @@ fn retyped(from: &Type, to: &Type, budget: &Budget) -> Answer<Type> {
         (_, Type::Any) => Ok(from.clone()),
         (Type::Any, _) | (_, Type::Unsure) => Ok(to.kept()),
         _ if from == to => Ok(from.clone()),
-        _ if to.holds(&Type::Any) && !from.is_primitive() => Ok(Type::Unsure),
-        _ if is_convertible(from, to) => Ok(to.kept()),
-        _ => Err(types::unsure()),
+        _ if !is_convertible(from, to) => Err(types::unsure()),
+        _ if to.holds(&Type::Any) => Ok(Type::Unsure),
+        _ => Ok(to.kept()),
     }
 }
 
 fn is_convertible(from: &Type, to: &Type) -> bool {
     match (from, to) {
-        (Type::Any | Type::Unsure, _) => true,
+        (Type::Any | Type::Unsure, _) | (_, Type::Any) => true,
         (Type::String, other) | (other, Type::String) => other.is_primitive(),
         (Type::List(from) | Type::Set(from), Type::List(to) | Type::Set(to))
         | (Type::Map(from), Type::Map(to)) => is_convertible(from, to),

@@ -129,6 +129,12 @@ impl<'a> Evaluation<'a> {
         self.settle(answer)
     }
 
+    /// The value of a key, which is paid for in full because it is compared with others.
+    pub fn key(&mut self, term: &'a Term) -> Answer {
+        let key = self.value(term)?;
+        self.budget.spend(key.size()).map(|()| key)
+    }
+
     fn settle(&mut self, answer: Answer) -> Answer {
         match answer.and_then(|value| self.budget.check(value)) {
             Ok(Value::Unknown(why)) | Err(Failure::Unknown(why)) => {
@@ -200,7 +206,7 @@ impl<'a> Evaluation<'a> {
         let mut object = Overlay::default();
         for (key, value) in entries {
             self.budget.spend(0)?;
-            let key = self.value(key)?;
+            let key = self.key(key)?;
             let value = self.entry(value)?;
             match key {
                 Value::Unknown(why) => object.cover(&why),
@@ -229,6 +235,7 @@ impl<'a> Evaluation<'a> {
         if call.expands {
             self.expand(&mut arguments)?;
         }
+        self.doubts += usize::from(arguments.iter().any(|value| value.known().is_err()));
         match self.scope.call(&call.name, &arguments) {
             Some(answer) => answer.inspect(|result| {
                 self.doubts += usize::from(self.scope.may_have_failed(&call.name, result));

@@ -161,11 +161,12 @@ fn write(value: &Value, json: &mut String) {
 
 /// Go escapes more than JSON asks for, to be safe in HTML and JavaScript.
 fn write_string(text: &str, json: &mut String) {
-    for character in serde_json::Value::from(text).to_string().chars() {
-        if matches!(character, '<' | '>' | '&' | '\u{2028}' | '\u{2029}') {
-            _ = write!(json, "\\u{:04x}", u32::from(character));
-        } else {
-            json.push(character);
-        }
+    let quoted = serde_json::Value::from(text).to_string();
+    let mut copied = 0;
+    for (at, special) in quoted.match_indices(['<', '>', '&', '\u{2028}', '\u{2029}']) {
+        let code = special.chars().next().map_or(0, u32::from);
+        _ = write!(json, "{}\\u{code:04x}", &quoted[copied..at]);
+        copied = at + special.len();
     }
+    json.push_str(&quoted[copied..]);
 }

@@ -78,7 +78,7 @@ impl<'a> Evaluation<'a> {
             return Ok(None);
         }
         let key = match &each.key {
-            Some(key) => Some(self.value(key)?.to_text()?),
+            Some(key) => Some(self.key(key)?.to_text()?),
             None => None,
         };
         Ok(Some((key, self.value(&each.value)?)))

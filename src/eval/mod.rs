@@ -21,6 +21,8 @@ mod set;
 pub mod terraform;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 mod types;
 mod value;
 

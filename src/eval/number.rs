@@ -23,18 +23,21 @@ impl Number {
     pub const ZERO: Self = Self(0);
 
     pub fn parse(text: &str) -> Answer<Self> {
-        Self::decimal(text).ok_or_else(|| {
-            // Terraform also reads infinity, and exponents of two.
-            let may_be = |c: char| c.is_ascii_digit() || "+-.eEpP".contains(c);
-            let is_infinite = text
-                .trim_start_matches(['+', '-'])
-                .eq_ignore_ascii_case("inf");
-            if is_infinite || (!text.is_empty() && text.chars().all(may_be)) {
-                inexact()
-            } else {
-                Failure::error("a string is not a number")
-            }
-        })
+        const LONGEST: usize = 100;
+        Some(text)
+            .filter(|text| text.len() <= LONGEST)
+            .and_then(Self::decimal)
+            .ok_or_else(|| {
+                // Terraform also reads infinity, and exponents of two.
+                let may_be = |c: char| c.is_ascii_digit() || "+-.eEpP".contains(c);
+                let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+                let is_infinite = unsigned.eq_ignore_ascii_case("inf");
+                if is_infinite || (!text.is_empty() && text.chars().take(LONGEST).all(may_be)) {
+                    inexact()
+                } else {
+                    Failure::error("a string is not a number")
+                }
+            })
     }
 
     fn decimal(text: &str) -> Option<Self> {

@@ -86,20 +86,20 @@ impl<'a> Evaluation<'a> {
             Ok(value) => value,
             Err(_) => Value::Null(type_after_error(other)),
         };
-        self.unify_results(chosen, other)
+        self.unify_results(chosen, &other)
     }
 
-    fn unify_results(&mut self, chosen: Value, other: Value) -> Answer {
-        if other == Value::NULL {
+    fn unify_results(&mut self, chosen: Value, other: &Value) -> Answer {
+        if *other == Value::NULL {
             return Ok(chosen);
         }
         if chosen == Value::NULL {
             self.budget.spend(other.size())?;
-            return Ok(Value::Null(Type::of(&other).kept()));
+            return Ok(Value::Null(Type::of(other).kept()));
         }
         self.budget.spend(other.size())?;
-        let other_type = Type::of(&other);
-        self.doubts += usize::from(other_type.holds(&Type::Unsure));
+        let other_type = Type::of(other);
+        self.doubts += usize::from(other_type.holds(&Type::Unsure) || chosen.known().is_err());
         let blame = |failure: Failure| other.first_unknown().map_or(failure, Failure::from);
         match convert::unified_with(&chosen, &other_type, self.budget).map_err(blame)? {
             Value::Unknown(why) => Err(blame(Failure::Unknown(why))),

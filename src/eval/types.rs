@@ -132,9 +132,9 @@ impl Type {
                 .into_iter()
                 .find(|of| types.contains(&of));
             return decisive.or_else(|| {
-                let mut typed = types.iter().filter(|of| of.is_primitive());
-                let only = *typed.next()?;
-                typed.all(|of| *of == only).then(|| only.clone())
+                let mut primitives = types.iter().filter(|of| of.is_primitive());
+                let only = *primitives.next()?;
+                primitives.all(|of| *of == only).then(|| only.clone())
             });
         }
         if types.contains(&&Self::Unsure) {

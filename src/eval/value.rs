@@ -77,7 +77,14 @@ impl Value {
 
     /// The elements of a tuple, list or set, each as a string.
     pub fn to_texts(&self) -> Answer<Vec<Arc<str>>> {
-        self.as_sequence()?.iter().map(Self::to_text).collect()
+        let items = self.as_sequence()?;
+        match items.element() {
+            // Terraform goes by the type, even where there are no elements.
+            Some(of) if !of.is_primitive() && !matches!(of, Type::Any | Type::Unsure) => Err(
+                Failure::error("a list of collections stands where strings are needed"),
+            ),
+            _ => items.iter().map(Self::to_text).collect(),
+        }
     }
 
     pub fn as_sequence(&self) -> Answer<&Sequence> {

@@ -92,6 +92,8 @@ pub fn sha256(args: &Args<'_>) -> Answer {
 }
 
 fn hash<const N: usize>(args: &Args<'_>, digest: fn(&[u8]) -> [u8; N]) -> Answer {
+    const STEPS_TO_START: usize = 20;
+    args.budget.spend(STEPS_TO_START + args[0].size())?;
     let mut hex = String::new();
     for byte in digest(args.text(0)?.as_bytes()) {
         _ = write!(hex, "{byte:02x}");

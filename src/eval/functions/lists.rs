@@ -144,11 +144,12 @@ pub fn distinct(args: &Args<'_>) -> Answer {
 }
 
 pub fn compact(args: &Args<'_>) -> Answer {
-    let items = args[0].as_sequence()?.iter().filter(|item| !item.is_null());
-    let texts = items.map(Value::to_text).collect::<Answer<Vec<_>>>()?;
-    Ok(Value::strings(
-        texts.into_iter().filter(|text| !text.is_empty()),
-    ))
+    let list = args.converted(0, &Type::List(Type::String.into()))?;
+    let texts = list
+        .as_sequence()?
+        .iter()
+        .filter_map(|item| item.to_text().ok());
+    Ok(Value::strings(texts.filter(|text| !text.is_empty())))
 }
 
 pub fn sort(args: &Args<'_>) -> Answer {
@@ -158,14 +159,12 @@ pub fn sort(args: &Args<'_>) -> Answer {
 }
 
 fn flags(args: &Args<'_>) -> Answer<Vec<bool>> {
-    let flag = |item: &Value| {
-        if item.is_null() {
-            Ok(false)
-        } else {
-            item.to_bool()
-        }
-    };
-    args[0].as_sequence()?.iter().map(flag).collect()
+    let list = args.converted(0, &Type::List(Type::Bool.into()))?;
+    Ok(list
+        .as_sequence()?
+        .iter()
+        .map(|item| *item == Value::Bool(true))
+        .collect())
 }
 
 pub fn alltrue(args: &Args<'_>) -> Answer {

@@ -18,6 +18,7 @@ pub fn merge(args: &Args<'_>) -> Answer {
                     merged.cover(why);
                 }
                 for (key, value) in mapping.known_entries() {
+                    args.budget.spend_on_text(key.len())?;
                     merged.set(key.clone(), value.clone());
                 }
             }
@@ -48,6 +49,7 @@ pub fn merge(args: &Args<'_>) -> Answer {
 
 pub fn lookup(args: &Args<'_>) -> Answer {
     let (mapping, key) = (args[0].as_mapping()?, args.text(1)?);
+    args.budget.spend_on_text(key.len())?;
     // A map's default must be of its type, whether it is needed or not.
     let default = match (args.get(2), mapping.element()) {
         (Some(default), Some(element)) => Some(

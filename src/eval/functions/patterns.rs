@@ -5,7 +5,7 @@ use regex::bytes::{Captures, Regex, RegexBuilder};
 use super::Args;
 use crate::eval::{Answer, SequenceKind, Type, Value};
 
-const STEPS_TO_COMPILE: usize = 150;
+const STEPS_TO_COMPILE: usize = 1000;
 const COMPARISONS_PER_STEP: usize = 16;
 /// Go refuses a pattern that repeats anything more often than this.
 const MOST_REPEATS: usize = 1000;
@@ -109,7 +109,7 @@ impl Pattern {
         match names.iter().flatten().count() {
             _ if names.is_empty() => Ok(group(0)),
             0 => Ok(Value::tuple(groups)),
-            named if named == names.len() => {
+            count if count == names.len() => {
                 Ok(Value::object(names.into_iter().flatten().zip(groups)))
             }
             _ => Err(args.refuse("has groups both with and without names")),

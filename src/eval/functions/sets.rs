@@ -58,6 +58,7 @@ pub fn product(args: &Args<'_>) -> Answer {
                 .saturating_mul(items.len())
                 .saturating_mul(at + 2),
         )?;
+        args.budget.check_size(rows.len() * items.len())?;
         let extend = |row: &Vec<Value>| {
             items
                 .iter()

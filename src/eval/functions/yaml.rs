@@ -15,12 +15,16 @@ use crate::{
 
 /// The most that a document may hold once its aliases are written out, in the parser's measure.
 const EXPANDED_BYTES: usize = 4 << 20;
+const STEPS_TO_START: usize = 100;
+/// The parser holds some 500 bytes for each, so this also bounds its memory.
+const STEPS_PER_ENTRY: usize = 6;
 
 pub fn decode(args: &Args<'_>) -> Answer {
     let text = args.text(0)?;
     let text = text.strip_prefix('\u{FEFF}').unwrap_or(&text);
+    let entries = text.matches([':', ',', '-', '[', '{', '?']).count();
     args.budget
-        .spend(text.len() / 8 + 3 * text.matches([':', ',', '-', '[', '{', '?']).count())?;
+        .spend(STEPS_TO_START + STEPS_PER_ENTRY * entries + text.len() / 8)?;
     // The tree keeps no tags.
     let mut code = text
         .lines()
@@ -102,7 +106,7 @@ fn mapping(entries: &[Node<'_>], text: &str, args: &Args<'_>) -> Answer {
         } {
             Value::String(key) => object.set(key, item),
             key @ (Value::Bool(_) | Value::Number(_)) if is_in_text => {
-                object.set(key.to_text()?, item)
+                object.set(key.to_text()?, item);
             }
             _ => return Err(args.unsure()),
         }

@@ -10,13 +10,16 @@ use super::{
 use crate::syntax::limits;
 
 /// The most work that is done for one expression, in units of about one byte parsed.
-const WORK: usize = 2_000_000;
+pub const WORK: usize = 2_000_000;
+/// The most for each of its bytes, so that a file of many small expressions is bounded too.
+const WORK_PER_BYTE: usize = 200;
 const TOKEN_WORK: usize = 4;
 const KEY_COMPARISONS_PER_UNIT: usize = 8;
 
 #[derive(Clone, Copy, Default)]
 pub struct Effort {
     work: usize,
+    most_work: usize,
     deepest: usize,
     /// The operators and directives that nest without brackets.
     unbracketed: usize,
@@ -55,10 +58,17 @@ impl Group {
 }
 
 impl Effort {
+    fn new(text: &str) -> Self {
+        Self {
+            most_work: WORK.min(text.len().saturating_mul(WORK_PER_BYTE)),
+            ..Self::default()
+        }
+    }
+
     /// `None` if it is too much.
     pub fn of_expression(source: &str) -> Option<Self> {
         Self::of_small(source).or_else(|| {
-            let mut effort = Self::default();
+            let mut effort = Self::new(source);
             effort.expression(source, Group::OUTERMOST).map(|()| effort)
         })
     }
@@ -66,7 +76,7 @@ impl Effort {
     /// `None` if it is too much.
     pub fn of_template(text: &str) -> Option<Self> {
         Self::of_small(text).or_else(|| {
-            let mut effort = Self::default();
+            let mut effort = Self::new(text);
             effort.template(text, Group::OUTERMOST).map(|()| effort)
         })
     }
@@ -89,10 +99,13 @@ impl Effort {
     fn add(&mut self, work: usize, group: Group) -> Option<()> {
         self.work = self.work.saturating_add(work.saturating_mul(group.passes));
         self.deepest = self.deepest.max(group.depth);
-        (self.work <= WORK && self.deepest <= limits::DEPTH).then_some(())
+        (self.work <= self.most_work && self.deepest <= limits::DEPTH).then_some(())
     }
 
     fn expression(&mut self, source: &str, mut group: Group) -> Option<()> {
+        if source.len() > WORK {
+            return None;
+        }
         // The lexer takes a heredoc as closed only at the end of a line.
         let source = format!("{source}\n");
         let (mut lexer, mut outer) = (Lexer::within(&source, 0), Vec::new());
@@ -117,20 +130,25 @@ impl Effort {
                     self.template(text, around)?;
                     reached = token.end;
                 }
-                Kind::Symbol(b'=') if lexer.is_comparison(token) => group.operators += 1,
+                Kind::Symbol(b'=') if lexer.is_comparison(token) => {
+                    group.operators += usize::from(!matches!(previous, Kind::Symbol(_)));
+                }
                 Kind::Symbol(b'=' | b':') => {
                     group.operators = 0;
                     group.keys += usize::from(group.is_object);
                     self.add(group.keys / KEY_COMPARISONS_PER_UNIT, group)?;
                 }
                 Kind::Symbol(b',') => group.operators = 0,
-                Kind::Symbol(b'.') => {}
+                Kind::Symbol(b'?') => {
+                    group.operators = 0;
+                    self.unbracketed += 1;
+                }
+                Kind::Symbol(b'.') | Kind::Newline | Kind::Word | Kind::Digits => {}
                 Kind::Symbol(symbol) => {
-                    self.unbracketed += usize::from(matches!(symbol, b'?' | b'!' | b'-'));
+                    self.unbracketed += usize::from(matches!(symbol, b'!' | b'-'));
                     let is_second_half = matches!(symbol, b'&' | b'|') && previous == token.kind;
                     group.operators += usize::from(!is_second_half);
                 }
-                Kind::Newline | Kind::Word | Kind::Digits => {}
             }
             previous = token.kind;
         }

@@ -8,7 +8,7 @@ use std::{
 
 use hcl_edit::expr::{Expression, TraversalOperator};
 
-use super::{literal::Literal, lower, parse, template, term::Term};
+use super::{effort, literal::Literal, lower, parse, template, term::Term};
 
 /// Clones share the text and what was parsed of it. Two are equal if they are written alike.
 #[derive(Clone)]
@@ -27,6 +27,8 @@ enum Written {
     Template(Box<str>),
     JsonList(Vec<Expr>),
     JsonObject(Vec<(String, Expr)>),
+    /// A list or an object that would never be parsed, and so is not kept.
+    Oversized,
 }
 
 impl Expr {
@@ -40,6 +42,9 @@ impl Expr {
 
     /// An expression in native syntax. One that is malformed is no literal, and has no value.
     pub fn parse(source: &[u8]) -> Self {
+        if source.len() > effort::WORK && matches!(source[0], b'[' | b'{') {
+            return Self::oversized();
+        }
         let source = String::from_utf8_lossy(source);
         Self::new(Written::Native(source.trim_ascii().into()))
     }
@@ -47,6 +52,10 @@ impl Expr {
     /// A string of a `.tf.json` file, or the contents of a template file.
     pub fn template(text: &str) -> Self {
         Self::new(Written::Template(text.into()))
+    }
+
+    pub(super) fn oversized() -> Self {
+        Self::new(Written::Oversized)
     }
 
     pub(super) fn json_list(items: Vec<Self>) -> Self {
@@ -69,7 +78,7 @@ impl Expr {
     pub fn verbatim(&self) -> Self {
         let escape = |text: &str| text.replace("${", "$${").replace("%{", "%%{");
         match &self.0.written {
-            Written::Native(_) => self.clone(),
+            Written::Native(_) | Written::Oversized => self.clone(),
             Written::Template(text) => Self::template(&escape(text)),
             Written::JsonList(items) => Self::json_list(items.iter().map(Self::verbatim).collect()),
             Written::JsonObject(entries) => Self::json_object(
@@ -97,6 +106,8 @@ impl Expr {
                 format!("{source}\n").into()
             }
             Written::Native(source) => Cow::Borrowed(source),
+            // Terraform refuses this, where it might take any stand-in for the real value.
+            Written::Oversized => "too large".into(),
             Written::Template(text) => template::quote(text).into(),
             Written::JsonList(items) => {
                 let items: Vec<_> = items.iter().map(Self::source).collect();
@@ -119,6 +130,7 @@ impl Expr {
                 parse::expression(source, lower::term).unwrap_or_else(Term::Unreadable)
             }),
             Written::Template(text) => template::bare(text),
+            Written::Oversized => Term::Unreadable(parse::TOO_COMPLEX),
             Written::JsonList(items) => {
                 Term::Tuple(items.iter().map(|item| item.term().clone()).collect())
             }
@@ -135,6 +147,7 @@ impl Expr {
         let read = || match &self.0.written {
             Written::Native(source) => Literal::native(source),
             Written::Template(text) => Literal::template(text),
+            Written::Oversized => None,
             Written::JsonList(items) => Some(Literal::List(items.clone())),
             Written::JsonObject(entries) => Some(Literal::Object(entries.clone())),
         };

@@ -11,6 +11,8 @@ use crate::{
 
 /// A key that JSON files use for comments, wherever an attribute could stand.
 const COMMENT: &str = "//";
+/// The most values in one attribute. Each takes a few hundred bytes as an expression.
+const MOST_NODES: usize = 250_000;
 
 pub fn file(locator: &Locator<'_>, wanted: &Wanted) -> Result<Block, Diagnostic> {
     let root = json::parse_keys(locator, &|key| {
@@ -39,7 +41,12 @@ fn fill(
         } else if entry.key != COMMENT
             && let Some(name) = wanted.attribute(entry.key.as_bytes())
         {
-            let (value, place) = (expr(entry), locator.place(entry.offset));
+            let value = if nodes(entry) > MOST_NODES {
+                Expr::oversized()
+            } else {
+                expr(entry)
+            };
+            let place = locator.place(entry.offset);
             block.attributes.push((name, Located { value, place }));
         }
     }
@@ -100,6 +107,13 @@ fn misshapen(node: &Node<'_>, locator: &Locator<'_>) -> Diagnostic {
         "expected an object or a list of objects here",
     )
     .help("correct the structure; `terraform validate` says more")
+}
+
+fn nodes(node: &Node<'_>) -> usize {
+    match &node.kind {
+        Kind::List(children) | Kind::Map(children) => 1 + children.iter().map(nodes).sum::<usize>(),
+        _ => 1,
+    }
 }
 
 fn expr(node: &Node<'_>) -> Expr {

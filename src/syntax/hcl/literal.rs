@@ -54,6 +54,9 @@ impl Literal {
             }
             Expression::String(text) => Self::Text(text.value().clone()),
             Expression::Variable(name) => Self::Reference(name.as_str().to_owned()),
+            whole @ Expression::Traversal(_) if parse::source_of(whole, source)?.contains('\n') => {
+                return None;
+            }
             Expression::Traversal(traversal) => Self::Reference(address(traversal, source)?),
             Expression::Array(items) => Self::List(items.iter().map(part).collect::<Option<_>>()?),
             Expression::Object(entries) => Self::Object(

@@ -14,6 +14,8 @@ mod parse;
 mod scanner;
 mod template;
 pub mod term;
+#[cfg(test)]
+mod tests;
 mod wanted;
 
 pub use block::Block;

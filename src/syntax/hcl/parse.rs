@@ -15,7 +15,7 @@ use super::{
 };
 
 pub const MALFORMED: &str = "the expression cannot be parsed";
-const TOO_COMPLEX: &str = "the expression is too large or too deeply nested";
+pub const TOO_COMPLEX: &str = "the expression is too large or too deeply nested";
 
 /// The parser takes tens of kilobytes of stack for each level in a debug build, and its caller may
 /// be deep in an evaluation already. Anything deeper than this is parsed on a stack of its own.

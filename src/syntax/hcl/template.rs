@@ -21,9 +21,8 @@ pub fn pieces(mut rest: &str) -> impl Iterator<Item = Piece<'_>> {
     std::iter::from_fn(move || {
         let bytes = rest.as_bytes();
         let opens = |&brace: &usize| match bytes[..brace] {
-            [.., b'$', b'$'] | [.., b'%', b'%'] => false,
+            [.., b'$', b'$'] | [.., b'%', b'%'] | [] => false,
             [.., last] => matches!(last, b'$' | b'%'),
-            [] => false,
         };
         let code = memchr::memchr_iter(b'{', bytes).find(opens);
         let length = match code {
