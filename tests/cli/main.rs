@@ -3,20 +3,26 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod azure_rules;
 mod config;
 mod docs;
 mod estate_rules;
 mod formats;
 mod hook;
 mod init;
+mod instances;
 mod order;
 mod output;
 mod pins;
 mod reading;
 mod schema;
 mod sources;
+mod show;
 mod support;
 mod targets;
+mod terragrunt_units;
+mod topology;
 mod unit_rules;
 mod units;
 mod usage;
+mod values;

@@ -74,3 +74,44 @@ pub fn fixture(folder: &str, args: &[&str]) -> Run {
     let folder = crate::common::repository("fixtures/estate").join(folder);
     Estate::empty().run("", &[&["-C", folder.to_str().unwrap()], args].concat())
 }
+
+/// The networks of the first unit, as `show` has them.
+#[track_caller]
+pub fn shown(estate: &Estate) -> Vec<serde_json::Value> {
+    let run = estate.run("", &["show", "--format", "json"]).exits(0);
+    run.json()["units"][0]["networks"]
+        .as_array()
+        .unwrap()
+        .clone()
+}
+
+/// The address of every link of every unit, as `show` has them.
+#[track_caller]
+pub fn addresses(estate: &Estate) -> Vec<String> {
+    let report = estate
+        .run("", &["show", "--format", "json"])
+        .exits(0)
+        .json();
+    let each = |list: &serde_json::Value, key: &str| list[key].as_array().unwrap().clone();
+    let networks = each(&report, "units")
+        .into_iter()
+        .flat_map(|unit| each(&unit, "networks"));
+    let links = networks.flat_map(|network| each(&network, "links"));
+    links
+        .filter_map(|link| {
+            Some(
+                link["address"]
+                    .as_str()?
+                    .strip_prefix("module.")?
+                    .to_owned(),
+            )
+        })
+        .collect()
+}
+
+/// The ID of a VNet in the group `<name>-rg`.
+pub fn vnet_id(subscription: &str, name: &str) -> String {
+    format!(
+        "/subscriptions/{subscription}/resourceGroups/{name}-rg/providers/Microsoft.Network/virtualNetworks/{name}"
+    )
+}
