@@ -1,6 +1,6 @@
 //! What is known of a value, and how.
 
-use std::ops::Deref;
+use std::{ops::Deref, sync::Arc};
 
 use crate::{
     azure,
@@ -30,8 +30,8 @@ pub enum Origin {
     Literal,
     /// It is under `networks` in the overrides.
     Stated,
-    /// It is an expression's value. Each text names a variable that was read, and where that was set.
-    Evaluated(Vec<String>),
+    /// It is an expression's value, for which these variables were read. Each comes with where it was set.
+    Evaluated(Vec<(Arc<str>, Arc<str>)>),
     /// It is the subscription of the network's provider block.
     Provider,
 }

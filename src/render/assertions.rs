@@ -79,9 +79,19 @@ fn same_values(
     } else {
         "each.key"
     };
+    // A null switch is off, and is equal to neither true nor false.
+    let is_switch = matches!(expected, [(_, Setting::Flag(_)), ..]);
     let condition = if let [(None, value)] = expected {
-        format!("{actual} == {}", literal(value))
+        match value {
+            Setting::Flag(false) => format!("{actual} != true"),
+            _ => format!("{actual} == {}", literal(value)),
+        }
     } else {
+        let actual = if is_switch {
+            format!("({actual} == true)")
+        } else {
+            actual.to_owned()
+        };
         let entries = expected.iter().filter_map(|(key, value)| {
             Some(format!("{} = {}", key.as_ref()?.hcl(), literal(value)))
         });

@@ -17,6 +17,10 @@ pub fn text(text: &str) -> String {
     {
         return text.to_owned();
     }
+    // An instance such as `spoke["a"]` reads better without escapes.
+    if text.contains('"') && text.chars().all(|c| c.is_ascii_graphic() && c != '\'') {
+        return format!("'{text}'");
+    }
     let mut quoted = String::from('"');
     for character in text.chars() {
         match character {

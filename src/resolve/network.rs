@@ -175,7 +175,7 @@ fn member(
             Fact::Known(Known::new(false, &disabled.place, disabled.origin.clone())),
             Fact::Absent,
         );
-        let hcl = format!("(tobool({}) == true)", instances.hcl);
+        let hcl = format!("tobool({})", instances.hcl);
         relied_on = Vec::from_iter(disabled.is_inferred().then_some(Reliance {
             subject: "`enabled`",
             hcl,
@@ -325,7 +325,7 @@ fn peering(
         peers.known().filter(|peers| peers.is_inferred()),
         facts.argument("generate_peerings"),
     ) {
-        let hcl = format!("(tobool({}) == true)", expr.source());
+        let hcl = format!("tobool({})", expr.source());
         relied_on.push(Reliance {
             subject: "`generate_peerings`",
             hcl,

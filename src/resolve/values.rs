@@ -1,6 +1,6 @@
 //! The values of a block's arguments: a literal as it is, and anything else through the evaluator.
 
-use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
+use std::{cell::RefCell, collections::BTreeMap, rc::Rc, sync::Arc};
 
 use crate::{
     diagnostic::{Located, Place},
@@ -27,7 +27,7 @@ pub struct BlockInstance {
     pub key: Option<InstanceKey>,
     binding: Option<terraform::Instance>,
     /// The variables that `for_each` read, from which `each.value` comes.
-    variables: Rc<[String]>,
+    variables: Rc<[(Arc<str>, Arc<str>)]>,
 }
 
 pub struct Instances {
@@ -105,16 +105,11 @@ impl<'a> Values<'a> {
         }
         match convert(&evaluated.value) {
             Ok(value) => {
-                let mut variables = described(&evaluated);
-                let through_each = instance
-                    .variables
-                    .iter()
-                    .filter(|_| expr.source().contains("each."));
-                let through_each: Vec<String> = through_each
-                    .filter(|variable| !variables.contains(variable))
-                    .cloned()
-                    .collect();
-                variables.extend(through_each);
+                let mut variables = evaluated.variables;
+                if !instance.variables.is_empty() && expr.source().contains("each.") {
+                    variables.extend(instance.variables.iter().cloned());
+                }
+                let variables = variables.into_iter().collect();
                 Fact::Known(Known::new(value, &expr.place, Origin::Evaluated(variables)))
             }
             Err(failure) => unknown(&failure.into_reason(), &expr.place),
@@ -159,7 +154,12 @@ impl<'a> Values<'a> {
         } else {
             self.scope.for_each(expr)
         };
-        let variables = described(&self.scope.evaluate(expr, None));
+        let variables: Vec<_> = self
+            .scope
+            .evaluate(expr, None)
+            .variables
+            .into_iter()
+            .collect();
         let count = match (
             expr.scalar().and_then(|count| count.parse().ok()),
             &bindings,
@@ -172,7 +172,7 @@ impl<'a> Values<'a> {
             )),
             (_, Err(reason)) => unknown(reason, &expr.place),
         };
-        let variables: Rc<[String]> = variables.into();
+        let variables: Rc<[_]> = variables.into();
         let listed = bindings
             .ok()
             .filter(|bindings| (1..=MOST_INSTANCES).contains(&bindings.len()));
@@ -192,14 +192,6 @@ impl<'a> Values<'a> {
             each,
         }
     }
-}
-
-fn described(evaluated: &terraform::Evaluated) -> Vec<String> {
-    evaluated
-        .variables
-        .iter()
-        .map(|(name, origin)| format!("`var.{name}` from {origin}"))
-        .collect()
 }
 
 fn unknown<T>(reason: &Reason, place: &Place) -> Fact<T> {

@@ -216,7 +216,7 @@ impl Decode for FarVnet {
             Some((id, None)) if Self::is_valid(&id) => Some(id),
             _ => {
                 let remedy = format!("write it like `{}`", VnetId::new("GUID", "GROUP", "NAME"));
-                decoder.mismatch(node, "a VNet's ID", &remedy)
+                decoder.refuse(node, "`vnet` is not the ID of a VNet", &remedy)
             }
         }))
     }

@@ -1,5 +1,7 @@
 //! What `show` prints as text: a table for each network, whose last column says why each value is what it is.
 
+use std::collections::BTreeMap;
+
 use crate::{
     diagnostic::printable,
     model::{Estate, Fact, Link, Network, NetworkKind, Origin, Role, Unit},
@@ -101,9 +103,18 @@ fn source<T>(fact: &Fact<T>) -> String {
         Origin::Literal => place.to_string(),
         Origin::Stated => format!("stated under `networks` at {place}"),
         Origin::Provider => format!("its provider, at {place}"),
-        Origin::Evaluated(variables) if variables.is_empty() => format!("evaluated at {place}"),
         Origin::Evaluated(variables) => {
-            format!("evaluated at {place}, with {}", variables.join("; "))
+            let mut by_origin: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+            for (name, origin) in variables {
+                by_origin
+                    .entry(origin)
+                    .or_default()
+                    .push(format!("var.{name}"));
+            }
+            let read = by_origin
+                .iter()
+                .map(|(origin, names)| format!("; {} from {origin}", names.join(", ")));
+            format!("evaluated at {place}{}", read.collect::<Vec<_>>().concat())
         }
     }
 }

@@ -25,7 +25,14 @@ PEERING = """
     }
 """
 COUNTED = """
+<<<<<<< Updated upstream
     variable "regions" { default = ["uks", "ukw", "uks"] }
+=======
+    variable "regions" {
+      type    = list(string)
+      default = ["uks", "ukw", "uks"]
+    }
+>>>>>>> Stashed changes
     provider "azurerm" {
       features {}
     }
@@ -46,7 +53,11 @@ COUNTED = """
 
 @pytest.fixture
 def unit(estate):
+<<<<<<< Updated upstream
     estate.write("own/bootstrap/main.tf", 'variable "region" {}\n')
+=======
+    estate.write("own/bootstrap/main.tf", 'variable "region" {}\noutput "region" { value = var.region }\n')
+>>>>>>> Stashed changes
     estate.write("own/network/main.tf", NETWORK)
     estate.write("own/peering/main.tf", PEERING)
     with estate.config() as config:
