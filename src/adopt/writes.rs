@@ -2,12 +2,14 @@
 
 use super::{AdoptOptions, Adoption, existing_files::ExistingFiles, imports_file::Takeovers};
 use crate::{
-    diagnostic::{Diagnostic, Finding, Place, Result, printable},
+    diagnostic::{Diagnostic, Finding, Place, Result},
     load::{Context, OverridesTrial},
     model::{IMPORTS_FILE, paths},
     read::terragrunt::stack,
-    render,
-    syntax::text,
+    render::{
+        self,
+        diff::{printable_file, unified},
+    },
     write::{Action, Change},
 };
 
@@ -91,7 +93,12 @@ impl<'a> UnitWrites<'a> {
             return self.change(existing, name, Action::Create(new.into_bytes()));
         };
         if !overwrite {
-            self.printed += &diff(&existing.folder.shown(name), &printable_file(old), &new);
+            self.printed += &unified(
+                &existing.folder.shown(name),
+                &printable_file(old),
+                &new,
+                "as deployed",
+            );
             self.held_back =
                 Some("the unit's overrides differ; read the diff, then pass `--overwrite`");
             return;
@@ -158,24 +165,4 @@ fn faults(trial: &OverridesTrial<'_>, adoption: &Adoption<'_>, overrides: &str) 
         .into_iter()
         .map(|problem| problem.note(note))
         .collect()
-}
-
-/// A file that someone wrote, made safe to print.
-fn printable_file(content: &[u8]) -> String {
-    let utf8 = text::to_utf8(content.to_vec());
-    let text = String::from_utf8_lossy(&utf8);
-    (text.lines().flat_map(|line| [printable(line), "\n".into()])).collect()
-}
-
-fn diff(name: &str, old: &str, new: &str) -> String {
-    let name = printable(name);
-    let mut diff = similar::TextDiff::configure();
-    let diff = diff
-        .timeout(std::time::Duration::from_secs(1))
-        .diff_lines(old, new);
-    format!(
-        "{}\n",
-        diff.unified_diff()
-            .header(&name, &format!("{name} (as deployed)"))
-    )
 }

@@ -1,6 +1,7 @@
 //! From the model to text. Nothing here touches the disk.
 
 pub mod assertions;
+pub mod diff;
 pub mod hcl;
 
 mod installs;
