@@ -28,6 +28,17 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// The seeds of a random test. `GENPEER_TEST_SEED` is the first, and `GENPEER_TEST_ROUNDS` says how many.
+pub fn seeds(rounds: u64) -> std::ops::Range<u64> {
+    let number = |name: &str| {
+        std::env::var(name)
+            .ok()
+            .map(|value| value.parse::<u64>().unwrap())
+    };
+    let first = number("GENPEER_TEST_SEED").unwrap_or(0);
+    first..first + number("GENPEER_TEST_ROUNDS").unwrap_or(rounds)
+}
+
 /// A managed network that peers in `uks`, with `more` as its last lines.
 pub fn managed(label: &str, more: &str) -> String {
     format!(

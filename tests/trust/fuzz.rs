@@ -20,8 +20,9 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_yaml::Value;
 
 use crate::{
+    common::seeds,
     generator::Generator,
-    samples::{self, Input, pick, seeds},
+    samples::{self, Input, pick},
     scanner::{our_outline, their_outline},
 };
 

@@ -206,17 +206,6 @@ pub fn latin1(text: &str) -> Vec<u8> {
         .collect()
 }
 
-/// The seeds of a random test. `GENPEER_TEST_SEED` is the first, and `GENPEER_TEST_ROUNDS` says how many.
-pub fn seeds(rounds: u64) -> std::ops::Range<u64> {
-    let number = |name: &str| {
-        std::env::var(name)
-            .ok()
-            .map(|value| value.parse::<u64>().unwrap())
-    };
-    let first = number("GENPEER_TEST_SEED").unwrap_or(0);
-    first..first + number("GENPEER_TEST_ROUNDS").unwrap_or(rounds)
-}
-
 pub fn pick<T: Copy>(rng: &mut fastrand::Rng, items: &[T]) -> T {
     items[rng.usize(..items.len())]
 }

@@ -8,10 +8,7 @@ use genpeer::{
 };
 use hcl::{Expression, eval::Evaluate};
 
-use crate::{
-    generator::Generator,
-    samples::{pick, seeds},
-};
+use crate::{common::seeds, generator::Generator, samples::pick};
 
 /// Whether the scanner read a literal as the parser did, and gave up only on what is none.
 fn agree(ours: &Expr, theirs: &Expression) -> bool {

@@ -9,9 +9,10 @@ use std::{
 };
 
 use crate::{
+    common::seeds,
     common::{Estate, OVERRIDES, Run, Stderr},
     paths::{chmod, run_unprivileged},
-    samples::{Input, seeds, unit},
+    samples::{Input, unit},
 };
 
 type Files = BTreeMap<String, Vec<u8>>;
