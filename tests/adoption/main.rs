@@ -15,6 +15,7 @@ mod adopt_links;
 mod check_plan;
 mod check_plan_input;
 mod drift;
+mod dump_contents;
 mod dump_errors;
 mod dump_formats;
 mod property;
