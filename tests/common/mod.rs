@@ -73,12 +73,11 @@ impl Estate {
     }
 
     /// An estate on `peering_config.example.json`: the hubs `transit-uks` and `directory-uks` in `uks`, and the
-    /// second of them in `ukw` too.
+    /// second of them in `ukw` too. It leaves `fail_on_missing_hub` at its default.
     pub fn new() -> Self {
-        Self::empty().with(
-            CONFIG,
-            fs::read(repository("peering_config.example.json")).unwrap(),
-        )
+        let example = fs::read_to_string(repository("peering_config.example.json")).unwrap();
+        let config = example.replace(",\n  \"fail_on_missing_hub\": true", "");
+        Self::empty().with(CONFIG, config)
     }
 
     pub fn with(self, path: &str, content: impl AsRef<[u8]>) -> Self {

@@ -8,9 +8,10 @@ INCLUDE = 'include "peering" {\n  path = find_in_parent_folders("hooks.hcl")\n}\
 
 
 def start(estate):
-    """Lay out the shipped hook, config and modules."""
+    """Lay out the shipped hook, config and modules, with `fail_on_missing_hub` left at its default."""
     estate.copy("hooks.hcl.example", "hooks.hcl")
     estate.copy("peering_config.example.json", "peering_config.json")
+    estate.edit("peering_config.json", ',\n  "fail_on_missing_hub": true', "")
     estate.copy("modules")
 
 
