@@ -4,13 +4,14 @@ use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 
 use super::{
     adopt::AdoptArgs, diff::DiffArgs, drift::DriftArgs, gate::CheckPlanArgs, graph::GraphArgs,
-    hook::HookArgs, lint::LintArgs, schema::SchemaKind, show::ShowArgs,
+    hook::HookArgs, init::InitArgs, lint::LintArgs, schema::SchemaKind, show::ShowArgs,
 };
 use crate::read::source::SourceMap;
 
 const EXAMPLES: &str = "\
 Examples:
   genpeer init                       Start an estate in this folder
+  genpeer init --from *.json         Start one from the output of az network vnet list
   genpeer --dry-run                  Print what the hook would write for this unit
   genpeer lint --format github       Check every unit, in CI
   az network vnet list | genpeer adopt -
@@ -99,8 +100,8 @@ pub enum Command {
     Graph(GraphArgs),
     /// Print the units that this one waits for, as JSON for Terragrunt
     Deps,
-    /// Start an estate here: config, hook, modules and an example unit
-    Init,
+    /// Start an estate here, from an example or from what Azure has deployed
+    Init(InitArgs),
     /// Print the JSON Schema of a settings file, for editors
     Schema {
         /// Which file

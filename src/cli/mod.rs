@@ -7,6 +7,7 @@ mod drift;
 mod gate;
 mod graph;
 mod hook;
+mod init;
 mod lint;
 pub mod log;
 mod run;

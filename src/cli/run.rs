@@ -8,7 +8,6 @@ use super::{Cli, args::Command, schema};
 use crate::{
     diagnostic::{Error, Exit, Result},
     graph::deps,
-    init,
     load::Context,
     model::Dir,
     read::{self, Disk, Environment, source::Sources},
@@ -45,7 +44,7 @@ pub fn run(cli: Cli, environment: Environment) -> Result<Exit> {
         Some(Command::CheckPlan(args)) => args.run(),
         Some(Command::Graph(args)) => args.run(context),
         Some(Command::Deps) => deps::run(context),
-        Some(Command::Init) => init::run(context),
+        Some(Command::Init(args)) => args.run(context),
         Some(Command::Schema { file }) => schema::run(file),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -5,6 +5,7 @@ mod dotfiles;
 
 mod descent;
 mod disk;
+mod draft;
 mod env_file;
 mod environment;
 pub mod file;

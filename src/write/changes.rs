@@ -18,6 +18,8 @@ use crate::diagnostic::{Error, Result};
 const FEW: usize = 8;
 /// More than there are cores: writers mostly wait for the disk, which serves many syncs in one go.
 const WRITERS: usize = 16;
+const TEMPORARY_PREFIX: &str = ".genpeer-";
+const TEMPORARY_SUFFIX: &str = ".tmp";
 
 pub struct Change {
     pub path: PathBuf,
@@ -81,6 +83,11 @@ pub fn make_folder(path: &Path, shown: &str) -> Result<()> {
     fs::create_dir_all(path).map_err(|cause| Error::write(shown, cause))
 }
 
+/// Whether a file's name is one that new content has until it is put in place.
+pub fn is_temporary(name: &str) -> bool {
+    name.starts_with(TEMPORARY_PREFIX) && name.ends_with(TEMPORARY_SUFFIX)
+}
+
 fn stage(change: &Change) -> Result<Option<TempPath>> {
     let (Action::Create(content) | Action::Replace(content)) = &change.action else {
         return Ok(None);
@@ -96,8 +103,8 @@ fn temporary(path: &Path, content: &[u8]) -> io::Result<TempPath> {
     let create = |name: &Path| fs::File::create_new(name);
     let folder = path.parent().unwrap_or(path);
     let (mut file, temporary) = tempfile::Builder::new()
-        .prefix(".genpeer-")
-        .suffix(".tmp")
+        .prefix(TEMPORARY_PREFIX)
+        .suffix(TEMPORARY_SUFFIX)
         .make_in(folder, create)?
         .into_parts();
     if let Ok(old) = fs::metadata(path)

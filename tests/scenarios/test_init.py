@@ -1,10 +1,15 @@
-"""A new user's first minutes: `genpeer init` in an empty folder."""
+"""A new user's first minutes with `genpeer init`, and the upgrade of what it wrote."""
 
 import json
+import shutil
 
-from support.azure import DIRECTORY, TRANSIT
+from support.azure import DIRECTORY, TRANSIT, WORKLOADS, Vnet, link
+from support.cloud import writes
+from support.dumps import az_vnet_list
 from support.engines import on_both
+from support.estate import REPOSITORY
 from support.plan import both_sides, side
+from support.release import FROZEN, use_older_modules
 
 
 @on_both
@@ -26,3 +31,41 @@ def test_the_example_unit_plans_its_links_through_terragrunt(empty):
 
     assert plan.peering_changes == both_sides("create", "example-transit-uks", "example-directory-uks")
     assert plan.after(side("example-transit-uks", "hub"))["name"] == "transit-to-example"
+
+
+def test_the_state_moves_to_another_backend_as_its_file_says(empty):
+    spoke = Vnet(WORKLOADS, "rg", "orders", ("10.1.0.0/16",))
+    empty.cloud.add(TRANSIT, spoke, *link(TRANSIT, spoke))
+    empty.write("dump.json", az_vnet_list(empty.cloud, TRANSIT.subscription, WORKLOADS))
+    empty.genpeer("init", "--from", "dump.json", "--hub", TRANSIT.name)
+    unit = "subscriptions/orders-33333333"
+    empty.apply(unit)
+
+    empty.edit("state.hcl", "}/.state/", "}/.elsewhere/")
+    empty.terragrunt(unit, "init", "-reconfigure")
+    empty.terragrunt(unit, "state", "push", str(empty.root / ".state" / unit / "terraform.tfstate"))
+    shutil.rmtree(empty.root / ".state")
+
+    plan = empty.plan(unit)
+    assert (plan.changes, plan.imports) == ({}, set())
+
+
+@on_both
+def test_an_upgraded_estate_plans_empty_and_has_the_guard(empty):
+    unit = "legacy/plant"
+    empty.copy(f"{FROZEN}/estate", ".")
+    empty.copy(f"{FROZEN}/state/plant.json", f"{unit}/terraform.tfstate")
+    empty.cloud.reset(json.loads((REPOSITORY / FROZEN / "azure.json").read_text()))
+    use_older_modules(empty)
+    empty.terragrunt(unit, "init")
+
+    empty.genpeer("init", "--upgrade")
+
+    plan = empty.plan(unit)
+    assert plan.resources
+    assert (plan.changes, plan.imports) == ({}, set())
+    overrides = f"{unit}/.peering_overrides.yml"
+    empty.write(overrides, empty.read(overrides).replace(" name: ", " name: x", 1))
+    with empty.cloud.recording() as requests:
+        assert "GENPEER_ALLOW" in empty.apply(unit, status=3).output
+    assert writes(requests) == []

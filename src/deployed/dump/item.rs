@@ -6,7 +6,7 @@ use super::{pages, raw::RawJson};
 use crate::{
     diagnostic::{Diagnostic, Place},
     settings::side,
-    syntax::Locator,
+    syntax::{Locator, text::DAMAGE},
 };
 
 pub const PEERINGS: &str = "virtualNetworkPeerings";
@@ -118,7 +118,7 @@ impl<'a> Item<'a> {
 
     /// Refuses text in which bytes were replaced when it was read, since it would name another resource.
     pub fn undamaged<T: AsRef<str>>(&self, name: &str, text: T) -> Result<T> {
-        if !text.as_ref().contains(char::REPLACEMENT_CHARACTER) {
+        if !text.as_ref().contains(DAMAGE) {
             return Ok(text);
         }
         let cause = format!("`{name}` holds a character that is not valid Unicode");

@@ -22,8 +22,14 @@ use crate::{
 };
 
 pub fn read(paths: &[PathBuf]) -> Result<Deployed> {
+    read_with_progress(paths, |_| {})
+}
+
+/// Tells `starting` the position of each dump before it is read.
+pub fn read_with_progress(paths: &[PathBuf], starting: impl Fn(usize)) -> Result<Deployed> {
     let mut reader = DumpReader::default();
-    for path in paths {
+    for (index, path) in paths.iter().enumerate() {
+        starting(index);
         let (shown, bytes) = file::export(path)?;
         reader.add(&shown, &bytes)?;
     }

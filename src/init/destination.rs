@@ -1,0 +1,120 @@
+//! The folder that an estate is written to, and what it holds already.
+
+use std::{collections::BTreeSet, path::Path};
+
+use super::starter::Part;
+use crate::{
+    diagnostic::{Error, Result},
+    load::Context,
+    model::{Target, paths},
+    read::{self, Folder},
+    settings::config,
+    syntax::{limits, text},
+    write::{self, Action, Change},
+};
+
+pub struct Destination {
+    pub top: Folder,
+}
+
+impl Destination {
+    /// The current folder, unless a config there would take units from an estate above.
+    pub fn here(context: &Context) -> Result<Self> {
+        let top = Folder::list(&context.disk, context.here.clone(), &context.here.path)?;
+        if !top.has(config::FILE_NAME)
+            && !top.is_empty()
+            && let Some(above) = read::config::nearest(&context.disk, &top.dir.path)?
+        {
+            return Err(Error::InsideEstate {
+                config: paths::relative(&top.dir.path, &above),
+            });
+        }
+        Ok(Self { top })
+    }
+
+    pub fn has_config(&self) -> bool {
+        self.top.has(config::FILE_NAME)
+    }
+
+    /// A folder of the estate, if it exists.
+    pub fn folder(&self, name: &str) -> Result<Option<Folder>> {
+        let Folder { disk, dir, .. } = &self.top;
+        let path = dir.path.join(name);
+        let exists = disk
+            .exists(&path)
+            .map_err(|cause| Error::read(name, cause))?;
+        exists
+            .then(|| Folder::list(disk, disk.named_dir(&path), &dir.path))
+            .transpose()
+    }
+
+    /// The part's files that are not there. `None` if its folder holds code of the user's, which ours would join and break.
+    pub fn missing(&self, part: &Part) -> Result<Option<Vec<Change>>> {
+        let folder = self.folder(part.folder)?;
+        if let Some(folder) = folder.as_ref().filter(|_| !part.folder.is_empty()) {
+            let is_ours =
+                |name: &str| (part.content(name)).is_some_and(|ours| holds(folder, name, ours));
+            if !own_files(folder).all(is_ours) {
+                return Ok(None);
+            }
+        }
+        let missing = (part.files.iter())
+            .filter(|(name, _)| !folder.as_ref().is_some_and(|folder| folder.has(name)))
+            .map(|(name, content)| {
+                self.create([part.folder, name].concat(), (*content).to_owned())
+            });
+        Ok(Some(missing.collect()))
+    }
+
+    pub fn create(&self, shown: String, content: String) -> Change {
+        Change {
+            path: self.top.dir.path.join(&shown),
+            shown,
+            action: Action::Create(content.into_bytes()),
+        }
+    }
+
+    /// Makes the changes in order, after clearing away the temporary files of a run that was killed.
+    pub fn apply(&self, changes: Vec<Change>) -> Result<()> {
+        let folders = changes.iter().filter_map(|change| change.path.parent());
+        let mut all = Vec::new();
+        for path in folders.collect::<BTreeSet<&Path>>() {
+            let Folder { disk, dir, .. } = &self.top;
+            write::make_folder(path, &paths::relative(&dir.path, path))?;
+            let folder = Folder::list(disk, disk.named_dir(path), &dir.path)?;
+            all.extend(
+                folder
+                    .files()
+                    .filter(|name| write::is_temporary(name))
+                    .map(|name| Change {
+                        path: path.join(name),
+                        shown: folder.shown(name),
+                        action: Action::Remove,
+                    }),
+            );
+        }
+        all.extend(changes);
+        write::apply(&all)
+    }
+}
+
+/// The names in a folder, apart from hidden files and the hook's output.
+pub fn own_files(folder: &Folder) -> impl Iterator<Item = &str> {
+    (folder.files()).filter(|name| !name.starts_with('.') && Target::named(name).is_none())
+}
+
+/// A file's text, as it was before git or an editor changed its line ends or its encoding.
+pub fn plain_text(bytes: Vec<u8>) -> String {
+    String::from_utf8_lossy(&text::to_utf8(bytes)).replace("\r\n", "\n")
+}
+
+pub fn holds(folder: &Folder, name: &str, content: &str) -> bool {
+    let read = folder.read(name, limits::TERRAFORM_BYTES);
+    read.is_ok_and(|bytes| plain_text(bytes) == content)
+}
+
+/// A name without its ending, if Terraform or OpenTofu loads such a file.
+pub fn code_stem(name: &str) -> Option<&str> {
+    let endings = [".tf", ".tf.json", ".tofu", ".tofu.json"];
+    endings.iter().find_map(|ending| name.strip_suffix(ending))
+}

@@ -1,0 +1,171 @@
+//! A unit for each subscription that owns a link, with a network for each of its peered VNets.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{
+    names,
+    topology::{PeeredVnet, Topology},
+};
+use crate::{
+    azure::SubscriptionId, deployed::DeployedPeering, settings::side::Setting, syntax::limits,
+};
+
+const FOLDER: &str = "subscriptions";
+
+/// What a link's entry may take in an overrides file beside its sides: its name, a far VNet's ID and a comment.
+const ENTRY_BYTES: usize = 400;
+/// What a side may take beside its name and lists: its keys, and the other VNet's ID in another letter case.
+const SIDE_BYTES: usize = 300;
+
+pub struct PlannedUnit {
+    /// Relative to the config, with a final `/`.
+    pub folder: String,
+    pub subscription: SubscriptionId,
+    /// Each VNet with its label.
+    pub networks: Vec<(usize, String)>,
+}
+
+pub struct Layout {
+    pub units: Vec<PlannedUnit>,
+    /// What each dumped subscription is called, as a folder and as a provider alias.
+    pub names: BTreeMap<SubscriptionId, String>,
+    /// Each link's network, and its far VNet.
+    pub links: Vec<[usize; 2]>,
+}
+
+impl Layout {
+    pub fn of(topology: &Topology<'_>, hubs: &BTreeSet<usize>) -> Self {
+        let vnets = &topology.vnets;
+        let mut members: BTreeMap<&SubscriptionId, Vec<usize>> = BTreeMap::new();
+        for (index, vnet) in vnets.iter().enumerate() {
+            if vnet.can_be_network() || hubs.contains(&index) {
+                members
+                    .entry(&vnet.id().subscription)
+                    .or_default()
+                    .push(index);
+            }
+        }
+        let described = |members: &Vec<usize>| members.iter().map(|&vnet| &vnets[vnet]).collect();
+        let names = names::subscriptions(&members.values().map(described).collect::<Vec<_>>());
+        let names: BTreeMap<_, _> = members
+            .keys()
+            .map(|id| id.normalised())
+            .zip(names)
+            .collect();
+
+        let (links, owners) = directed(topology, hubs);
+        let mut units = Vec::new();
+        for (subscription, mut members) in members {
+            if !owners.contains(subscription) {
+                continue;
+            }
+            members.retain(|&vnet| vnets[vnet].can_be_network());
+            let folder = format!("{FOLDER}/{}/", names[subscription]);
+            for (folder, members) in parts(folder, members, topology, hubs) {
+                let ids: Vec<_> = members.iter().map(|&vnet| vnets[vnet].id()).collect();
+                let mut networks: Vec<_> = members.into_iter().zip(names::labels(&ids)).collect();
+                networks.sort_by(|a, b| a.1.cmp(&b.1));
+                units.push(PlannedUnit {
+                    folder,
+                    subscription: subscription.normalised(),
+                    networks,
+                });
+            }
+        }
+        units.sort_by(|a, b| a.folder.cmp(&b.folder));
+        Self {
+            units,
+            names,
+            links,
+        }
+    }
+}
+
+/// Each pair as a network and its far VNet, and the subscriptions of those networks.
+fn directed<'a>(
+    topology: &Topology<'a>,
+    hubs: &BTreeSet<usize>,
+) -> (Vec<[usize; 2]>, BTreeSet<&'a SubscriptionId>) {
+    let vnets = &topology.vnets;
+    let subscription = |vnet: usize| &vnets[vnet].id().subscription;
+    // A spoke has a better claim than a hub, and what cannot be a network has none.
+    let claim = |vnet: usize| vnets[vnet].can_be_network().then(|| !hubs.contains(&vnet));
+    let mut pairs: Vec<[usize; 2]> = (topology.pairs())
+        .filter(|&[a, b]| claim(a).or(claim(b)).is_some())
+        .collect();
+    // A pair that either end could own comes last, so that it can go to a unit that is needed anyway.
+    pairs.sort_by_cached_key(|&[a, b]| claim(a) == claim(b));
+    let mut owners = BTreeSet::new();
+    for pair in &mut pairs {
+        let rank = |[own, far]: [usize; 2]| {
+            let is_smaller = vnets[own].peers.len() < vnets[far].peers.len();
+            (claim(own), owners.contains(subscription(own)), is_smaller)
+        };
+        if rank([pair[1], pair[0]]) > rank(*pair) {
+            pair.reverse();
+        }
+        owners.insert(subscription(pair[0]));
+    }
+    (pairs, owners)
+}
+
+/// A subscription's units. It has one, unless its overrides might not fit in one file: then it is split by region, and
+/// further if need be.
+fn parts(
+    folder: String,
+    members: Vec<usize>,
+    topology: &Topology<'_>,
+    hubs: &BTreeSet<usize>,
+) -> Vec<(String, Vec<usize>)> {
+    let vnets = &topology.vnets;
+    let size = |own: usize| -> u64 {
+        let peers = vnets[own].peers.iter().filter(|&&far| {
+            !hubs.contains(&own) || hubs.contains(&far) || !vnets[far].can_be_network()
+        });
+        peers
+            .map(|&far| entry_bytes(&vnets[own], &vnets[far]) as u64)
+            .sum()
+    };
+    if members.iter().map(|&vnet| size(vnet)).sum::<u64>() <= limits::SETTINGS_BYTES {
+        return vec![(folder, members)];
+    }
+    let mut regions: BTreeMap<&str, Vec<(u64, Vec<usize>)>> = BTreeMap::new();
+    for vnet in members {
+        let (parts, size) = (regions.entry(&vnets[vnet].region).or_default(), size(vnet));
+        match parts.last_mut() {
+            Some((total, part)) if *total + size <= limits::SETTINGS_BYTES => {
+                *total += size;
+                part.push(vnet);
+            }
+            _ => parts.push((size, vec![vnet])),
+        }
+    }
+    let folder = &folder;
+    let parts = regions.into_iter().flat_map(|(region, parts)| {
+        let numbered = (1..).zip(parts);
+        numbered.map(move |(number, (_, part))| (format!("{folder}{region}-{number}/"), part))
+    });
+    parts.collect()
+}
+
+/// More than a link will take in the overrides, which leaves room for exclusions and for later edits.
+fn entry_bytes(own: &PeeredVnet<'_>, far: &PeeredVnet<'_>) -> usize {
+    let side_bytes = |side: &DeployedPeering| {
+        let lists = side.settings.iter().map(|(_, setting)| match setting {
+            Setting::List(subnets) => listed_bytes(subnets),
+            _ => 0,
+        });
+        // A partner's address space is written twice.
+        let space = 2 * side.remote_space.as_deref().map_or(0, listed_bytes);
+        SIDE_BYTES + side.name().len() + space + lists.sum::<usize>()
+    };
+    let sides = [own.side(far), far.side(own)].into_iter().flatten();
+    ENTRY_BYTES + sides.map(side_bytes).sum::<usize>()
+}
+
+fn listed_bytes(entries: &[String]) -> usize {
+    entries
+        .iter()
+        .map(|entry| entry.len() + r#""", "#.len())
+        .sum()
+}

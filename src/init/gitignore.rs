@@ -1,0 +1,68 @@
+//! The estate's `.gitignore`.
+
+use crate::{
+    diagnostic::Result,
+    model::Target,
+    read::Folder,
+    syntax::{limits, text},
+    write::{Action, Change},
+};
+
+pub const FILE_NAME: &str = ".gitignore";
+/// What `adopt --overwrite` keeps of an overrides file, whichever its ending.
+const BACKUPS: &str = ".peering_overrides.*.bak";
+
+/// Adds the lines that the file lacks, after all that it has: the usual ones, and `more`.
+pub fn change(here: &Folder, more: &[&str]) -> Result<Option<Change>> {
+    let old = here
+        .has(FILE_NAME)
+        .then(|| here.read(FILE_NAME, limits::SETTINGS_BYTES))
+        .transpose()?;
+    // git cannot read UTF-16, so such a file has had no effect and is safe to convert.
+    let mut content = old
+        .clone()
+        .map(|old| {
+            if text::is_utf16(&old) {
+                text::to_utf8(old)
+            } else {
+                old
+            }
+        })
+        .unwrap_or_default();
+    let wanted = Target::ALL
+        .map(Target::file_name)
+        .into_iter()
+        .chain([BACKUPS, ".terragrunt-cache/", ".terraform/"])
+        .chain(more.iter().copied());
+    let has = |line: &str| {
+        content
+            .split(|&byte| byte == b'\n')
+            .any(|known| known.trim_ascii() == line.as_bytes())
+    };
+    let lines: Vec<&str> = wanted.filter(|line| !has(line)).collect();
+    if lines.is_empty() {
+        return Ok(None);
+    }
+    let gap = match content.last() {
+        None => "",
+        Some(b'\n') => "\n",
+        Some(_) => "\n\n",
+    };
+    content.extend(
+        format!(
+            "{gap}# Written by genpeer, Terragrunt and Terraform\n{}\n",
+            lines.join("\n")
+        )
+        .bytes(),
+    );
+    let action = if old.is_some() {
+        Action::Replace(content)
+    } else {
+        Action::Create(content)
+    };
+    Ok(Some(Change {
+        path: here.disk.named_dir(&here.dir.path.join(FILE_NAME)).real,
+        shown: FILE_NAME.to_owned(),
+        action,
+    }))
+}
