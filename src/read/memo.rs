@@ -3,13 +3,13 @@
 use std::{
     ffi::OsString,
     path::Path,
-    sync::{Mutex, PoisonError},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
 use foldhash::HashMap;
 
 /// What was found for each path. Paths are kept as text, which is quicker to hash than their parts.
-pub struct Memo<T>(Mutex<HashMap<OsString, T>>);
+pub struct Memo<T>(Mutex<HashMap<OsString, Arc<OnceLock<T>>>>);
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {
@@ -18,13 +18,11 @@ impl<T> Default for Memo<T> {
 }
 
 impl<T: Clone> Memo<T> {
-    /// Runs `find` once for a path, while other threads wait. It must not use this memo.
+    /// Runs `find` once for a path. Only threads that ask for the same path wait, so `find` must not.
     pub fn get(&self, path: &Path, find: impl FnOnce() -> T) -> T {
-        self.0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(path.into())
-            .or_insert_with(find)
-            .clone()
+        let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let slot = slots.entry(path.into()).or_default().clone();
+        drop(slots);
+        slot.get_or_init(find).clone()
     }
 }
