@@ -35,7 +35,11 @@ fn fill(
     for entry in bodies.iter().flat_map(Node::entries) {
         // Where a kind may have a label or none, only labels have nothing but objects under them.
         let is_object = |node: &Node<'_>| matches!(node.kind, Kind::Map(_) | Kind::List(_));
-        let labels = usize::from(entry.entries().iter().all(is_object));
+        let bodies = match &entry.kind {
+            Kind::List(items) => items,
+            _ => std::slice::from_ref(entry),
+        };
+        let labels = usize::from(bodies.iter().flat_map(Node::entries).all(is_object));
         if let Some(wanted) = wanted.nested(entry.key.as_bytes(), labels) {
             add_blocks(&mut block.blocks, entry, &[], wanted, locator)?;
         } else if entry.key != COMMENT
