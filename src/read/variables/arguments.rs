@@ -40,6 +40,8 @@ pub struct TerraformArguments {
     /// Set by `-destroy`, and by the command of that name.
     pub destroys: bool,
     pub is_refresh_only: bool,
+    /// From `-state`.
+    pub state_file: Option<String>,
     /// The last argument that is no option, which for `apply` is a saved plan.
     pub plan_file: Option<String>,
 }
@@ -90,6 +92,7 @@ impl TerraformArguments {
             "target" => self.targets.extend(text),
             "exclude" => self.excluded.extend(text),
             "target-file" | "exclude-file" => self.has_target_file = true,
+            "state" => self.state_file = text,
             "destroy" => self.destroys = is_on,
             "refresh-only" => self.is_refresh_only = is_on,
             _ if name.contains(UNKNOWN_TEXT) => self.assignments.push(Assignment::Unknown),
@@ -156,7 +159,11 @@ mod tests {
     #[test]
     fn the_plan_file_is_neither_the_command_nor_a_value() {
         assert_eq!(parse("apply -input=false plan").plan_file.unwrap(), "plan");
-        assert_eq!(parse("apply -state x.tfstate").plan_file, None);
+        let parsed = parse("apply -state x.tfstate");
+        assert_eq!(
+            (parsed.plan_file, parsed.state_file),
+            (None, Some("x.tfstate".into()))
+        );
     }
 
     #[test]
