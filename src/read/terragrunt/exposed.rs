@@ -26,7 +26,13 @@ impl Frame<'_> {
         let not_exposed = || format!("`{}` is not an exposed include", path[..taken].join("."));
         let include = include.ok_or_else(|| Failure::error(not_exposed()))?;
         if !include.is_exposed.clone()? {
-            return Err(Failure::unknown(not_exposed()));
+            // Terragrunt leaves out a labelled one, and gives a bare one a value that is not valid.
+            let failure = Failure::error(not_exposed());
+            return Err(if taken == 1 {
+                failure.uncertain()
+            } else {
+                failure
+            });
         }
         let frame = self.included(include)?;
         match &path[taken..] {

@@ -15,6 +15,19 @@ use crate::{
 /// What a stack writes beside each unit that it generates.
 pub const VALUES: &str = "terragrunt.values.hcl";
 
+/// The names that some version of Terragrunt gives some expression.
+const ROOTS: [&str; 9] = [
+    "count",
+    "dependency",
+    "each",
+    "feature",
+    "include",
+    "local",
+    "stack",
+    "unit",
+    "values",
+];
+
 /// One file, as a part of one configuration, as it is evaluated for one unit.
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
@@ -149,6 +162,12 @@ impl Scope for Frame<'_> {
             ["include", ..] if self.role == Role::Own => self.exposed(path),
             ["dependency", name, ..] => Err(Failure::unknown(format!(
                 "only Terragrunt can read the outputs of `dependency.{name}`"
+            ))),
+            ["include", ..] if self.role == Role::Included => {
+                Err(Failure::error("an included file has no `include`"))
+            }
+            [root, ..] if !ROOTS.contains(root) => Err(Failure::error(format!(
+                "Terragrunt has no variable `{root}`"
             ))),
             _ => Err(Failure::unknown(format!(
                 "genpeer has no value for `{}` here",

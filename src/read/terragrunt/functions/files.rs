@@ -20,6 +20,7 @@ impl Frame<'_> {
         Some(match (name, arguments) {
             ("file", [path]) => self.file(path),
             ("fileexists", [path]) => self.file_exists(path),
+            ("fileset", [path, pattern]) => self.fileset(path, pattern),
             ("templatefile", [path, names]) => self.render(path, names),
             ("abspath", [Value::String(path)]) if Path::new(&**path).is_absolute() => {
                 path_value(&Path::new(&**path).clean())
@@ -29,7 +30,7 @@ impl Frame<'_> {
         })
     }
 
-    fn path_from_file(self, path: &Value) -> Answer<PathBuf> {
+    pub(super) fn path_from_file(self, path: &Value) -> Answer<PathBuf> {
         let path = path.to_text()?;
         if path.starts_with('~') {
             return Err(Failure::unknown("genpeer does not expand `~` in a path"));

@@ -2,6 +2,7 @@
 
 mod environment;
 mod files;
+mod fileset;
 mod paths;
 
 use std::sync::Arc;
