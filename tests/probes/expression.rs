@@ -4,17 +4,20 @@
 //! expressions on stdin. For each it prints a line of JSON with the value and its type. An unknown
 //! is `{"?": REASON}`, and a type that cannot be told is `?`.
 
+mod written;
+
 use std::{env, error::Error, fs, io, sync::Arc};
 
 use genpeer::{
     diagnostic::{Located, Place},
     eval::{
-        Budget, Type, Value,
+        Budget, Type,
         terraform::{FileDefinitions, Given, GivenValue, ModuleDefinitions, ModuleScope},
     },
     syntax::hcl::Expr,
 };
 use serde_json::json;
+use written::{joined, written};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let file = |path: String| {
@@ -43,25 +46,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// JSON as text, so that numbers keep their digits.
-fn written(value: &Value) -> String {
-    match value {
-        Value::Sequence(items) => format!("[{}]", joined(items.iter().map(written))),
-        Value::Mapping(mapping) => {
-            let entries = mapping.known_entries().iter();
-            let entries =
-                entries.map(|(key, value)| format!("{}:{}", json!(**key), written(value)));
-            let rest = mapping
-                .rest()
-                .map(|why| format!(r#""?":{}"#, json!(why.text())));
-            format!("{{{}}}", joined(entries.chain(rest)))
-        }
-        _ => value
-            .to_json()
-            .unwrap_or_else(|failure| json!({"?": failure.into_reason().text()}).to_string()),
-    }
-}
-
 /// A type as the console prints it, without white space.
 fn spelled(of: &Type) -> String {
     match of {
@@ -81,8 +65,4 @@ fn spelled(of: &Type) -> String {
             format!("object({{{}}})", joined(fields))
         }
     }
-}
-
-fn joined(parts: impl Iterator<Item = String>) -> String {
-    parts.collect::<Vec<_>>().join(",")
 }

@@ -15,6 +15,8 @@ mod recent;
 mod session;
 mod sketch;
 pub mod stack;
+#[cfg(test)]
+mod tests;
 mod unit;
 
 pub(super) use extra_arguments::{ExtraArguments, UNKNOWN_TEXT};
