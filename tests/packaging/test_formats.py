@@ -1,7 +1,11 @@
 import json
+import os
+import pty
+import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
 from conftest import CHECK_SCHEMA, REPOSITORY, TYPO, run
 
 
@@ -31,3 +35,24 @@ def test_graphviz_draws_every_link_and_shows_odd_names_as_they_are(genpeer, esta
     texts = {text.text for text in picture.findall(".//{*}text")}
     assert {"uks", "example", folder, "transit-uks", "directory-uks"} <= texts
     assert len(picture.findall(".//{*}g[@class='edge']")) == 2
+
+
+@pytest.mark.parametrize(("arguments", "stream"), [(["lint"], "stdout"), (["--dry-run"], "stderr")])
+def test_findings_have_colour_only_on_a_terminal(genpeer, estate, arguments, stream):
+    (estate / "example/.peering_overrides.yml").write_text(TYPO)
+
+    def said(terminal_for, no_color):
+        """What reaches `stream`, when only the stream `terminal_for` is a terminal."""
+        reader, terminal = pty.openpty()
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, terminal_for: terminal}
+        environment = {**os.environ, "NO_COLOR": no_color}
+        done = subprocess.run([genpeer, *arguments], cwd=estate / "example", env=environment, **streams)
+        text = os.read(reader, 4096) if terminal_for == stream else getattr(done, stream)
+        os.close(terminal)
+        os.close(reader)
+        assert b"unknown-hub" in text
+        return text
+
+    other = "stderr" if stream == "stdout" else "stdout"
+    assert b"\x1b[" in said(stream, "")
+    assert b"\x1b" not in said(stream, "1") + said(other, "")
