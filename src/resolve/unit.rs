@@ -330,7 +330,7 @@ fn check_names(
             .iter()
             .map(|(name, entry)| (name, &entry.place)),
     );
-    let names = LazyCell::new(|| KnownNames::new("networks", known.iter().map(String::as_str)));
+    let labels = LazyCell::new(|| KnownNames::new("networks", known.iter().map(String::as_str)));
     let mut unknown = BTreeSet::new();
     for (name, place) in named.filter(|(name, _)| !known.contains(*name)) {
         let instance = Address::parse_name(name)
@@ -355,7 +355,7 @@ fn check_names(
             let problem = Diagnostic::new(place, format!("`{name}` is no network of this unit"));
             faults
                 .findings
-                .push(Rule::UnknownModule.error(problem.among(name, &names)));
+                .push(Rule::UnknownModule.error(problem.among(name, &labels)));
             continue;
         }
         unknown.insert(name.clone());

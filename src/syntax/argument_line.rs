@@ -47,7 +47,7 @@ fn comment_start(line: &str) -> Option<usize> {
 
 /// Where this is wrong, a line is cut short or not quoted, and still no comment is shown.
 fn is_outside_strings(code: &str) -> bool {
-    code.matches('"').count() % 2 == 0
+    code.matches('"').count().is_multiple_of(2)
 }
 
 #[cfg(test)]

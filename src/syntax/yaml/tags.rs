@@ -41,7 +41,7 @@ fn write_digits(node: &Node<'_>, text: &str, copy: &mut [u8]) {
 fn quote_what_stayed_text(node: &mut Node<'_>, reread: &Node<'_>) {
     match (&mut node.kind, &reread.kind) {
         (Kind::Scalar(_, style @ Style::Plain), _) if reread.text().is_some() => {
-            *style = Style::Quoted
+            *style = Style::Quoted;
         }
         (Kind::List(children), Kind::List(again)) | (Kind::Map(children), Kind::Map(again)) => {
             for (child, reread) in children.iter_mut().zip(again) {
