@@ -78,7 +78,7 @@ impl Attributes {
         let mut attributes = Self::default();
         raw::each(object, |name, value| {
             if is_wanted(name) || more.contains(name) {
-                attributes.set(name, Held::read(value));
+                attributes.set(name, Held::read(raw::intact(value)?));
             }
             if attributes.values.len() > MOST_ATTRIBUTES {
                 return Err(object);

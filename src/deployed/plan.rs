@@ -10,7 +10,10 @@ use super::{
     raw::{self, Walk},
     state::{Identity, PEERING_TYPE, ShownValues, State, VNET_TYPE},
 };
-use crate::{diagnostic::Diagnostic, syntax::Locator};
+use crate::{
+    diagnostic::Diagnostic,
+    syntax::{Locator, text::DAMAGE},
+};
 
 const SHOW: &str =
     "pass the output of `terraform show -json PLAN`, for a plan saved with `-out=PLAN`";
@@ -196,7 +199,8 @@ fn change(entry: &RawValue) -> Walk<'_, Option<ResourceChange>> {
         return Ok(None);
     }
     let details: Details<'_> = raw::parse(entry.change)?;
-    let action = match raw::short::<Vec<&str>>(details.actions)?[..] {
+    let actions: Vec<String> = raw::short(details.actions)?;
+    let action = match actions.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["no-op" | "read"] => Action::Keep,
         ["create"] => Action::Create,
         ["update"] => Action::Update,
@@ -217,6 +221,9 @@ fn change(entry: &RawValue) -> Walk<'_, Option<ResourceChange>> {
         .flatten()
         .filter(|_| is_peering || is_vnet)
         .find_map(|values| raw::parse::<Identity>(values).ok()?.id);
+    if id.as_ref().is_some_and(|id| id.contains(DAMAGE)) {
+        return Err(entry.change);
+    }
     Ok(Some(ResourceChange {
         address: raw::short(entry.address)?,
         action,

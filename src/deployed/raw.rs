@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use crate::{
     diagnostic::Diagnostic,
-    syntax::{Locator, json},
+    syntax::{Locator, json, text},
 };
 
 /// Bytes in an address, a name or an ID. Real ones have a few hundred at most.
@@ -48,7 +48,22 @@ pub fn document<'a, T: Deserialize<'a>>(
 pub fn fault(locator: &Locator<'_>, part: &RawValue, cause: &str) -> Diagnostic {
     let start = locator.bytes().as_ptr().addr();
     let offset = part.get().as_ptr().addr().saturating_sub(start);
-    Diagnostic::new(&locator.place(offset), cause)
+    let problem = Diagnostic::new(&locator.place(offset), cause);
+    match intact(part) {
+        Ok(_) => problem,
+        Err(_) => problem
+            .note("it is not valid Unicode")
+            .help(text::SAVE_AS_UNICODE),
+    }
+}
+
+/// Refuses a part in which bytes were replaced when it was read, since it would name another resource.
+pub fn intact(part: &RawValue) -> Walk<'_, &RawValue> {
+    if part.get().contains(text::DAMAGE) {
+        Err(part)
+    } else {
+        Ok(part)
+    }
 }
 
 pub fn parse<'a, T: Deserialize<'a>>(part: &'a RawValue) -> Walk<'a, T> {
@@ -60,7 +75,7 @@ pub fn short<'a, T: Deserialize<'a>>(part: &'a RawValue) -> Walk<'a, T> {
     if part.get().len() > LONGEST_TEXT {
         return Err(part);
     }
-    parse(part)
+    parse(intact(part)?)
 }
 
 /// Visits each item of a list, with an empty key, or each entry of an object.

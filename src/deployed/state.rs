@@ -15,7 +15,7 @@ use crate::{
     diagnostic::{Diagnostic, Result},
     model::InstanceKey,
     read::file,
-    syntax::Locator,
+    syntax::{Locator, text::DAMAGE},
 };
 
 pub const PEERING_TYPE: &str = "azurerm_virtual_network_peering";
@@ -233,7 +233,10 @@ impl State {
         let values = stored.attributes.ok_or(part)?;
         let Identity { id, location } = raw::parse(values)?;
         let id = id.unwrap_or_default();
-        if resource.len().max(id.len()) > raw::LONGEST_TEXT {
+        if [resource, id.as_str()]
+            .iter()
+            .any(|text| text.len() > raw::LONGEST_TEXT || text.contains(DAMAGE))
+        {
             return Err(part);
         }
         let key = stored.index_key.map(|key| {

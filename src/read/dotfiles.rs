@@ -83,6 +83,7 @@ impl Dotfile {
         if self.quoted {
             locator = locator.quoting_every_line();
         }
+        let misplaced = problems.len();
         match text.intact(&locator, yaml::parse(&locator, problems)) {
             Ok(root) => {
                 let content = T::decode(
@@ -93,6 +94,12 @@ impl Dotfile {
                         problems,
                     },
                 );
+                // Such a character turns `key: value` into one word, which is valid YAML with another meaning.
+                if let Some(first) = problems.get_mut(misplaced)
+                    && let Some(remedy) = yaml::false_space(&locator, text.utf8.len())
+                {
+                    *first = first.clone().help(remedy);
+                }
                 let only_vnets =
                     content.is_some() && root.entries().iter().all(|entry| entry.key == "vnets");
                 parsed.incomplete |= problems.len() > known && !only_vnets;

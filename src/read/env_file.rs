@@ -3,7 +3,7 @@
 use super::{Folder, environment::FAIL_ON_MISSING};
 use crate::{
     diagnostic::{Diagnostic, Located, Result},
-    syntax::{self, dotenv, limits},
+    syntax::{self, dotenv, limits, text},
 };
 
 const FILE_NAME: &str = ".env";
@@ -38,6 +38,15 @@ impl EnvFile {
             Diagnostic::new(&rebuild.place, format!("`{FAIL_ON_MISSING}` has no effect in `.env`"))
                 .help("set it in the environment of the one run that needs it, or pass `--no-fail-on-missing`")
         }));
+        warnings.extend(
+            version
+                .iter()
+                .filter(|version| version.contains(text::DAMAGE))
+                .map(|version| {
+                    Diagnostic::new(&version.place, "`GENPEER_VERSION` is not valid Unicode")
+                        .help(text::SAVE_AS_UNICODE)
+                }),
+        );
         let enabled = enabled.map(|Located { value, place }| match syntax::switch(&value) {
             Some(value) => Ok(Located { value, place }),
             None => Err(Diagnostic::new(&place, "`GENPEER` is not a boolean")

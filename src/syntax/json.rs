@@ -136,6 +136,10 @@ pub fn explain(error: &serde_json::Error, locator: &Locator<'_>, start: usize) -
         _ if matches!(bytes.get(offset), Some(b'/' | b'#')) => {
             ("JSON has no comments", "remove the comment")
         }
+        _ if bytes[offset..].starts_with(b"```") => (
+            "a fence of Markdown is no JSON",
+            "remove the lines of backticks",
+        ),
         _ if said.starts_with("control character")
             && matches!(bytes.get(offset), Some(b'\r' | b'\n')) =>
         {
@@ -144,10 +148,15 @@ pub fn explain(error: &serde_json::Error, locator: &Locator<'_>, start: usize) -
                 "close it, or write the line break as `\\n`",
             )
         }
-        _ if said == "trailing comma" => (
-            "JSON allows no trailing comma",
-            "remove the comma before this bracket",
-        ),
+        // The parser names this fault only in the values that it builds.
+        _ if matches!(bytes.get(offset), Some(b']' | b'}'))
+            && bytes[..offset].trim_ascii_end().ends_with(b",") =>
+        {
+            (
+                "JSON allows no trailing comma",
+                "remove the comma before this bracket",
+            )
+        }
         _ => {
             return Diagnostic::new(&place, format!("invalid JSON: {said}"))
                 .help("correct the syntax here");

@@ -14,7 +14,7 @@ pub const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
 /// What stands in the text for each byte that was not valid.
 pub const DAMAGE: char = char::REPLACEMENT_CHARACTER;
 
-const SAVE_AS_UNICODE: &str = "save the file as UTF-8, or as UTF-16 with a BOM";
+pub const SAVE_AS_UNICODE: &str = "save the file as UTF-8, or as UTF-16 with a BOM";
 
 /// The text, and whether any byte was not valid. The library goes by the byte-order mark, and drops it.
 pub(super) fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {

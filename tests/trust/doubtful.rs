@@ -90,6 +90,29 @@ fn encodings() {
 }
 
 #[test]
+fn a_damaged_name_in_a_plan_or_an_earlier_import() {
+    for (old, new) in [
+        ("orders", "ordérs"),
+        ("\"after\": {", "\"after\": { \"name\": \"é\","),
+    ] {
+        Plan.run(latin1(&Plan.edited(old, new)))
+            .exits(1)
+            .says(Stderr, "not valid Unicode");
+    }
+    let estate = unit().with(Dump.file(), Dump.sample());
+    estate.run("", &["adopt", Dump.file()]).exits(0);
+    let imports = "peering-imports.tf";
+    estate.write(
+        imports,
+        latin1(&estate.read(imports).replace("orders-rg", "ordérs-rg")),
+    );
+    estate
+        .run("", &["adopt", Dump.file()])
+        .exits(1)
+        .says(Stderr, "save the file as UTF-8");
+}
+
+#[test]
 fn a_line_is_quoted_alike_however_the_file_is_saved() {
     let text = Overrides.edited("spoke:", "spóke:");
     let clean = Overrides
@@ -131,6 +154,10 @@ fn json() {
         (
             "cut short",
             Config.sample().trim_end().trim_end_matches('}').to_owned(),
+        ),
+        (
+            "pasted with its fence",
+            format!("```json\n{}```\n", Config.sample()),
         ),
         ("two values", Config.sample() + "{}"),
         ("repeated key", Config.edited("\"ukw\"", "\"uks\"")),
@@ -237,6 +264,10 @@ fn yaml() {
         (
             "unclosed bracket",
             Overrides.edited("Transit2", "[Transit2"),
+        ),
+        (
+            "no-break space in valid YAML",
+            "vnets:\n  orders:\u{A0}{}\n".to_owned(),
         ),
         ("no-break space", Overrides.edited("name: ", "name:\u{A0}")),
         (

@@ -60,6 +60,12 @@ fn byte_order_marks_and_utf16() {
 fn a_windows_code_page_where_nothing_is_read() {
     assert_clean(Dump, [latin1(&Dump.sample())]);
     assert_clean(
+        Plan,
+        [latin1(
+            &Plan.edited("{", "{ \"variables\": { \"owner\": \"Zoë\" },"),
+        )],
+    );
+    assert_clean(
         Overrides,
         [latin1(&format!(
             "# Zoë\nx-owner: Zoë\n{}",
@@ -255,6 +261,15 @@ fn our_lines_in_any_dotenv_style() {
         "A=1\n\u{FEFF}GENPEER_VERSION=v1.2.3",
     ];
     assert_clean(Env, lines);
+}
+
+#[test]
+fn a_damaged_version_gets_a_warning() {
+    let run = Env.run(latin1("GENPEER_VERSION=vé")).exits(0);
+    run.says(
+        crate::common::Stderr,
+        "warning: `GENPEER_VERSION` is not valid Unicode",
+    );
 }
 
 #[test]

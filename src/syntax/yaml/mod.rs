@@ -172,20 +172,24 @@ fn explain(error: &serde_yaml::Error, locator: &Locator<'_>) -> Diagnostic {
         1,
     );
     let problem = Diagnostic::new(&place, format!("invalid YAML: {said}"));
-    // Text that is pasted from a web page or a chat brings these along.
-    let so_far = String::from_utf8_lossy(&locator.bytes()[..locator.line_start(place.line + 1)]);
-    match so_far
+    let remedy = false_space(locator, locator.line_start(place.line + 1));
+    problem.help(remedy.as_deref().unwrap_or(
+        "check the indentation and the brackets, and quote values that hold punctuation",
+    ))
+}
+
+/// The remedy for the last character before `end` that only looks like a space. Text that is pasted from a web page
+/// or a chat brings these along.
+pub fn false_space(locator: &Locator<'_>, end: usize) -> Option<String> {
+    let text = str::from_utf8(locator.bytes().get(..end)?).ok()?;
+    let (at, space) = text
         .char_indices()
-        .rfind(|(_, c)| !c.is_ascii() && c.is_whitespace())
-    {
-        Some((at, space)) => problem.help(format_args!(
-            "{} holds U+{:04X}, which only looks like a space; type a real one",
-            locator.place(at),
-            u32::from(space)
-        )),
-        None => problem
-            .help("check the indentation and the brackets, and quote values that hold punctuation"),
-    }
+        .rfind(|(_, c)| !c.is_ascii() && c.is_whitespace())?;
+    Some(format!(
+        "{} holds U+{:04X}, which only looks like a space; type a real one",
+        locator.place(at),
+        u32::from(space)
+    ))
 }
 
 /// Where the string starts. The parser counts more characters as line ends than editors do.
