@@ -4,6 +4,7 @@
 mod common;
 
 mod doubtful;
+mod encodings;
 mod escaping;
 mod fuzz;
 mod generator;
