@@ -53,15 +53,13 @@ COUNTED = """
 
 @pytest.fixture
 def unit(estate):
-<<<<<<< Updated upstream
-    estate.write("own/bootstrap/main.tf", 'variable "region" {}\n')
-=======
     estate.write("own/bootstrap/main.tf", 'variable "region" {}\noutput "region" { value = var.region }\n')
->>>>>>> Stashed changes
     estate.write("own/network/main.tf", NETWORK)
     estate.write("own/peering/main.tf", PEERING)
     with estate.config() as config:
-        config["modules"] = {f"{n.upper()}_MODULE": {"source": f"./own/{n}"} for n in ("bootstrap", "network", "peering")}
+        config["modules"] = {
+            f"{n.upper()}_MODULE": {"source": f"./own/{n}"} for n in ("bootstrap", "network", "peering")
+        }
     return estate
 
 
