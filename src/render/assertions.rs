@@ -20,6 +20,8 @@ pub fn block(assertions: &[Assertion]) -> Option<Block> {
                 expected,
             } => (*subject, same_values(&assertion.repeat, hcl, expected)),
         };
+        // Terraform refuses a condition that refers to nothing, as one about `count = 3` would.
+        let condition = format!("{condition} && path.module != \"\"");
         let message = format!(
             "For module.{}, {subject} is not what genpeer worked out, so its links would be wrong. Set the variable where genpeer sees it, such as in inputs, a tfvars file or TF_CLI_ARGS, and not with -var alone.",
             assertion.label
