@@ -248,7 +248,7 @@ fn needs_nothing(matched: &MatchedLink<'_>, mode: AdoptMode) -> Option<Verdict> 
     }
     (!link.manages(Role::Spoke)).then(|| {
         Verdict::NotManaged(match assessment::assess(matched, mode, false) {
-            Assessment::Sound(_) => "it has `manage: none`".to_owned(),
+            Assessment::Sound(_) => "peered, and managed by someone else".to_owned(),
             Assessment::Absent => not_peered(matched),
             Assessment::OwnedBy(service) => owned_by(service),
             Assessment::Broken(obstacle) | Assessment::Unclear(obstacle) => obstacle.cause,

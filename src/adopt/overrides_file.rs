@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{Adoption, Verdict};
 use crate::{
     azure::Name,
+    deployed::dump,
     diagnostic::printable,
     render::yaml,
     settings::{
@@ -50,7 +51,15 @@ pub fn file(adoption: &Adoption<'_>) -> String {
                 link.comment = Some(obstacle.cause.clone());
                 link.remedy = Some(&obstacle.remedy);
             }
-            Verdict::Left(_) | Verdict::Adopted(_) => {}
+            Verdict::Adopted(_) => {
+                link.comment = decision.undumped_subscription().map(|id| {
+                    format!(
+                        "no dump had the far side; if it is yours: {}",
+                        dump::command(&id)
+                    )
+                });
+            }
+            Verdict::Left(_) => {}
         }
     }
 
@@ -111,7 +120,7 @@ impl WrittenLink<'_> {
             options,
         } = entry;
         let comment = comment.map(|comment| format!("  # {comment}"));
-        let commented = if exclude.is_some() {
+        let commented = if entry.is_excluded() {
             "exclude"
         } else {
             "manage"

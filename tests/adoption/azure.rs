@@ -38,6 +38,16 @@ pub fn orders() -> Vnet {
     spoke("orders")
 }
 
+/// A VNet in a subscription that is someone else's, and is never dumped.
+pub fn partner() -> Vnet {
+    vnet(
+        "99999999-9999-4999-8999-999999999999",
+        "edge",
+        "partner",
+        "172.20.0.0/16",
+    )
+}
+
 impl Vnet {
     pub fn id(&self) -> String {
         let Self {

@@ -9,16 +9,22 @@ mod common;
 mod azure;
 mod generated;
 
+mod adopt_all_links;
 mod adopt_estate;
 mod adopt_files;
+mod adopt_instances;
 mod adopt_links;
+mod adopt_state;
+mod adopt_topology;
 mod check_plan;
 mod check_plan_input;
 mod drift;
+mod drift_strict;
 mod dump_contents;
 mod dump_errors;
 mod dump_formats;
 mod property;
+mod property_topology;
 
 use common::{Estate, OVERRIDES, Run, unmanaged};
 use serde_json::Value;
@@ -44,6 +50,44 @@ fn adopt(estate: &Estate, dump: &Value) -> Run {
 
 fn overwrite(estate: &Estate, dump: &Value) -> Run {
     on_dump(estate, ".", dump, &["adopt", "--overwrite"])
+}
+
+fn all_links(estate: &Estate, dump: &Value) -> Run {
+    on_dump(estate, ".", dump, &["adopt", "--overwrite", "--all-links"])
+}
+
+/// The kind, network and hub of each difference that `drift` reports with `flags`.
+#[track_caller]
+fn differences(estate: &Estate, dump: &Value, flags: &[&str]) -> Vec<String> {
+    let run = on_dump(
+        estate,
+        ".",
+        dump,
+        &[&["drift", "--format", "json"], flags].concat(),
+    );
+    let report = run.json();
+    let found = report["differences"].as_array().unwrap();
+    run.exits(if found.is_empty() { 0 } else { 3 });
+    let words = |found: &Value| {
+        ["kind", "network", "hub"]
+            .map(|key| found[key].as_str().unwrap_or("-"))
+            .join(" ")
+    };
+    found.iter().map(words).collect()
+}
+
+/// The addresses that the imports file of `folder` imports to, shortened to `LABEL[KEY] SIDE`.
+fn imported(estate: &Estate, folder: &str) -> Vec<String> {
+    let addresses = generated::imports(estate, folder).into_keys();
+    let short = addresses.map(|address| {
+        let address = address
+            .strip_prefix("module.")
+            .unwrap()
+            .strip_suffix("[0]")
+            .unwrap();
+        address.replace(".azurerm_virtual_network_peering.", " ")
+    });
+    short.collect()
 }
 
 /// A run, then the files that `adopt` writes in the estate's root.

@@ -28,7 +28,7 @@ const SETTINGS: [(&str, &str); 9] = [
     ("localSubnetNames", "local_subnet_names"),
     ("remoteSubnetNames", "remote_subnet_names"),
 ];
-const NAMES: [&str; 12] = [
+pub const NAMES: [&str; 12] = [
     "007",
     "no",
     "1.10",
@@ -58,7 +58,7 @@ struct World {
 }
 
 /// The VNet, now and then with its group or name in capitals.
-fn respelled(rng: &mut Rng, vnet: &Vnet) -> Vnet {
+pub fn respelled(rng: &mut Rng, vnet: &Vnet) -> Vnet {
     let mut respell = |text: &str| {
         if rng.u8(..4) == 0 {
             text.to_uppercase()
@@ -73,7 +73,7 @@ fn respelled(rng: &mut Rng, vnet: &Vnet) -> Vnet {
     }
 }
 
-fn side(rng: &mut Rng, own: &Vnet, other: &Vnet, names: &mut Vec<&str>) -> Value {
+pub fn side(rng: &mut Rng, own: &Vnet, other: &Vnet, names: &mut Vec<&str>) -> Value {
     let name = match rng.u8(..3) {
         0 => format!("{}-{}", own.name, other.name),
         _ => names.swap_remove(rng.usize(..names.len())).to_owned(),
@@ -184,7 +184,7 @@ impl World {
 }
 
 /// What the module must be given for a side that points at `remote`.
-fn expected(deployed: &Value, remote: &Vnet) -> Value {
+pub fn expected(deployed: &Value, remote: &Vnet) -> Value {
     let mut side: Value = SETTINGS
         .into_iter()
         .map(|(azure, module)| (module, deployed[azure].clone()))
@@ -250,6 +250,8 @@ fn changes(side: &Value) -> Vec<(&'static str, Value)> {
     let mut changes = vec![
         ("disconnected", json!({ "peeringState": "Disconnected" })),
         ("disconnected", json!({ "peeringState": "Initiated" })),
+        ("failed", json!({ "provisioningState": "Failed" })),
+        ("failed", json!({ "provisioningState": "Updating" })),
         (
             "out-of-sync",
             json!({ "peeringSyncLevel": "LocalNotInSync" }),
