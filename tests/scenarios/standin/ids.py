@@ -15,30 +15,30 @@ ID_PATTERNS = {GROUP: GROUP_ID, VNET: VNET_ID, PEERING: PEERING_ID}
 
 
 class ArmError(Exception):
-    def __init__(self, status, code, message):
+    def __init__(self, status: int, code: str, message: str) -> None:
         super().__init__(message)
         self.status = status
         self.body = {"error": {"code": code, "message": message}}
 
 
-def type_of(rid):
+def type_of(rid: str) -> str:
     for kind, pattern in ID_PATTERNS.items():
         if re.fullmatch(pattern, rid, re.I):
             return kind
     raise ArmError(400, "InvalidResourceId", f"'{rid}' is not an ID this stand-in knows.")
 
 
-def group_of(rid):
+def group_of(rid: str) -> str:
     return "/".join(rid.split("/")[:5])
 
 
-def vnet_of(rid):
+def vnet_of(rid: str) -> str:
     return "/".join(rid.split("/")[:9])
 
 
-def remote_of(peering):
+def remote_of(peering: dict) -> str:
     return peering["properties"]["remoteVirtualNetwork"]["id"]
 
 
-def same(a, b):
+def same(a: str, b: str) -> bool:
     return a.lower() == b.lower()

@@ -39,7 +39,7 @@ def complete_subnet(vnet_id: str, subnet: dict) -> dict:
 class Estate:
     """The resources. As in Azure, IDs match in any case and keep the case they were made with."""
 
-    def __init__(self):
+    def __init__(self) -> None:
         self.resources = {}
         self.set_delays({})
 
@@ -48,10 +48,10 @@ class Estate:
         self.busy = {rid.lower(): writes for rid, writes in delays.get("busy", {}).items()}
         self.unlisted = {rid.lower() for rid in delays.get("unlisted", [])}
 
-    def find(self, rid):
+    def find(self, rid: str) -> dict | None:
         return self.resources.get(rid.lower())
 
-    def get(self, rid):
+    def get(self, rid: str) -> dict:
         if not self.find(group_of(rid)):
             name = rid.split("/")[4]
             raise ArmError(404, "ResourceGroupNotFound", f"Resource group '{name}' could not be found.")
@@ -59,12 +59,12 @@ class Estate:
             raise ArmError(404, "ResourceNotFound", f"The resource '{rid}' was not found.")
         return self.find(rid)
 
-    def under(self, scope, kind):
+    def under(self, scope: str, kind: str) -> list[dict]:
         return [
             r for key, r in sorted(self.resources.items()) if r["type"] == kind and key.startswith(scope.lower() + "/")
         ]
 
-    def prefixes(self, vnet_id):
+    def prefixes(self, vnet_id: str) -> list[str]:
         vnet = self.find(vnet_id)
         return list(vnet["properties"]["addressSpace"]["addressPrefixes"]) if vnet else []
 
@@ -83,13 +83,13 @@ class Estate:
         peered = [subnet["properties"] for subnet in self.subnets(vnet_id) if subnet["name"].lower() in names]
         return [prefix for subnet in peered for prefix in subnet.get("addressPrefixes") or [subnet["addressPrefix"]]]
 
-    def peering_between(self, local_id, remote_id):
+    def peering_between(self, local_id: str, remote_id: str) -> dict | None:
         return next((p for p in self.under(local_id, PEERING) if same(remote_of(p), remote_id)), None)
 
-    def reverse(self, peering):
+    def reverse(self, peering: dict) -> dict | None:
         return self.peering_between(remote_of(peering), vnet_of(peering["id"]))
 
-    def store(self, rid, body):
+    def store(self, rid: str, body: dict) -> dict:
         kind, old = type_of(rid), self.find(rid)
         if old:
             rid = old["id"]
@@ -106,7 +106,7 @@ class Estate:
         self.resources[rid.lower()] = resource
         return resource
 
-    def merge_seed(self, seed):
+    def merge_seed(self, seed: dict) -> None:
         waiting = [p for p in self.under("", PEERING) if p["properties"]["peeringState"] == "Initiated"]
         waiting = [peering for peering in waiting if not self.reverse(peering)]
         for item in seed["resources"]:
@@ -123,7 +123,7 @@ class Estate:
             properties.setdefault("peeringState", "Connected" if self.reverse(peering) else "Initiated")
             properties.setdefault("remoteAddressSpace", {"addressPrefixes": self.prefixes(remote_of(peering))})
 
-    def put(self, rid, body, sync):
+    def put(self, rid: str, body: dict, sync: bool) -> dict:
         kind = type_of(rid)
         body = {**body, "properties": {**(body.get("properties") or {}), "provisioningState": "Succeeded"}}
         if kind == PEERING:
@@ -132,7 +132,7 @@ class Estate:
             self.get(group_of(rid))
         return self.store(rid, body)
 
-    def put_peering(self, rid, body, sync):
+    def put_peering(self, rid: str, body: dict, sync: bool) -> dict:
         local, remote, old = self.get(vnet_of(rid))["id"], remote_of(body), self.find(rid)
         rules.check_peering(self, rid, body)
 
@@ -159,7 +159,7 @@ class Estate:
             self.subnets(vnet_of(rid)).remove(subnet)
         return bool(subnet)
 
-    def delete(self, rid):
+    def delete(self, rid: str) -> bool:
         doomed = [r for key, r in self.resources.items() if (key + "/").startswith(rid.lower() + "/")]
         for resource in doomed:
             if resource["type"] == PEERING and self.reverse(resource):
@@ -167,13 +167,13 @@ class Estate:
             del self.resources[resource["id"].lower()]
         return bool(doomed)
 
-    def in_sync(self, peering):
+    def in_sync(self, peering: dict) -> bool:
         if peering["properties"]["peerCompleteVnets"] is False:
             return True  # A subnet peering holds subnet prefixes, whose sync is not modelled.
         cached = peering["properties"]["remoteAddressSpace"]["addressPrefixes"]
         return sorted(cached) == sorted(self.prefixes(remote_of(peering)))
 
-    def render(self, resource):
+    def render(self, resource: dict) -> dict:
         """The resource as a GET returns it, with the properties Azure derives."""
         properties = {k: v for k, v in resource["properties"].items() if v is not None}
         if resource["type"] == VNET:

@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import time
+from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -16,10 +17,10 @@ OBJECT = "00000000-0000-0000-0000-00000000cccc"
 ROUTES = []
 
 
-def route(methods, pattern):
+def route(methods: str, pattern: str) -> Callable:
     """Register a handler. It gets the pattern's groups and returns (status, body[, headers])."""
 
-    def register(handler):
+    def register(handler: Callable) -> Callable:
         ROUTES.append((methods.split(), re.compile(pattern, re.I), handler))
         return handler
 
@@ -32,7 +33,7 @@ class Handler(BaseHTTPRequestHandler):
     # Sign-in. Any client and secret are accepted; tokens are unsigned and never checked.
 
     @route("GET", r"/metadata/endpoints")
-    def metadata(self):
+    def metadata(self) -> tuple:
         url = self.server.url
         return 200, {
             "name": "StandIn",
@@ -47,7 +48,7 @@ class Handler(BaseHTTPRequestHandler):
         }
 
     @route("GET", r"/([^/]+)(?:/v2\.0)?/\.well-known/openid-configuration")
-    def openid_configuration(self, tenant):
+    def openid_configuration(self, tenant: str) -> tuple:
         base = f"{self.server.url}/{tenant}"
         return 200, {
             "issuer": base + "/v2.0",
@@ -56,7 +57,7 @@ class Handler(BaseHTTPRequestHandler):
         }
 
     @route("POST", r"/([^/]+)/oauth2(?:/v2\.0)?/token")
-    def token(self, tenant):
+    def token(self, tenant: str) -> tuple:
         claims = {"tid": tenant, "appid": CLIENT, "oid": OBJECT, "exp": int(time.time()) + 3600}
         parts = [json.dumps({"alg": "none", "typ": "JWT"}), json.dumps(claims), "unsigned"]
         jwt = ".".join(base64.urlsafe_b64encode(p.encode()).decode().rstrip("=") for p in parts)
@@ -65,12 +66,12 @@ class Handler(BaseHTTPRequestHandler):
     # Subscriptions.
 
     @route("GET", r"/subscriptions")
-    def list_subscriptions(self):
+    def list_subscriptions(self) -> tuple:
         ids = sorted({key.split("/")[2] for key in self.estate.resources})
         return 200, {"value": [self.get_subscription(s)[1] for s in ids]}
 
     @route("GET", r"/subscriptions/([^/]+)")
-    def get_subscription(self, subscription):
+    def get_subscription(self, subscription: str) -> tuple:
         return 200, {
             "id": f"/subscriptions/{subscription}",
             "subscriptionId": subscription,
@@ -81,23 +82,23 @@ class Handler(BaseHTTPRequestHandler):
         }
 
     @route("GET", SUBSCRIPTION_ID + r"/providers")
-    def list_providers(self):
+    def list_providers(self) -> tuple:
         return 200, {"value": [{"namespace": "Microsoft.Network", "registrationState": "Registered"}]}
 
     # Resources.
 
     @route("GET", f"({GROUP_ID}|{VNET_ID}|{PEERING_ID})")
-    def get_resource(self, rid):
+    def get_resource(self, rid: str) -> tuple:
         return 200, self.estate.render(self.estate.get(rid))
 
     @route("PUT", f"({GROUP_ID}|{VNET_ID}|{PEERING_ID})")
-    def put_resource(self, rid):
+    def put_resource(self, rid: str) -> tuple:
         status = 200 if self.estate.find(rid) else 201
         sync = same(self.query.get("syncRemoteAddressSpace", ""), "true")
         return status, self.estate.render(self.estate.put(rid, self.body, sync)), self.operation()
 
     @route("DELETE", f"({GROUP_ID}|{VNET_ID}|{PEERING_ID})")
-    def delete_resource(self, rid):
+    def delete_resource(self, rid: str) -> tuple:
         return (202, None, self.operation()) if self.estate.delete(rid) else (204, None)
 
     @route("GET", f"({SUBNET_ID})")
@@ -116,38 +117,38 @@ class Handler(BaseHTTPRequestHandler):
         return (202, None, self.operation()) if self.estate.delete_subnet(rid) else (204, None)
 
     @route("GET", f"({SUBSCRIPTION_ID}|{GROUP_ID})" + r"/providers/Microsoft\.Network/virtualNetworks")
-    def list_vnets(self, scope):
+    def list_vnets(self, scope: str) -> tuple:
         return 200, {"value": [self.estate.render(v) for v in self.listing(scope, VNET)]}
 
     @route("GET", f"({VNET_ID})/virtualNetworkPeerings")
-    def list_peerings(self, vnet):
+    def list_peerings(self, vnet: str) -> tuple:
         return 200, {"value": [self.estate.render(p) for p in self.listing(vnet, PEERING)]}
 
     @route("GET", f"({SUBSCRIPTION_ID}|{GROUP_ID})/resources")
-    def list_resources(self, scope):
+    def list_resources(self, scope: str) -> tuple:
         # This list is a cache, which can lag behind the resources themselves (azure-rest-api-specs issue 28600).
         found = [vnet for vnet in self.listing(scope, VNET) if vnet["id"].lower() not in self.estate.unlisted]
         for field, value in re.findall(r"(name|resourceType) eq '([^']*)'", self.query.get("$filter", "")):
             found = [r for r in found if same(r["name" if field == "name" else "type"], value)]
         return 200, {"value": [{k: r[k] for k in ("id", "name", "type", "location", "tags")} for r in found]}
 
-    def listing(self, scope, kind):
+    def listing(self, scope: str, kind: str) -> list[dict]:
         if not re.fullmatch(SUBSCRIPTION_ID, scope, re.I):
             self.estate.get(scope)  # Listing inside a missing group or network is a 404, not an empty list.
         return self.estate.under(scope, kind)
 
-    def operation(self):
+    def operation(self) -> dict[str, str]:
         """Headers of an operation that is already done. Without them the provider waits before it polls."""
         return {"Azure-AsyncOperation": f"{self.server.url}/operations/done?api-version=1", "Retry-After": "0"}
 
     @route("GET", r"/operations/done")
-    def get_operation(self):
+    def get_operation(self) -> tuple:
         return 200, {"status": "Succeeded"}
 
     # Control.
 
     @route("GET PUT PATCH", r"/_state")
-    def state(self):
+    def state(self) -> tuple:
         if self.command == "PUT":
             self.estate.resources.clear()
             self.estate.set_delays({})
@@ -162,7 +163,7 @@ class Handler(BaseHTTPRequestHandler):
 
     # Plumbing.
 
-    def dispatch(self, path):
+    def dispatch(self, path: str) -> tuple:
         for methods, pattern, handler in ROUTES:
             match = pattern.fullmatch(path)
             if match and self.command in methods:
@@ -170,7 +171,7 @@ class Handler(BaseHTTPRequestHandler):
         # 400 rather than 404 or 5xx, which clients would take for "gone" or retry for minutes.
         raise ArmError(400, "NotInStandIn", f"The stand-in has no route for {self.command} {path}.")
 
-    def serve(self):
+    def serve(self) -> None:
         url = urlsplit("/" + self.path.lstrip("/"))
         path = unquote(url.path).rstrip("/")
         raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -212,5 +213,5 @@ class Handler(BaseHTTPRequestHandler):
 
     do_GET = do_PUT = do_PATCH = do_POST = do_DELETE = serve
 
-    def log_message(self, *_):
+    def log_message(self, *_: object) -> None:
         pass
