@@ -10,14 +10,23 @@ locals {
 
   # Two prefixes overlap if they start at the same address once both are cut to the shorter length.
   overlaps = flatten([
-    for ours in coalesce(local.address_space.spoke, []) : [
-      for theirs in coalesce(local.address_space.hub, []) :
+    for theirs in coalesce(local.address_space.hub, []) : [
+      for ours in coalesce(local.address_space.spoke, []) :
       "${ours} of ${var.vnet_spoke.vnet_name} overlaps ${theirs} of ${var.vnet_hub.vnet_name}"
       if length(distinct([
         for prefix in [ours, theirs] :
         cidrhost("${split("/", prefix)[0]}/${min(split("/", ours)[1], split("/", theirs)[1])}", 0)
       ])) == 1
     ]
+  ])
+
+  # Terraform warns of a message that holds a sensitive address space, even when it does not show
+  # the message. So there is none unless something overlaps, and only that fact is made public.
+  disjoint = nonsensitive(sensitive(length(local.overlaps) == 0))
+  overlap_message = join("", [
+    for prefixes in [join(", and ", local.overlaps)] :
+    "Azure does not peer VNets that overlap: ${prefixes}. Change an address space, peer only subnets that do not overlap, or exclude the link."
+    if !local.disjoint
   ])
 
   # Azure is asked, not the state, so this holds for a link that is being imported too.
@@ -75,8 +84,8 @@ locals {
     }
 
     no_overlap = {
-      holds   = local.whole_vnets && local.overlap_is_certain && !local.deployed ? length(local.overlaps) == 0 : true
-      message = "Azure does not peer VNets that overlap: ${join(", and ", local.overlaps)}. Change an address space, peer only subnets that do not overlap, or exclude the link."
+      holds   = local.whole_vnets && local.overlap_is_certain && !local.deployed ? local.disjoint : true
+      message = local.overlap_message
     }
   }
 
@@ -91,8 +100,8 @@ locals {
 
 check "stated_space_is_free" {
   assert {
-    condition     = local.whole_vnets && !local.overlap_is_certain ? length(local.overlaps) == 0 : true
-    error_message = local.rules.no_overlap.message
+    condition     = local.whole_vnets && !local.overlap_is_certain ? local.disjoint : true
+    error_message = local.overlap_message
   }
 }
 

@@ -72,6 +72,25 @@ def test_a_deployed_link_imports_whatever_the_rules_say_and_no_lookup_waits_for_
     assert [change["address"] for change in planned.json["resource_changes"] if change["mode"] == "data"] == []
 
 
+def test_an_address_space_that_is_sensitive_or_not_yet_known_gets_no_warning(estate):
+    def built(space):
+        return f"merge({described(SPOKE, module_output=True)}, {{ address_space = {space} }})"
+
+    write_blocks(
+        estate,
+        'resource "terraform_data" "pool" {\n  input = ["10.10.0.0/16"]\n}\n',
+        peering("secret", described(TRANSIT), built('sensitive(["10.10.0.0/16"])')),
+        peering("late", described(TRANSIT), built("terraform_data.pool.output")),
+        peering("ours", described(DIRECTORY), built("terraform_data.pool.output"), **ONE_SIDED),
+    )
+    estate.terraform("unit", "init")
+
+    planned = plan(estate)
+
+    assert len(planned.peering_changes) == 5
+    assert "Warning" not in planned.output
+
+
 def test_vnets_that_overlap_peer_through_subnets_that_do_not(estate):
     def only(local, remote):
         subnets = {"local_subnet_names": [local], "remote_subnet_names": [remote]}

@@ -135,9 +135,9 @@ def test_a_hub_side_that_is_handed_over_leaves_our_side_to_follow_the_given_spac
 
     # With no space to follow, the side drops its triggers, once and in place.
     hand_over()
-    planned = plan(linked)
-    assert planned.changes == {side("link", "spoke"): "update"}
-    assert not planned.after(side("link", "spoke"))["triggers"]
+    assert plan(linked).changes == {side("link", "spoke"): "update"}
+    linked.apply_saved("unit", via=linked.terraform)
+    assert plan(linked).changes == {}
 
 
 @on_both
