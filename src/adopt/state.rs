@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::{Adoption, imports_file::side_at};
 use crate::{
     azure::{Name, VnetId},
-    change::Successors,
+    change::Moves,
     deployed::{
         Obstacle,
         attributes::{self, Held},
@@ -75,7 +75,7 @@ impl<'a> UnitState<'a> {
         let written = (unit.written_moves.iter()).filter(|moved| {
             side_at(&moved.to).is_none_or(|(link, _)| !labels.contains(&link.label))
         });
-        let successors = Successors::of_moves(unit.moves.iter().chain(written));
+        let successors = Moves::new(unit.moves.iter().chain(written));
 
         let mut by_id: HashMap<_, Vec<_>> = HashMap::default();
         for peering in &state.peerings {

@@ -51,6 +51,14 @@ pub fn edits(
     edits.collect()
 }
 
+/// Whether the change to one attribute alone would cut a peering.
+pub fn would_cut(before: &Attributes, after: &Attributes, attribute: &str) -> bool {
+    let ends = before.get(attribute).zip(after.get(attribute));
+    ends.is_some_and(|(old, new)| {
+        differs(old, new) && (replaces(attribute) || cuts(attribute, old, new))
+    })
+}
+
 /// Whether the provider replaces a peering for a change to this attribute, if only of its letter case.
 fn replaces(attribute: &str) -> bool {
     [side::NAME, side::COMPLETE, side::ONLY_IPV6]

@@ -1,11 +1,7 @@
 //! The verdict on one resource.
 
-use super::{Action, Cause, Edit, Remedy, remedy};
-use crate::{
-    diagnostic::Diagnostic,
-    model::{Address, Link, Role},
-    render::yaml,
-};
+use super::{Action, Cause, Edit, LinkName, Remedy, remedy};
+use crate::{diagnostic::Diagnostic, model::Link, render::yaml};
 
 pub struct Judged {
     pub address: String,
@@ -19,13 +15,6 @@ pub struct Judged {
     pub permit: Option<Permit>,
     pub remedies: Vec<Remedy>,
     pub warnings: Vec<Diagnostic>,
-}
-
-/// Where a peering's overrides go.
-pub struct LinkName {
-    pub network: Address,
-    pub hub: String,
-    pub role: Role,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,16 +35,6 @@ pub enum Permit {
     Allowed,
     /// The link has `exclude: true`.
     Excluded,
-}
-
-impl LinkName {
-    pub fn of(link: &Link, role: Role) -> Self {
-        Self {
-            network: link.network.address.clone(),
-            hub: link.hub.name.to_string(),
-            role,
-        }
-    }
 }
 
 impl Objection {

@@ -50,7 +50,7 @@ impl LinkChange {
         change.doubts = after
             .into_iter()
             .chain(before)
-            .flat_map(Sides::doubts)
+            .flat_map(|link| Sides::doubts(link, Placement::of))
             .collect();
         change.doubts.dedup_by(|a, b| a.message == b.message);
         change

@@ -1,7 +1,7 @@
 //! Where a network's VNet is.
 
 use crate::{
-    azure,
+    azure::{self, VnetId},
     deployed::state::StateVnet,
     diagnostic::Diagnostic,
     model::{Fact, Network, NetworkKind, Origin},
@@ -33,27 +33,36 @@ impl Placement {
         }
     }
 
-    pub fn in_state(vnet: &StateVnet) -> Self {
+    pub fn at(id: &VnetId) -> Self {
         Self {
-            subscription: Some(vnet.id.subscription.to_lowercase()),
-            group: Some(vnet.id.group.to_string()),
-            name: Some(vnet.id.name.to_string()),
-            location: vnet.location.clone(),
-            is_sensitive: vnet.is_sensitive,
+            subscription: Some(id.subscription.to_lowercase()),
+            group: Some(id.group.to_string()),
+            name: Some(id.name.to_string()),
             ..Self::default()
         }
     }
 
-    /// Why parts of a network's placement are not known. A subscription is left out, since a provider that points at
-    /// another one fails the plan.
-    pub fn doubts(network: &Network) -> Vec<Diagnostic> {
-        let mut parts = vec![("name", &network.name), ("resource group", group(network))];
-        if network.kind == NetworkKind::Managed {
-            parts.push(("location", &network.bootstrap.location));
+    pub fn in_state(vnet: &StateVnet) -> Self {
+        Self {
+            location: vnet.location.clone(),
+            is_sensitive: vnet.is_sensitive,
+            ..Self::at(&vnet.id)
         }
-        let unknown = parts.into_iter().filter(|(_, fact)| fact.known().is_none());
+    }
+
+    /// Why parts of this placement of a network are not known. A subscription is left out, since a provider that points
+    /// at another one fails the plan.
+    pub fn doubts(&self, network: &Network) -> Vec<Diagnostic> {
+        let mut parts = vec![
+            ("name", &self.name, &network.name),
+            ("resource group", &self.group, group(network)),
+        ];
+        if network.kind == NetworkKind::Managed {
+            parts.push(("location", &self.location, &network.bootstrap.location));
+        }
+        let unknown = parts.into_iter().filter(|(_, part, _)| part.is_none());
         unknown
-            .map(|(what, fact)| doubt(network, what, fact))
+            .map(|(what, _, fact)| doubt(network, what, fact))
             .collect()
     }
 
@@ -120,6 +129,7 @@ fn is_stated(fact: &Fact<String>) -> bool {
         .is_some_and(|known| known.origin == Origin::Stated)
 }
 
+/// Says that something of a network is not known, and why.
 pub fn doubt<T>(network: &Network, what: &str, fact: &Fact<T>) -> Diagnostic {
     let cause = format!("cannot tell the {what} of `{network}`");
     match fact {

@@ -25,6 +25,10 @@ pub enum Cause {
     HandedOver,
     /// It is not genpeer's, and no block declares it any more.
     Undeclared,
+    /// It is left over from a replacement that failed.
+    Deposed,
+    /// Its `moved` block leads to an address that is taken.
+    MoveBlocked,
     NotFound,
     Tainted,
     Requested,
@@ -55,7 +59,7 @@ impl Cause {
             Self::New => "`genpeer adopt` imports a link that is deployed, and excludes one that is not".to_owned(),
             Self::Dropped => {
                 "to keep the link, undo its `exclude`, or the change to the hub table, `generate_peerings` or `GENPEER`; \
-                 a renamed network needs a `moved` block"
+                 a renamed network or instance needs a `moved` block, and one that goes to another unit `terragrunt state rm`"
                     .to_owned()
             }
             Self::HandedOver => format!("to hand it over and leave it in Azure, first run {release}"),
@@ -65,6 +69,10 @@ impl Cause {
             Self::NotFound => {
                 "a VNet was not found, so the link was skipped: check its name, its resource group and your access to it"
                     .to_owned()
+            }
+            Self::Deposed => "it is left over from a replacement that did not finish".to_owned(),
+            Self::MoveBlocked => {
+                format!("its `moved` block leads to an address that the state has already: leave it in Azure with {release}")
             }
             Self::Tainted => "it is tainted: `terraform untaint` keeps it".to_owned(),
             Self::Requested => "`-replace` asks for this".to_owned(),

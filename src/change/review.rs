@@ -9,12 +9,9 @@ use super::{
 };
 use crate::{
     azure::VnetId,
-    deployed::{
-        attributes::{REMOTE_ID, VNET_NAME},
-        plan::{Ends, Plan, ResourceChange},
-    },
+    deployed::plan::{Ends, Plan, ResourceChange},
     diagnostic::Diagnostic,
-    model::{Address, Config, Role, link_label},
+    model::{Address, Config, Role},
 };
 
 /// A plan, with what its changes need to know of each other.
@@ -25,6 +22,8 @@ pub struct Review<'a> {
     config: Option<&'a Config>,
     /// By the address of their module.
     hub_sides: HashMap<String, HubSide>,
+    /// The modules whose spoke side is not destroyed.
+    spoke_sides: HashSet<String>,
     /// For each imported peering, by its ID in lower case, up to two addresses that manage it.
     managers: HashMap<String, Vec<String>>,
 }
@@ -33,12 +32,18 @@ impl<'a> Review<'a> {
     pub fn new(plan: &'a Plan<'a>, empty: bool, config: Option<&'a Config>) -> Self {
         let mut hub_sides = HashMap::new();
         let mut managers: HashMap<String, Vec<String>> = HashMap::new();
-        let mut forgotten = HashSet::new();
+        let (mut forgotten, mut spoke_sides) = (HashSet::new(), HashSet::new());
         for change in plan.changes() {
             let Some(ends) = &change.ends else { continue };
-            if let Some((module, Role::Hub)) = side_of(&change.address, ends) {
-                let side = HubSide::of(&peering(&change, ends));
-                hub_sides.entry(module).or_insert(side);
+            match side_of(&change.address, ends) {
+                Some((module, Role::Hub)) => {
+                    let side = HubSide::of(&peering(&change, ends));
+                    hub_sides.entry(module).or_insert(side);
+                }
+                Some((module, _)) if change.action != Action::Destroy => {
+                    spoke_sides.extend([module])
+                }
+                _ => {}
             }
             if change.action == Action::Forget {
                 forgotten.insert(change.address);
@@ -68,6 +73,7 @@ impl<'a> Review<'a> {
             empty,
             config,
             hub_sides,
+            spoke_sides,
             managers,
         }
     }
@@ -101,9 +107,12 @@ impl<'a> Review<'a> {
     fn side(&self, change: &ResourceChange, ends: &Ends) -> Judged {
         let mut judged = peering(change, ends);
         if let Some((module, role)) = side_of(&change.address, ends) {
-            judged.link = link_name(&module, role, ends);
+            judged.link = LinkName::of_peering(&change.address, &[&ends.after, &ends.before]);
             if role == Role::Spoke {
                 pair::judge(self.hub_sides.get(&module), &mut judged);
+            } else if change.action == Action::Destroy && self.spoke_sides.contains(&module) {
+                // A lookup that misses takes both sides, and a narrower `manage` only this one.
+                judged.remedies = vec![Cause::HandedOver.remedy(&change.address)];
             }
         }
         let managers = change
@@ -122,9 +131,9 @@ impl<'a> Review<'a> {
 
     fn vnet(&self, change: &ResourceChange) -> Judged {
         let id = change.id.as_deref().and_then(VnetId::parse);
-        let is_hub = id.zip(self.config).is_some_and(|((id, _), config)| {
-            config.hubs_named(&id.name).iter().any(|hub| hub.id == id)
-        });
+        let is_hub = id
+            .zip(self.config)
+            .is_some_and(|((id, _), config)| config.is_hub(&id));
         if is_hub {
             return Judged::hub_vnet(&change.address, change.action, None);
         }
@@ -158,44 +167,10 @@ fn peering(change: &ResourceChange, ends: &Ends) -> Judged {
     Judged::peering(&change.address, change.action, edits, cause)
 }
 
-/// The module of a link's peering, and which side it is. Where a module has other names for its resources, the hub's name
-/// in the label tells them apart.
 fn side_of(address: &str, ends: &Ends) -> Option<(String, Role)> {
-    let (module, resource) = address.rsplit_once(".azurerm_virtual_network_peering.")?;
-    let is_named = |role: &Role| resource.split('[').next() == Some(role.name());
-    if let Some(role) = Role::BOTH.into_iter().find(is_named) {
-        return Some((module.to_owned(), role));
+    let name = || LinkName::of_peering(address, &[&ends.after, &ends.before]);
+    match Role::named_in(address) {
+        Some((module, role)) => Some((module.to_owned(), role)),
+        None => Some((Address::parse(address)?.0.to_string(), name()?.role)),
     }
-    let module = Address::parse(address)?.0.to_string();
-    let fitting = Role::BOTH.map(|role| link_name(&module, role, ends).map(|_| role));
-    Some((module, fitting[0].xor(fitting[1])?))
-}
-
-/// Splits `module.<network>-<hub>` by the hub's name, which the peering itself tells.
-fn link_name(module: &str, role: Role, ends: &Ends) -> Option<LinkName> {
-    let (Address { label, key }, _) = Address::parse(module)?;
-    let attribute = role.pick(VNET_NAME, REMOTE_ID);
-    [&ends.after, &ends.before].into_iter().find_map(|end| {
-        let hub = end
-            .text(attribute)
-            .filter(|_| !end.is_sensitive(attribute))?
-            .rsplit('/')
-            .next()?;
-        let suffix = link_label("", hub);
-        let (network, rest) = label.split_at_checked(label.len().checked_sub(suffix.len())?)?;
-        // The label has the hub table's letter case, and the name has the dots that the label lost.
-        let hub = rest
-            .chars()
-            .skip(1)
-            .zip(hub.chars())
-            .map(|(c, real)| if c == '_' { real } else { c });
-        rest.eq_ignore_ascii_case(&suffix).then(|| LinkName {
-            network: Address {
-                label: network.to_owned(),
-                key: key.clone(),
-            },
-            hub: hub.collect(),
-            role,
-        })
-    })
 }

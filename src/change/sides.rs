@@ -5,7 +5,7 @@ use crate::{
     azure::VnetId,
     deployed::attributes::{Attributes, GROUP, HOLE, Held, REMOTE_ID, SUBSCRIPTION, VNET_NAME},
     diagnostic::Diagnostic,
-    model::{Fact, Link, Repeat, Role},
+    model::{Fact, Link, Network, Repeat, Role},
     settings::side::{self, Setting},
 };
 
@@ -50,16 +50,16 @@ impl Sides {
     }
 
     /// Why a link's sides may yet be other than [`Self::of`] says.
-    pub fn doubts(link: &Link) -> Vec<Diagnostic> {
+    pub fn doubts(link: &Link, placement: impl Fn(&Network) -> Placement) -> Vec<Diagnostic> {
         let network = &link.network;
         if !link.is_generated() || network.count() == Some(0) {
             return Vec::new();
         }
-        let mut doubts = Placement::doubts(network);
+        let mut doubts = placement(network).doubts(network);
         doubts.extend(
             link.hub_builder
                 .iter()
-                .flat_map(|hub| Placement::doubts(hub)),
+                .flat_map(|hub| placement(hub).doubts(hub)),
         );
         if network.repeat != Repeat::Once && network.address.key.is_none() {
             doubts.insert(

@@ -3,8 +3,16 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 
 use super::{
-    adopt::AdoptArgs, diff::DiffArgs, drift::DriftArgs, gate::CheckPlanArgs, graph::GraphArgs,
-    hook::HookArgs, init::InitArgs, lint::LintArgs, schema::SchemaKind, show::ShowArgs,
+    adopt::AdoptArgs,
+    diff::DiffArgs,
+    drift::DriftArgs,
+    gate::{CheckPlanArgs, GuardArgs},
+    graph::GraphArgs,
+    hook::HookArgs,
+    init::InitArgs,
+    lint::LintArgs,
+    schema::SchemaKind,
+    show::ShowArgs,
 };
 use crate::read::source::SourceMap;
 
@@ -96,6 +104,8 @@ pub enum Command {
     Diff(DiffArgs),
     /// Fail a Terraform plan that would cut connectivity
     CheckPlan(CheckPlanArgs),
+    /// Stop an apply that would cut a link, as a hook before it
+    Guard(GuardArgs),
     /// Show the estate's links, and the waves in which its units apply
     Graph(GraphArgs),
     /// Print the units that this one waits for, as JSON for Terragrunt

@@ -64,7 +64,7 @@ pub fn compare<'a>(pair: &'a UnitPair<'a>, vnets: &'a Vnets<'a>) -> ComparedUnit
         let hubs = hubs.filter(|network| network.hub.is_some() && network.is_built_here);
         let mut doubts = doubts
             .cloned()
-            .chain(hubs.flat_map(|hub| Placement::doubts(hub)));
+            .chain(hubs.flat_map(|hub| Placement::of(hub).doubts(hub)));
         // A doubt without a reason is about a value that nothing sets, and so nothing has changed.
         doubts
             .find(|doubt| !doubt.notes.is_empty())

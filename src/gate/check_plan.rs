@@ -5,13 +5,14 @@ use crate::{
     change::{Allowed, Review},
     deployed::plan::Plan,
     diagnostic::{Diagnostic, Exit, Result, count, log},
-    read,
+    load::{self, Context},
+    read::{self, site::Site},
     render::shell_word,
     syntax::Locator,
     write,
 };
 
-pub fn run(file: &Path, empty: bool, allow: &[String]) -> Result<Exit> {
+pub fn run(context: &Context, file: &Path, empty: bool, allow: &[String]) -> Result<Exit> {
     let (shown, bytes) = read::file::export(file)?;
     let plan = Plan::parse(&Locator::new(shown, &bytes))?;
     if !plan.complete {
@@ -19,14 +20,28 @@ pub fn run(file: &Path, empty: bool, allow: &[String]) -> Result<Exit> {
             "this plan is targeted or defers changes, so a later one may do more",
         ));
     }
+    // The plan can be judged without the config, so a broken one stops nothing.
+    let config = load::config_here(context).unwrap_or_else(|_| {
+        log::warning(
+            &Diagnostic::general(
+                "the config cannot be read, so a hub's VNet is not told from any other",
+            )
+            .help("`genpeer lint` says why"),
+        );
+        None
+    });
+    let unit = config.as_ref().and_then(|config| {
+        let site = Site::locate(&context.disk, &context.environment, &context.here, None).ok()?;
+        Some(config.folder(&site.unit.dir))
+    });
     let allowed = Allowed::new(allow);
     let (mut peerings, mut refused, mut gap) = (0, 0, "");
-    for mut change in Review::new(&plan, empty, None).changes() {
+    for mut change in Review::new(&plan, empty, config.as_deref()).changes() {
         log::warnings(&change.warnings);
         if !change.is_peering && change.objection.is_none() {
             continue;
         }
-        allowed.permit(None, &mut change);
+        allowed.permit(unit.as_deref(), &mut change);
         peerings += usize::from(change.is_peering);
         refused += usize::from(change.is_refused());
         gap = "\n";

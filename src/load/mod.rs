@@ -15,4 +15,4 @@ mod visit;
 pub use context::Context;
 pub use estate::{Loaded, estates, estates_as_far_as_known, surrounding_estates};
 pub use trial::OverridesTrial;
-pub use unit::{LoadedUnit, unit_here};
+pub use unit::{LoadedUnit, config_here, unit_here};

@@ -1,15 +1,19 @@
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
-use super::{Context, code::UnitCode, loader::Loader, source::UnitSource};
+use super::{Context, code::UnitCode, configs::Configs, loader::Loader, source::UnitSource};
 use crate::{
     diagnostic::{Place, Result, printable},
     eval::{
-        Budget, Failure,
+        Budget, Failure, Reason,
         terraform::{Given, GivenValue},
     },
     model::{Config, Target, Unit, paths},
     read::{
-        self, site::Site, terraform::TerraformFile, terragrunt::Terragrunt, variables::Variables,
+        self,
+        site::Site,
+        terraform::TerraformFile,
+        terragrunt::Terragrunt,
+        variables::{TerraformArguments, Variables},
     },
     resolve::{self, Request, UnitInput},
 };
@@ -25,6 +29,8 @@ pub struct LoadedUnit {
     pub targets: BTreeMap<Target, Vec<u8>>,
     /// `.tofu` files that make OpenTofu skip one of those.
     pub shadows: Vec<(Target, Place)>,
+    /// The request's arguments for Terraform, if it has any, with those of the environment and `extra_arguments`.
+    pub arguments: Option<Result<TerraformArguments, Reason>>,
 }
 
 /// Loads the unit of the current folder; `named` is `--unit`.
@@ -34,7 +40,7 @@ pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> 
         "the unit is {}",
         printable(&site.unit.dir.path.to_string_lossy())
     );
-    let (unit, config, terraform) = {
+    let (unit, config, terraform, arguments) = {
         let loader = Loader::new(context, &site.base, request).for_unit_here();
         let config = loader.configs.of(&site.unit)?;
         let budget = Budget::default();
@@ -44,10 +50,15 @@ pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> 
             .map(|terragrunt| UnitSource::of(&loader, &site, terragrunt))
             .transpose()?;
         let code = UnitCode::read(&loader, &site, terragrunt, source.unwrap_or_default())?;
+        let arguments = (!request.arguments.is_empty()).then(|| {
+            let variables = Variables::new(&loader.terragrunt, &budget, &site, terragrunt);
+            variables.with_arguments(&request.arguments).all_arguments()
+        });
         (
             resolved(&loader, &site, (terragrunt, &budget), &code, &config, None)?,
             config,
             code.terraform,
+            arguments,
         )
     };
     Ok(LoadedUnit {
@@ -57,7 +68,14 @@ pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> 
         files: terraform.files,
         targets: terraform.targets,
         shadows: terraform.shadows,
+        arguments,
     })
+}
+
+/// The config that holds for the current folder, if there is one.
+pub fn config_here(context: &Context) -> Result<Option<Arc<Config>>> {
+    let here = &context.here;
+    Configs::new(context, &here.path).at(&here.path, here)
 }
 
 pub(super) fn resolved<'a>(

@@ -5,7 +5,7 @@ use globset::GlobSet;
 
 use super::{Dir, Hub, paths};
 use crate::{
-    azure::{Name, SubscriptionId},
+    azure::{Name, SubscriptionId, VnetId},
     diagnostic::{Diagnostic, Located, Place},
     settings::{Value, config::ModuleEntry},
 };
@@ -56,6 +56,12 @@ impl Config {
         self.by_name
             .get(&Name::new(name))
             .map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_hub(&self, vnet: &VnetId) -> bool {
+        self.hubs_named(&vnet.name)
+            .iter()
+            .any(|hub| hub.id == *vnet)
     }
 
     /// A subscription's first alias.

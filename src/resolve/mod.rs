@@ -20,6 +20,7 @@ mod unit;
 mod values;
 
 use blocks::Blocks;
+pub use bootstrap::bootstrap_label;
 pub use labels::close_gaps;
 pub use links::far_hub;
 pub use modules::Modules;

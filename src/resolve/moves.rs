@@ -3,18 +3,25 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Blocks;
-use crate::model::{Address, Assertion, InstanceKey, Link, Move, NetworkKind, link_label};
+use crate::{
+    model::{Address, Assertion, InstanceKey, Link, Move, NetworkKind, link_label},
+    syntax::hcl::Block,
+};
 
 /// The `moved` blocks of the unit's own code.
 pub fn written(blocks: &Blocks<'_>) -> Vec<Move> {
-    let kept = blocks.moves.iter();
-    kept.filter_map(|block| {
-        Some(Move {
+    let moves = blocks.moves.iter();
+    moves.filter_map(|block| Move::of(block)).collect()
+}
+
+impl Move {
+    /// Reads a `moved` block.
+    pub fn of(block: &Block) -> Option<Self> {
+        Some(Self {
             from: block.get("from")?.address()?,
             to: block.get("to")?.address()?,
         })
-    })
-    .collect()
+    }
 }
 
 pub fn to_generate(pairs: &[Link], written: &[Move], assertions: &[Assertion]) -> Vec<Move> {

@@ -1,0 +1,124 @@
+//! The top-level blocks of a unit's own code that decide what becomes of its state.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::{
+    change,
+    deployed::state::{PEERING_TYPE, VNET_TYPE},
+    diagnostic::{Located, Result},
+    load::LoadedUnit,
+    model::Address,
+    syntax::hcl::{self, Block, Expr, Wanted},
+};
+
+const BLOCKS: &[Wanted] = &[
+    Wanted::block("module", 1).all_attributes(),
+    Wanted::block("resource", 2),
+    Wanted::block("import", 0).attributes(&["to", "id"]),
+    Wanted::block("removed", 0)
+        .attributes(&["from"])
+        .blocks(&[Wanted::block("lifecycle", 0).attributes(&["destroy"])]),
+];
+
+#[derive(Default)]
+pub struct Declared {
+    modules: HashMap<String, Block>,
+    /// The blocks of override files that have nothing to override but what genpeer generates.
+    overridden: HashMap<String, Block>,
+    /// The addresses of peerings and VNets.
+    resources: HashSet<String>,
+    /// The addresses that `removed` blocks drop from the state, and leave in Azure.
+    forgotten: Vec<String>,
+    /// The address and the ID of each import of a peering.
+    pub imports: Vec<(String, String)>,
+}
+
+impl Declared {
+    pub fn of(loaded: &LoadedUnit, is_tofu: bool) -> Result<Self> {
+        let mut declared = Self::default();
+        let (overrides, bases): (Vec<_>, Vec<_>) =
+            loaded.files.iter().partition(|file| file.is_override);
+        for file in bases.into_iter().chain(overrides) {
+            for block in hcl::blocks(&file.shown, &file.bytes, BLOCKS)? {
+                declared.add(block, file.is_override, is_tofu);
+            }
+        }
+        Ok(declared)
+    }
+
+    fn add(&mut self, block: Block, is_override: bool, is_tofu: bool) {
+        let address = |name| block.get(name)?.address();
+        match block.kind {
+            "module" if is_override => {
+                let overridden = self.overridden.entry(block.label.clone());
+                let base = match self.modules.get_mut(&block.label) {
+                    Some(base) => base,
+                    None => overridden.or_insert_with(|| block.clone()),
+                };
+                for (name, value) in block.attributes {
+                    base.set(name, value);
+                }
+            }
+            "module" => drop(self.modules.insert(block.label.clone(), block)),
+            "resource" if [PEERING_TYPE, VNET_TYPE].contains(&&*block.label) => {
+                self.resources
+                    .insert(format!("{}.{}", block.label, block.second_label));
+            }
+            "import" => {
+                let to = address("to").filter(|to| to.contains(PEERING_TYPE));
+                self.imports
+                    .extend(to.zip(block.text("id").map(str::to_owned)));
+            }
+            "removed" => {
+                // Unless told otherwise, Terraform destroys what is removed, and OpenTofu forgets it.
+                let destroy = block
+                    .nested("lifecycle")
+                    .find_map(|rules| rules.get("destroy"));
+                if destroy.map_or(is_tofu, |destroy| destroy.boolean() == Some(false)) {
+                    self.forgotten.extend(address("from"));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub fn module(&self, label: &str) -> Option<&Block> {
+        self.modules.get(label)
+    }
+
+    /// Whether the top-level block of a peering or a VNet is there.
+    pub fn has_block(&self, address: &str) -> bool {
+        match Address::parse(address) {
+            Some((module, _)) => self.modules.contains_key(&module.label),
+            None => self
+                .resources
+                .contains(address.split('[').next().unwrap_or(address)),
+        }
+    }
+
+    pub fn forgets(&self, address: &str) -> bool {
+        if self.forgotten.is_empty() {
+            return false;
+        }
+        // A `removed` block names no instances, and stands for all.
+        let (mut plain, mut rest) = (String::new(), address);
+        while let Some((module, after)) = Address::parse(rest) {
+            plain.extend(["module.", &module.label, "."]);
+            rest = after.trim_start_matches('.');
+        }
+        plain.push_str(rest);
+        self.forgotten
+            .iter()
+            .any(|from| change::contains(from, &plain))
+    }
+
+    /// The arguments that the user's override files give a generated block.
+    pub fn overrides(&self, label: &str) -> impl Iterator<Item = (&str, &Located<Expr>)> {
+        let attributes = self
+            .overridden
+            .get(label)
+            .into_iter()
+            .flat_map(|block| &block.attributes);
+        attributes.map(|(name, value)| (&**name, value))
+    }
+}

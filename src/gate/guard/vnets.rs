@@ -1,0 +1,178 @@
+//! What becomes of the VNets in a unit's state. Azure deletes a VNet's peerings with it.
+
+use foldhash::HashMap;
+
+use super::{installed::InstalledModule, outlook::Outlook};
+use crate::{
+    azure::{self, VnetId},
+    change::{Action, Cause, Judged, Placement},
+    deployed::{attributes::GROUP, state::StateVnet},
+    eval::{Budget, Evaluator, NoNames, Value},
+    model::{Address, Fact, Network, NetworkKind, Origin},
+    resolve,
+};
+
+#[derive(Default)]
+pub struct VnetFates {
+    /// Why each VNet that is deleted is.
+    deleted: HashMap<VnetId, Cause>,
+    /// Where each managed network's VNet will be, as far as that can be told.
+    placements: HashMap<Address, Placement>,
+    /// The verdicts on the hubs among those that are deleted.
+    pub hubs: Vec<Judged>,
+}
+
+impl VnetFates {
+    pub fn of(vnets: &[StateVnet], outlook: &Outlook<'_>) -> Self {
+        let mut fates = Self::default();
+        let live = || vnets.iter().filter(|vnet| !vnet.object.is_deposed);
+        let module_of = |address: &str| Address::parse(address).map(|(module, _)| module);
+        let mut built: HashMap<Address, usize> = HashMap::default();
+        for vnet in live() {
+            if let Some(module) = module_of(&outlook.follow(&vnet.object.address())) {
+                *built.entry(module).or_default() += 1;
+            }
+        }
+        for vnet in live() {
+            let address = outlook.follow(&vnet.object.address());
+            if outlook.declared.forgets(&address) {
+                continue;
+            }
+            let module = module_of(&address);
+            let network = module.as_ref().and_then(|module| outlook.network(module));
+            let mut cause = if outlook.has_lost_block(&address)
+                || network.is_some_and(|network| network.kind == NetworkKind::Unmanaged)
+            {
+                Some(Cause::VnetDestroyed)
+            } else {
+                let forced = outlook.forced(&address, vnet.object.is_tainted);
+                forced.map(|cause| {
+                    let why = if cause == Cause::Tainted {
+                        "it is tainted"
+                    } else {
+                        "`-replace` names it"
+                    };
+                    Cause::VnetReplaced(Some(why.to_owned()))
+                })
+            };
+            // A module of the user's own may build more VNets than the one that peers.
+            if let Some((module, network)) = module.zip(network).filter(|(module, network)| {
+                network.kind == NetworkKind::Managed
+                    && (built.get(module) == Some(&1)
+                        || network.name.is(&vnet.id.name) == Some(true))
+            }) {
+                let before = Placement::in_state(vnet);
+                let after = placement(network, &address, &before, outlook);
+                cause = cause.or_else(|| Some(Cause::VnetReplaced(Some(after.replaces(&before)?))));
+                fates.placements.insert(module, after);
+            }
+            let Some(cause) = cause else { continue };
+            if outlook.config.is_hub(&vnet.id)
+                || network.is_some_and(|network| network.hub.is_some())
+            {
+                let action = if cause == Cause::VnetDestroyed {
+                    Action::Destroy
+                } else {
+                    Action::Replace
+                };
+                fates
+                    .hubs
+                    .push(Judged::hub_vnet(&address, action, Some(cause.clone())));
+            }
+            fates.deleted.insert(vnet.id.clone(), cause);
+        }
+        fates
+    }
+
+    /// Why one of these VNets is deleted, if one is.
+    pub fn cause(&self, vnets: impl IntoIterator<Item = VnetId>) -> Option<Cause> {
+        vnets
+            .into_iter()
+            .find_map(|id| self.deleted.get(&id))
+            .cloned()
+    }
+
+    pub fn placement(&self, network: &Network) -> Placement {
+        let known = self.placements.get(&network.address);
+        known.cloned().unwrap_or_else(|| Placement::of(network))
+    }
+}
+
+/// Where the installed modules put the VNet at `address`.
+fn placement(
+    network: &Network,
+    address: &str,
+    before: &Placement,
+    outlook: &Outlook<'_>,
+) -> Placement {
+    let mut usual = Placement::of(network);
+    let Some(module) = outlook.installed.get(network.label()) else {
+        return usual;
+    };
+    let inside = Address::parse(address).map_or("", |(_, rest)| rest.trim_start_matches('.'));
+    let inputs = |name: &str| match name {
+        "vnet_name" | "name" => argument(outlook, network.label(), name, &network.name),
+        GROUP => argument(outlook, network.label(), name, &network.group),
+        "bootstrap" => bootstrap(network, outlook)
+            .or_else(|| argument(outlook, network.label(), name, &Fact::Absent)),
+        _ => argument(outlook, network.label(), name, &Fact::Absent),
+    };
+    let [name, group, location] = module.with_inputs(inputs, |scope| {
+        ["name", GROUP, "location"].map(|name| {
+            let expr = module.resource(inside)?.get(name)?;
+            Some(scope.evaluate(expr, None).value.to_text().ok()?.to_string())
+        })
+    });
+    // Where the module's code does not tell, the usual meaning of its inputs holds only if it agrees with the state.
+    let plain = |text: &str| text.replace(' ', "");
+    let agreed = |usual: Option<String>, before: &Option<String>| {
+        usual.filter(|usual| {
+            before
+                .as_ref()
+                .is_some_and(|before| azure::same(&plain(usual), &plain(before)))
+        })
+    };
+    usual.is_stated[1] = network
+        .group
+        .known()
+        .is_some_and(|group| group.origin == Origin::Stated);
+    Placement {
+        name: name.or_else(|| agreed(usual.name.clone(), &before.name)),
+        group: group.or_else(|| agreed(usual.group.clone(), &before.group)),
+        location: location.or_else(|| agreed(usual.location.clone(), &before.location)),
+        ..usual
+    }
+}
+
+/// An argument of a top-level block, if it is set. `fact` is what the loader knows of it.
+fn argument(outlook: &Outlook<'_>, label: &str, name: &str, fact: &Fact<String>) -> Option<Value> {
+    if outlook.pinned_inputs(label).any(|pinned| pinned == name) {
+        return Some(Value::unknown("the module overrides set it"));
+    }
+    let expr = outlook.declared.module(label)?.get(name)?;
+    let literal = || Evaluator::new(&NoNames, &Budget::default()).value(expr);
+    Some(fact.text().map_or_else(literal, Value::from))
+}
+
+/// The outputs of the block that a network's `bootstrap` names.
+fn bootstrap(network: &Network, outlook: &Outlook<'_>) -> Option<Value> {
+    let label =
+        resolve::bootstrap_label(outlook.declared.module(network.label())?.get("bootstrap")?)?;
+    let module: &InstalledModule = outlook.installed.get(label)?;
+    let inputs = |name: &str| {
+        let fact = match name {
+            GROUP => &network.bootstrap.group,
+            "location" => &network.bootstrap.location,
+            _ => &Fact::Absent,
+        };
+        argument(outlook, label, name, fact)
+    };
+    Some(module.with_inputs(inputs, |scope| {
+        Value::object(module.outputs().filter_map(|output| {
+            Some((
+                output.label.as_str(),
+                scope.evaluate(output.get("value")?, None).value,
+            ))
+        }))
+    }))
+}
