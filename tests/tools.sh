@@ -5,9 +5,11 @@
 # target/tools, with micromamba, at the versions below. Sourcing fails if one cannot be had.
 #
 # It extends PATH and sets:
-#   GENPEER_PYTHON         a Python with pytest, pytest-xdist, PyYAML and python-dotenv
-#   GENPEER_OLD_TERRAFORM  the oldest Terraform that the modules support
-#   TF_CLI_CONFIG_FILE     makes Terraform and OpenTofu take azurerm from a local mirror only
+#   GENPEER_PYTHON             a Python with pytest, pytest-xdist, PyYAML and python-dotenv
+#   GENPEER_OLD_TERRAFORM      the oldest Terraform that the modules support
+#   GENPEER_OLD_TERRAGRUNT     the oldest Terragrunt that the hooks support
+#   GENPEER_RECIPE_TERRAGRUNT  the oldest that all the recipes support too
+#   TF_CLI_CONFIG_FILE         makes Terraform and OpenTofu take azurerm from a local mirror only
 
 # tools_install PREFIX SPEC...: make PREFIX hold these packages. Free when it already does.
 tools_install() {
@@ -95,7 +97,11 @@ tools_provide() {
     tools_python "$root" &&
     tools_provider "$root" &&
     tools_install "$root/old-terraform" terraform=1.5.7 &&
-    export GENPEER_OLD_TERRAFORM=$root/old-terraform/bin/terraform
+    tools_install "$root/old-terragrunt" terragrunt=0.67.16 &&
+    tools_install "$root/recipe-terragrunt" terragrunt=0.79.3 &&
+    export GENPEER_OLD_TERRAFORM=$root/old-terraform/bin/terraform \
+      GENPEER_OLD_TERRAGRUNT=$root/old-terragrunt/bin/terragrunt \
+      GENPEER_RECIPE_TERRAGRUNT=$root/recipe-terragrunt/bin/terragrunt
 }
 
 tools_provide

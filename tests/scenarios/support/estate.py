@@ -113,7 +113,8 @@ class Estate:
             timeout=900,
         )
         result.output = result.stdout + result.stderr
-        assert result.returncode == status, f"{command} exited {result.returncode}, not {status}:\n{result.output}"
+        expected = status if isinstance(status, tuple) else (status,)
+        assert result.returncode in expected, f"{command} exited {result.returncode}, not {status}:\n{result.output}"
         return result
 
     def genpeer(self, *arguments, **options):

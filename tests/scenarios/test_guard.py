@@ -1,0 +1,169 @@
+"""`guard` with other peering modules and other Terragrunts than the newest, and in a hub's own unit."""
+
+import os
+
+import pytest
+
+from support import units
+from support.azure import LEGACY, TRANSIT, Vnet
+from support.engines import on_both
+from support.guarded import refused, verdict
+from support.plan import side
+
+DEPOT = Vnet(LEGACY, "depot", "depot", ("172.16.0.0/20",))
+LINK = "depot-transit-uks"
+# It has no `count`, other resource and default names, no forwarded traffic by default, and no `allow_gateway_transit`.
+OWN_MODULE = """
+    terraform {
+      required_providers {
+        azurerm = { source = "hashicorp/azurerm", configuration_aliases = [azurerm.hub, azurerm.spoke] }
+      }
+    }
+    variable "options" { default = {} }
+""" + "".join(
+    f"""
+    variable "vnet_{own}" {{
+      type = object({{
+        resource_group_name = string
+        vnet_name           = string
+        override            = optional(object({{
+          name                    = optional(string)
+          allow_forwarded_traffic = optional(bool)
+        }}), {{}})
+      }})
+    }}
+    data "azurerm_virtual_network" "{own}" {{
+      provider            = azurerm.{own}
+      resource_group_name = var.vnet_{own}.resource_group_name
+      name                = var.vnet_{own}.vnet_name
+    }}
+    resource "azurerm_virtual_network_peering" "to_{other}" {{
+      provider                  = azurerm.{own}
+      name                      = coalesce(var.vnet_{own}.override.name, "peer-${{var.vnet_{other}.vnet_name}}")
+      resource_group_name       = var.vnet_{own}.resource_group_name
+      virtual_network_name      = var.vnet_{own}.vnet_name
+      remote_virtual_network_id = data.azurerm_virtual_network.{other}.id
+      allow_forwarded_traffic   = var.vnet_{own}.override.allow_forwarded_traffic
+    }}
+    """
+    for own, other in [("hub", "spoke"), ("spoke", "hub")]
+)
+
+
+def override(estate, entry):
+    hubs = f"    directory-uks: {{ exclude: true }}\n    transit-uks: {entry}\n"
+    estate.write("depot/.peering_overrides.yml", f"vnets:\n  depot:\n{hubs}")
+
+
+def deploy(estate, addresses, spoke_name, **flags):
+    """Applies a link whose hub side is named `in`."""
+    peerings = TRANSIT.peering("in", DEPOT), DEPOT.peering(spoke_name, TRANSIT, **flags)
+    estate.cloud.add(DEPOT, *peerings)
+    units.add_unit(estate, "depot", units.unmanaged("depot", DEPOT), subscription=LEGACY)
+    override(estate, "{ hub: { name: in, allow_forwarded_traffic: true } }")
+    imports = (units.import_block(address, peering["id"]) for address, peering in zip(addresses, peerings, strict=True))
+    estate.write("depot/imports.tf", "".join(imports))
+    estate.apply("depot")
+    estate.write("depot/imports.tf", "")
+
+
+def use_terragrunt(estate, variable):
+    (estate.root.parent / "bin/terragrunt").symlink_to(os.environ[variable])
+    estate.environment |= {"TERRAGRUNT_TFPATH": estate.engine, "TERRAGRUNT_NON_INTERACTIVE": "true"}
+
+
+def assert_silent(estate):
+    passes, said = verdict(estate, unit="depot")
+    assert passes and "warning" not in said, said
+
+
+@on_both
+def test_a_peering_module_of_the_users_own_is_judged_by_its_code(estate):
+    estate.write("own/main.tf", OWN_MODULE)
+    estate.edit("peering_config.json", "./modules/network_peering", "./own")
+    addresses = [f"module.{LINK}.azurerm_virtual_network_peering.{name}" for name in ("to_spoke", "to_hub")]
+    deploy(estate, addresses, "peer-transit-uks", allowForwardedTraffic=False)
+
+    override(estate, "{ hub: { name: in, allow_forwarded_traffic: true, only_ipv6_peering_enabled: true } }")
+    assert_silent(estate)
+    assert estate.plan("depot").changes == {}
+
+    override(estate, "{}")
+    refusal = refused(estate, unit="depot")
+    assert "name: in -> peer-depot" in refusal and "allow_forwarded_traffic: true -> false" in refusal
+
+    override(estate, "{ hub: { name: in, allow_forwarded_traffic: true }, spoke: { name: out } }")
+    allow = {"GENPEER_ALLOW": f"module.{LINK}"}
+    assert f"-replace={addresses[0]}" in refused(estate, unit="depot", env=allow)
+    estate.terragrunt("depot", "plan", "-out=tfplan")
+    assert f"-replace={addresses[0]}" in refused(estate, "tfplan", unit="depot", env=allow)
+
+    # genpeer's module has no resources of those names.
+    estate.edit("peering_config.json", "./own", "./modules/network_peering")
+    estate.terragrunt("depot", "init")
+    assert f"destroy depot:{addresses[0]}" in refused(estate, unit="depot")
+
+
+def test_the_oldest_terragrunt_runs_the_hooks_with_the_older_modules(estate):
+    estate.copy("tests/release/modules", "older")
+    estate.edit("peering_config.json", "./modules/", "./older/")
+    use_terragrunt(estate, "GENPEER_OLD_TERRAGRUNT")
+    deploy(estate, [side(LINK, "hub"), side(LINK, "spoke")], "depot-transit-uks")
+    assert_silent(estate)
+
+    override(estate, "{}")
+
+    assert "name: in -> transit-uks-depot" in refused(estate, unit="depot")
+
+
+def test_the_oldest_terragrunt_for_the_recipes_runs_them_all(estate):
+    use_terragrunt(estate, "GENPEER_RECIPE_TERRAGRUNT")
+    deploy(estate, [side(LINK, "hub"), side(LINK, "spoke")], "depot-transit-uks")
+    for recipe in ("check-plan", "order", "retry"):
+        estate.copy(f"docs/recipes/{recipe}.hcl", f"{recipe}.hcl")
+        estate.append("depot/terragrunt.hcl", units.INCLUDE.replace("peering", recipe).replace("hooks", recipe))
+
+    override(estate, "{}")
+
+    assert "REFUSED" in estate.terragrunt("depot", "plan", "-detailed-exitcode", status=3).output
+    refused(estate, unit="depot")
+
+
+@pytest.mark.parametrize("engine", ["tofu"])
+def test_a_hub_is_not_replaced_and_a_targeted_plan_is_told(estate):
+    estate.cloud.add({"id": TRANSIT.group_id, "location": "uksouth"})
+    units.add_unit(
+        estate,
+        "transit",
+        units.bootstrap(TRANSIT.group),
+        units.managed("transit", TRANSIT, generate_peerings="false"),
+        units.import_block("module.bs_uks.azurerm_resource_group.main", TRANSIT.group_id),
+        units.import_block("module.transit.azurerm_virtual_network.main", TRANSIT.id),
+        subscription=TRANSIT.subscription,
+    )
+    estate.apply("transit")
+
+    def checked(*arguments, status):
+        plan = estate.plan("transit", *arguments)
+        return estate.genpeer("check-plan", "-", cwd="transit", stdin=plan.text, status=status).output
+
+    assert "targeted" in checked("-target=module.bs_uks", status=0)
+
+    estate.edit("transit/main.tf", "uksouth", "ukwest")
+
+    assert "it is a hub" in refused(estate, unit="transit")
+    report = checked(status=3)
+    assert "it is a hub" in report and "targeted" not in report
+
+
+def test_a_change_to_the_config_selects_the_units_for_terragrunts_filter(estate):
+    units.add_unit(estate, "depot", units.unmanaged("depot", DEPOT))
+    estate.write("other/terragrunt.hcl", "")
+    commit = ("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "-am", "edit")
+    estate.run("git", "init", "--quiet")
+    estate.run("git", "add", ".")
+    estate.run(*commit)
+    estate.edit("peering_config.json", "net-REGION", "core-REGION")
+    estate.run(*commit)
+
+    assert estate.terragrunt(".", "find", "--filter", "[HEAD~1...HEAD]").stdout.split() == ["depot"]
