@@ -3,7 +3,7 @@
 
     python3 tests/bench/limits.py target/release/genpeer
 
-Prints the tables of docs/limits.md, and exits 1 if a bound is missed. Needs 1 GB in the temporary folder.
+Prints a row for each input, and exits 1 if a bound is missed. Needs 1 GB in the temporary folder.
 """
 
 import argparse
@@ -26,6 +26,7 @@ MOST_SECONDS = 1.0
 MOST_MIB = 256
 # Linear cost gives 10 at ten times the size, and quadratic cost 100.
 MOST_GROWTH = 20
+MOST_TIMES_SIZE = 4
 
 CONFIG = "peering_config.json"
 OVERRIDES = ".peering_overrides.yml"
@@ -122,6 +123,46 @@ def laughs() -> Text:
     return chain(["x-0: &a0 lol\n"], (f"x-{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12)))
 
 
+def named(expression: str, definitions: str = "") -> Text:
+    return [definitions, network("computed").replace('= "computed"', f"= {expression}")]
+
+
+def doubling(step: str) -> str:
+    lines = (f"  l{n} = {step.replace('LAST', f'local.l{n - 1}')}\n" for n in range(1, 64))
+    return 'locals {\n  l0 = "ab"\n' + "".join(lines) + "}\n"
+
+
+def closed(start: str, piece: str, end: str) -> Text:
+    return chain(filled(start, piece, 50 * MIB), [end])
+
+
+NESTED_FOR = "[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : a + b + c]]]"
+EVALUATIONS: list[tuple[str, Text]] = [
+    ("Nested `for` and `range`", named(f"length({NESTED_FOR})")),
+    ("A string that doubles 63 times", named("local.l63", doubling('"${LAST}${LAST}"'))),
+    ("A list that doubles 63 times", named("jsonencode(local.l63)", doubling("[LAST, LAST]"))),
+]
+
+# A name, a file, 50 MiB of one small value, and the exit code.
+PREFIX = '"10.0.0.0/16",'
+SHAPES: list[tuple[str, str, Text, int]] = [
+    ("Dump of `0`", "dump.json", closed("[", "0,", "0]"), 1),
+    ("Dump of `[]`", "dump.json", closed("[", "[],", "[]]"), 3),
+    (
+        "Dump of prefixes",
+        "dump.json",
+        closed(f'{{"id": "{vnet_id(0)}", "addressSpace": {{"addressPrefixes": [', PREFIX, '"::/0"]}}'),
+        1,
+    ),
+    ("Plan of `0`", "plan.json", closed('{"format_version": "1.2", "resource_changes": [', "0,", "0]}"), 1),
+    (
+        "`address_space` of prefixes",
+        "more.tf",
+        closed(network("wide")[:-2] + "  address_space = [", PREFIX, "]\n}\n"),
+        0,
+    ),
+]
+
 # A name, a file, and its text; or a size, for a sparse file.
 REFUSALS: list[tuple[str, str, Text | int]] = [
     ("Plan past the size limit", "plan.json", 1024 * MIB + 1),
@@ -140,12 +181,14 @@ REFUSALS: list[tuple[str, str, Text | int]] = [
     ("YAML, 100,000 aliases of a long number", OVERRIDES, aliases("0." + "1" * 500_000, 100_000)),
 ]
 
+WRONG_LABELS = "Overrides with wrong labels"
 # A name, a file, its text for a count, and the smaller count.
 GROWTH: list[tuple[str, str, Callable[[int], Text], int]] = [
     ("`.tf`, resources", "more.tf", resources, 50_000),
     ("`.tf`, networks", "more.tf", lambda count: (network(f"n{n}") for n in range(count)), 1000),
     ("Config", CONFIG, config, 1200),
     ("Overrides", OVERRIDES, anchors, 1400),
+    (WRONG_LABELS, OVERRIDES, lambda count: chain(["vnets:\n"], (f"  m{n}: {{}}\n" for n in range(count))), 500),
     ("`.env`", ".env", lambda count: (f'KEY_{n}="open\n' for n in range(count)), 5000),
     ("Dump", "dump.json", lambda count: json_list(map(vnet, range(count))), 8000),
     ("Plan", "plan.json", plan, 8000),
@@ -195,11 +238,29 @@ def refusals(binary: Path) -> Iterator[bool]:
         )
 
 
+def evaluations(binary: Path) -> Iterator[bool]:
+    print("\n| Expression past a limit | Seconds | MiB |\n|---|--:|--:|")
+    for label, content in EVALUATIONS:
+        cost = measure(binary, "more.tf", content, 0)
+        yield row(
+            [label, f"{cost.seconds:.2f}", f"{cost.mib:.0f}"], cost.seconds < MOST_SECONDS and cost.mib < MOST_MIB
+        )
+
+
+def shapes(binary: Path) -> Iterator[bool]:
+    print("\n| 50 MiB | Seconds | Times its size in memory |\n|---|--:|--:|")
+    for label, name, content, code in SHAPES:
+        cost = measure(binary, name, content, code)
+        times = cost.mib * MIB / cost.size
+        yield row([label, f"{cost.seconds:.2f}", f"{times:.1f}"], times <= MOST_TIMES_SIZE)
+
+
 def growth(binary: Path) -> Iterator[bool]:
     print("\n| Input | MB | Seconds | MiB |\n|---|--:|--:|--:|")
     for label, name, text, count in GROWTH:
-        # The dump does not cover the unit's hubs, which is exit 3.
-        a, b = (measure(binary, name, text(n), 3 if name == "dump.json" else 0) for n in (count, 10 * count))
+        # The dump lacks the unit's hubs, which is exit 3.
+        code = {"Dump": 3, WRONG_LABELS: 2}.get(label, 0)
+        a, b = (measure(binary, name, text(n), code) for n in (count, 10 * count))
         sizes = f"{a.size / 1e6:.1f} → {b.size / 1e6:.1f}"
         cells = [label, sizes, f"{a.seconds:.3f} → {b.seconds:.3f}", f"{a.mib:.0f} → {b.mib:.0f}"]
         yield row(cells, max(b.seconds / a.seconds, b.mib / a.mib) < MOST_GROWTH)
@@ -209,7 +270,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binary", type=Path, help="a release build of genpeer")
     binary = parser.parse_args().binary.resolve()
-    results = [*refusals(binary), *growth(binary)]
+    results = [*refusals(binary), *evaluations(binary), *shapes(binary), *growth(binary)]
     return 0 if all(results) else 1
 
 

@@ -1,51 +1,20 @@
 """Measure genpeer against its speed targets. Every figure is a ratio from one run."""
 
 import argparse
-import json
 import os
-import shlex
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import changes
+import computed
 import synthetic
-
-Row = tuple[str, str, float, str, float]
+from timing import Row, peak_mib, ratio, seconds
 
 PYTHON_IMPORTS = "import argparse, json, logging, re, yaml, dotenv"
-# Turns are taken, so that a slow spell of the machine falls on every command alike.
-ROUNDS = 5
-
-
-def seconds(commands: list[list], runs: int, cwd: Path, *flags: str) -> list[float]:
-    """The median wall time of each command."""
-    times: list[list[float]] = [[] for _ in commands]
-    with tempfile.NamedTemporaryFile() as report:
-        for _ in range(ROUNDS):
-            lines = [shlex.join(map(str, command)) for command in commands]
-            options = ["--shell=none", "--warmup=1", f"--runs={runs}", f"--export-json={report.name}"]
-            subprocess.run(["hyperfine", *options, *flags, *lines], cwd=cwd, check=True, capture_output=True)
-            for own, result in zip(times, json.loads(Path(report.name).read_text())["results"], strict=True):
-                own.extend(result["times"])
-    return [statistics.median(own) for own in times]
-
-
-def peak_mib(command: list) -> float:
-    # A child starts with its parent's peak, so a small Python of its own starts this one.
-    script = (
-        "import resource, subprocess, sys;"
-        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    return int(subprocess.check_output([sys.executable, "-c", script, *command])) / 1024
-
-
-def ratio(title: str, over: float, under: float, bound: str, target: float) -> Row:
-    return title, f"{over * 1000:.2f} ms / {under * 1000:.2f} ms", over / under, bound, target
 
 
 def hook(genpeer: Path, work: Path) -> Iterator[Row]:
@@ -68,6 +37,8 @@ def estates(genpeer: Path, work: Path) -> Iterator[Row]:
     lint = [genpeer, "-C", large, "lint"]
     own, find = seconds([lint, ["find", ".", "-type", "f", "-exec", "cat", "{}", "+"]], 3, large)
     yield ratio("`lint` of 10,000 units, against `find` and `cat`", own, find, "at most", 1)
+    times = seconds([lint, [os.environ["GENPEER_FIRST_RELEASE"], *lint[1:]]], 3, large)
+    yield ratio("`lint` of 10,000 units, against release `63fdb2d`", *times, "at most", 1.1)
     yield "`lint` of 10,000 units, peak MiB", "", peak_mib(lint), "at most", 150
     for command in ("lint", "graph"):
         times = seconds([[genpeer, "-C", root, command] for root in (large, small)], 3, work)
@@ -85,6 +56,12 @@ def overlaps(genpeer: Path, work: Path) -> Iterator[Row]:
     yield "Its output, 10,000 against 1,000", f"{large} B / {small} B", large / small, "at most", 12
 
 
+def spokes(genpeer: Path, work: Path) -> Iterator[Row]:
+    roots = [synthetic.many_hubs(work / str(chosen), 10_000, 200, chosen=chosen) for chosen in (True, False)]
+    times = seconds([[genpeer, "-C", root, "lint", "--deny-warnings"] for root in roots], 3, work)
+    yield ratio("`lint` with 200 hubs that have `spokes`, against none", *times, "at most", 1.5)
+
+
 def adoption(genpeer: Path, work: Path) -> Iterator[Row]:
     commands, preparations = [], []
     for units in (5_000, 500):
@@ -94,11 +71,24 @@ def adoption(genpeer: Path, work: Path) -> Iterator[Row]:
         renew = f"mv {units} $(mktemp -d old.XXXXXX) && cp -R new-{units} {units} && sync"
         preparations.append(f"--prepare=sh -c '{renew}'")
     yield "`adopt` of 20,000 peerings in 5,000 units, peak MiB", "", peak_mib(commands[0]), "at most", 500
-    times = seconds(commands, 1, work, *preparations)
-    yield ratio("`adopt` of 20,000 peerings, against 2,000", *times, "at most", 12)
+    for units in (5_000, 500):
+        (work / f"init-{units}").mkdir()
+        commands.append([genpeer, "-C", work / f"init-{units}", "init", "--from", work / f"{units}.json"])
+        preparations.append(f"--prepare=sh -c 'mv init-{units} $(mktemp -d old.XXXXXX) && mkdir init-{units} && sync'")
+    yield "`init --from` of 20,000 peerings, peak MiB", "", peak_mib(commands[2]), "at most", 500
+    adopt, small_adopt, init, small_init = seconds(commands, 1, work, *preparations)
+    yield ratio("`adopt` of 20,000 peerings, against 2,000", adopt, small_adopt, "at most", 12)
+    yield ratio("`init --from` of 20,000 peerings, against `adopt`", init, adopt, "at most", 2)
+    yield ratio("`init --from` of 20,000 peerings, against 2,000", init, small_init, "at most", 12)
 
 
-GROUPS = {group.__name__: group for group in (hook, estates, overlaps, adoption)}
+GROUPS = {
+    group.__name__: group
+    for group in (
+        *(hook, estates, overlaps, spokes, adoption),
+        *(computed.live_hook, computed.live_estates, computed.shared_source, changes.diff, changes.guard),
+    )
+}
 
 
 def main() -> int:

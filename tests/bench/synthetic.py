@@ -133,6 +133,25 @@ def estate(root: Path, units: int, *, overrides: bool = True, overlapping: bool 
     return root
 
 
+def many_hubs(root: Path, units: int, hubs: int, *, chosen: bool) -> Path:
+    """Write units with one link each: to the hub whose `spokes` have them, or else to the only hub of their region."""
+    estate(root, 0)
+    config = json.loads((root / "peering_config.json").read_text())
+    entries = [{"name": f"hub-{hub}", "resource_group": "hubs"} for hub in range(hubs)]
+    if chosen:
+        with_spokes = [{**entry, "spokes": [f"*/stage-{hub}/*"]} for hub, entry in enumerate(entries)]
+        config["hubs"] = {"uks": {"connectivity": with_spokes}}
+    else:
+        config["hubs"] = {f"r{hub}": {"connectivity": [entry]} for hub, entry in enumerate(entries)}
+    (root / "peering_config.json").write_text(json.dumps(config, indent=2))
+    for index in range(units):
+        unit = root / f"team-{index % 5}/stage-{index % hubs}" / name(index)
+        unit.mkdir(parents=True)
+        code = NETWORK.replace("NAME", name(index)).replace("SPACE", space(index))
+        (unit / "main.tf").write_text(code.replace("uks", "uks" if chosen else f"r{index % hubs}"))
+    return root
+
+
 def dump(path: Path, units: int) -> Path:
     """Write what `az network vnet list` would print for an estate: four peerings a unit."""
 
