@@ -65,7 +65,7 @@ fn same_keys((repeat, source): &(Repeat, String), keys: &[InstanceKey]) -> Strin
     }
     let keys: Vec<String> = keys.iter().map(InstanceKey::hcl).collect();
     format!(
-        "[for key, value in ({source}) : key] == [{}]",
+        "[for key, value in({source}) : key] == [{}]",
         keys.join(", ")
     )
 }
@@ -114,7 +114,7 @@ fn instances((repeat, source): &(Repeat, String)) -> Option<String> {
     match repeat {
         Repeat::Once => None,
         Repeat::ForEach => Some(format!(
-            "for each in [for key, value in ({source}) : {{ key = key, value = value }}]"
+            "for each in [for key, value in({source}) : {{ key = key, value = value }}]"
         )),
         Repeat::Count => Some(format!(
             "for count in [for index in range({source}) : {{ index = index }}]"

@@ -189,7 +189,7 @@ impl<'a> BootstrapRef<'a> {
         }
         let repeat = (instances.repeat, instances.hcl.clone());
         let hcl = assertions::in_instance(&repeat, &expr.source(), &key.source());
-        (value, (!expr.is_literal()).then_some(hcl))
+        (value, expr.scalar().is_none().then_some(hcl))
     }
 }
 

@@ -63,6 +63,21 @@ fn instances_that_are_alike_get_the_text_of_unknown_ones() {
 }
 
 #[test]
+fn a_region_from_an_instance_of_the_bootstrap_is_asserted() {
+    let each = "for_each = { a = \"ukw\" }";
+    let group = format!(
+        "module \"group\" {{\n source = \"git::https://BOOTSTRAP_MODULE\"\n {each}\n region = each.value\n}}\n"
+    );
+    let estate = unit(&(group + &managed("spoke", each).replace("bs_uks", "group[each.key]")));
+    assert_eq!(links(&estate), ["spoke-directory-uks"]);
+    let written = estate.read("unit/peerings.tf");
+    assert!(
+        written.contains("each.key => (each.value) }[each.key]) == \"ukw\""),
+        "{written}"
+    );
+}
+
+#[test]
 fn an_instance_may_undo_its_blocks_exclusion() {
     let overrides = "vnets:\n  spoke: { directory-uks: { exclude: true } }\n  'spoke[\"b\"]': { directory-uks: { exclude: false } }\n";
     assert_eq!(

@@ -25,14 +25,10 @@ PEERING = """
     }
 """
 COUNTED = """
-<<<<<<< Updated upstream
-    variable "regions" { default = ["uks", "ukw", "uks"] }
-=======
     variable "regions" {
       type    = list(string)
       default = ["uks", "ukw", "uks"]
     }
->>>>>>> Stashed changes
     provider "azurerm" {
       features {}
     }
