@@ -2,11 +2,14 @@
 
 use std::{
     io::{self, Read},
+    path::Path,
     sync::{Mutex, OnceLock, PoisonError},
 };
 
+use sha1_smol::{Digest, Sha1};
+
 use super::{Batch, Blobs, Git};
-use crate::syntax::limits;
+use crate::{read::Disk, syntax::limits};
 
 const MISSING: &str = "this clone lacks its content at the base; `git diff BASE` downloads it";
 
@@ -39,6 +42,20 @@ impl Objects {
             content: OnceLock::new(),
         });
         self.blobs.len() - 1
+    }
+
+    /// Takes a blob from a file that has exactly its content, as its ID proves. That is several times quicker than
+    /// asking git for an object that is not packed.
+    pub fn take_if_same(&self, blob: usize, file: &Path) {
+        let Blob { id, content, .. } = &self.blobs[blob];
+        let Ok(bytes) = Disk::default().read(file, "", limits::SETTINGS_BYTES) else {
+            return;
+        };
+        let mut hash = Sha1::from(format!("blob {}\0", bytes.len()));
+        hash.update(&bytes);
+        if id.parse().is_ok_and(|id: Digest| id == hash.digest()) {
+            content.get_or_init(|| Some(bytes.as_slice().into()));
+        }
     }
 
     /// Reads blobs of one repository in one exchange with git, unless they have been read.

@@ -6,6 +6,7 @@
 use std::{path::Path, thread};
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::{GitFailure, Listed, Mode, Node, Objects, Repository, Tree};
 use crate::{
@@ -94,7 +95,7 @@ impl Snapshot {
             let is_symlink = listed.mode == Mode::Symlink;
             let is_likely = is_symlink || LIKELY.iter().any(|ending| path.ends_with(ending));
             if is_likely && listed.path.starts_with(&within) {
-                likely.push(blob);
+                likely.push((blob, listed.path));
             }
             let node = if is_symlink {
                 Node::Symlink(blob)
@@ -104,7 +105,12 @@ impl Snapshot {
             self.nodes.push((path, node));
         }
         likely.sort_unstable();
-        likely.dedup();
+        likely.dedup_by_key(|(blob, _)| *blob);
+        let objects = &self.objects;
+        likely
+            .par_iter()
+            .for_each(|(blob, path)| objects.take_if_same(*blob, &repository.root.join(path)));
+        let likely: Vec<usize> = likely.into_iter().map(|(blob, _)| blob).collect();
         // A blob that this fails to read is tried again, and then fails whoever wants it.
         drop(self.objects.load(index, &likely));
     }

@@ -156,7 +156,7 @@ impl Tree {
                 Some(Component::ParentDir) => drop(real.pop()),
                 Some(part) => real.push(part),
             }
-            rest = parts.as_path().to_owned();
+            rest = parts.as_path().into();
             let is_last = rest.as_os_str().is_empty();
             if is_last && !follow {
                 break;

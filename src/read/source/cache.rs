@@ -86,15 +86,15 @@ impl SourceCache {
         for name in ["commits", "refs", "work"] {
             fs::create_dir_all(self.root.join(name))?;
         }
-        let workshops = self.root.join("work");
-        for other in fs::read_dir(&workshops)?.flatten() {
+        let parent = self.root.join("work");
+        for other in fs::read_dir(&parent)?.flatten() {
             let changed = other.metadata().and_then(|metadata| metadata.modified());
             if changed.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > ABANDONED)) {
                 // Another run may be removing it too.
                 drop(fs::remove_dir_all(other.path()));
             }
         }
-        tempfile::tempdir_in(workshops)
+        tempfile::tempdir_in(parent)
     }
 
     /// Copies a commit out of the repository in `workshop`, and makes it the one that `remote` stands for.
@@ -129,11 +129,11 @@ impl SourceCache {
 fn put(
     workshop: &Path,
     path: &Path,
-    fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
 ) -> io::Result<()> {
     let draft = workshop.join("draft");
     let mut file = BufWriter::new(File::create(&draft)?);
-    fill(&mut file)?;
+    write(&mut file)?;
     file.into_inner()?.sync_all()?;
     fs::rename(draft, path)
 }
