@@ -40,11 +40,13 @@ pub fn run(context: &Context, base: &str, allow: &[String], format: DiffFormat) 
     if exit != Exit::Done {
         return Ok(exit);
     }
+    // The comparison reads more files than the loader, and those are no inputs.
+    let caveats = unseen::caveats(&versions);
     let allowed = Allowed::new(allow);
     let mut comparison = Comparison {
         commit: versions.commit.clone(),
         changes: changes(&versions, &allowed),
-        caveats: unseen::caveats(&versions),
+        caveats,
     };
     comparison.changes.sort();
     log::warnings(&comparison.caveats);
@@ -73,12 +75,12 @@ fn changes(versions: &Versions, allowed: &Allowed) -> Vec<UnitChange> {
     let in_doubt = compared.iter().filter(|unit| unit.doubt.is_some());
     let in_doubt: Vec<&UnitPair<'_>> = in_doubt.map(|unit| unit.pair).collect();
     let inputs = ChangedInputs::new(versions);
-    let changed = inputs.among(&in_doubt);
+    let edited = inputs.among(&in_doubt);
     for unit in &compared {
         if let Some(doubt) = unit
             .doubt
             .as_ref()
-            .filter(|_| changed.contains(&*unit.pair.name))
+            .filter(|_| edited.contains(&*unit.pair.name))
         {
             changes.push(UnitChange::unknown(&unit.pair.name, doubt.clone()));
         }

@@ -12,9 +12,9 @@ use super::{
     versions::Versions,
 };
 use crate::{
-    diagnostic::{Diagnostic, Error, count},
+    diagnostic::{Diagnostic, Error, Finding, count},
     model::{Target, paths},
-    read::terragrunt::stack,
+    read::{Disk, terragrunt::stack},
 };
 
 const NAMED_FILES: usize = 3;
@@ -55,7 +55,12 @@ pub fn set_apart<'a>(
                 Some("git ignores its folder, so it has no earlier version".to_owned())
             }
             Some(unit) => {
-                let error = unit.findings.iter().find(|finding| finding.is_error());
+                let error = unit
+                    .findings
+                    .iter()
+                    .cloned()
+                    .map(Finding::outside_lint)
+                    .find(Finding::is_error);
                 error.map(|error| format!("it was wrong at the base: {}", error.diagnostic))
             }
         };
@@ -92,13 +97,13 @@ pub fn stacks(
     inputs: &ChangedInputs<'_>,
 ) -> Vec<UnitChange> {
     let mut changes = Vec::new();
-    let mut changed = HashMap::<&Path, bool>::default();
+    let mut is_stale = HashMap::<&Path, bool>::default();
     for pair in pairs
         .iter()
         .filter(|pair| is_ignored(versions, pair.folder))
     {
         if let Some(stack) = stack_of(versions, pair.folder)
-            && *changed
+            && *is_stale
                 .entry(stack)
                 .or_insert_with(|| inputs.of_stack(stack))
         {
@@ -133,7 +138,7 @@ pub fn caveats(versions: &Versions<'_>) -> Vec<Diagnostic> {
     let read = versions
         .disk_before
         .iter()
-        .flat_map(|disk| disk.ignored_files_read());
+        .flat_map(Disk::ignored_files_read);
     let inputs = read.filter(|file| {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let is_generated = file.parent().is_some_and(|folder| {

@@ -10,7 +10,7 @@ use std::{
 use crate::{
     diagnostic::{Error, Result},
     load::{self, Context, Loaded},
-    model::paths,
+    model::{Dir, paths},
     read::{self, Disk, git::Repository},
 };
 
@@ -59,9 +59,10 @@ impl<'a> Versions<'a> {
     /// A folder's name in the report: relative to its config, as everywhere else, unless there are several.
     pub fn name(&self, folder: &Path) -> String {
         match (&self.after.estates[..], &self.before.estates[..]) {
-            ([estate], _) | ([], [estate]) if folder.starts_with(&estate.config.dir.path) => {
-                paths::relative(&estate.config.dir.path, folder)
-            }
+            ([estate], _) | ([], [estate]) => estate.folder(&Dir {
+                path: folder.to_owned(),
+                real: folder.to_owned(),
+            }),
             _ => paths::relative(&self.top, folder),
         }
     }

@@ -8,7 +8,7 @@ use crate::{
     diff::report::{Comparison, Cut, Effect, UnitChange},
 };
 
-/// With these, a comment stays under the 65,536 characters that GitHub takes.
+/// These bound a comment however many units change, since GitHub takes only 65,536 characters.
 const GROUPS: usize = 10;
 const EXAMPLES: usize = 3;
 const LINES: usize = 16;
