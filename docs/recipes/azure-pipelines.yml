@@ -11,7 +11,7 @@ pool:
 steps:
   - checkout: self
     # genpeer diff needs the merge base.
-    fetchDepth: 0
+    fetchDepth: "0"
   - bash: |
       set -e
       cargo install --locked --git "$GENPEER_REPOSITORY" --rev "$GENPEER_REVISION" genpeer
