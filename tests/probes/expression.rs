@@ -24,7 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         Ok(Arc::new(FileDefinitions::new(
             &path,
             fs::read(&path)?.into(),
-            false,
+            path.ends_with("override.tf"),
         )))
     };
     let files = env::args().skip(1).map(file).collect::<io::Result<_>>()?;

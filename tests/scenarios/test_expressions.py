@@ -37,7 +37,8 @@ def read_json(text):
 
 
 def ours(folder, expressions, variables=None):
-    printed = output(folder, [probe("expression"), "main.tf"], json.dumps(expressions), variables)
+    files = sorted([*folder.glob("*.tf"), *folder.glob("*.tf.json")])
+    printed = output(folder, [probe("expression"), *files], json.dumps(expressions), variables)
     return [read_json(line) for line in printed.split("\n")[:-1]]
 
 
@@ -47,12 +48,15 @@ def theirs(engine, folder, expressions, variables=None):
     (folder / "attempts.tf").write_text(f"locals {{\n  attempts = [\n{attempts}]\n}}\n")
 
     def console(line):
-        return output(folder, [engine, "console", "-no-color"], line, variables)
+        printed = output(folder, [engine, "console", "-no-color"], line, variables)
+        # OpenTofu prints its warnings around the answer.
+        return re.search(r"^(?:tuple\()?\[\n(.*?)^\]", printed, flags=re.M | re.S)[1]
 
-    values = console('[for a in local.attempts : try(base64encode(jsonencode(a)), "")]').splitlines()[1:-1]
+    values = console('[for a in local.attempts : try(base64encode(jsonencode(a)), "")]').splitlines()
     # Each attempt's type starts a line that is indented once.
     types = re.split(r"^    (?=tuple\(|dynamic,)", console("type(local.attempts)"), flags=re.M)[1:]
     (folder / "attempts.tf").unlink()
+    assert len(values) == len(expressions)
     for line, of_attempt in zip(values, types, strict=True):
         spelled = of_attempt.removeprefix("tuple([").split("\n    ]),")[0]
         if not (encoded := re.fullmatch(r'  "(.+)",', line)):
@@ -167,3 +171,52 @@ def test_variables_are_converted_as_in_terraform(tmp_path, engine):
         names = [f"var.{name}" for name in cases]
         verdicts += map(judge, cases.values(), ours(tmp_path, names, texts), theirs(engine, tmp_path, names, texts))
     check(verdicts, least_known=0.9)
+
+
+RESOURCES = """
+provider "azurerm" {
+  features {}
+}
+variable "suffix" {
+  type    = number
+  default = "01"
+}
+resource "azurerm_resource_group" "a" {
+  for_each = { uks = "UK South" }
+  name     = "replaced"
+  location = each.value
+}
+resource "azurerm_virtual_network" "a" {
+  count               = 2
+  name                = "${local.name}-${count.index}"
+  resource_group_name = azurerm_resource_group.a["uks"].name
+  location            = "UK West"
+  address_space       = ["10.2.0.0/16", "10.10.0.0/16", "10.2.0.0/16"]
+}
+"""
+OVERRIDES = """
+variable "suffix" {
+  type = string
+}
+resource "azurerm_resource_group" "a" {
+  name = "net-${each.key}-${var.suffix}"
+}
+"""
+IN_JSON = {"variable": {"raw": {"type": "list(string)", "default": ["${a}", 1]}}, "locals": {"name": 'v${upper("n")}'}}
+
+
+def test_resources_overrides_and_json_give_what_a_plan_gives(empty):
+    cases = [
+        "var.raw",
+        *(f'azurerm_resource_group.a["uks"].{name}' for name in ("name", "location")),
+        *(f"azurerm_virtual_network.a[1].{name}" for name in ("name", "location", "resource_group_name")),
+        "tolist(azurerm_virtual_network.a[0].address_space)",
+    ]
+    empty.write("unit/main.tf", RESOURCES + f'output "cases" {{\n  value = [{", ".join(cases)}]\n}}\n')
+    empty.write("unit/a_override.tf", OVERRIDES)
+    empty.write("unit/more.tf.json", json.dumps(IN_JSON))
+
+    empty.terraform("unit", "init")
+    plan = empty.plan("unit", via=empty.terraform).json
+
+    assert [mine["value"] for mine in ours(empty.root / "unit", cases)] == plan["output_changes"]["cases"]["after"]

@@ -143,7 +143,10 @@ fn groups_and_vnets_have_what_their_blocks_set() {
     check(
         &[("main.tf", main)],
         &[
-            ("azurerm_resource_group.a.uks.location", r#""uksouth""#),
+            (
+                r#"azurerm_resource_group.a["uks"].location"#,
+                r#""uksouth""#,
+            ),
             (
                 "azurerm_virtual_network.a[*].name",
                 r#"["vnet-0","vnet-1"]"#,
@@ -161,7 +164,7 @@ fn groups_and_vnets_have_what_their_blocks_set() {
                 "? `azurerm_virtual_network.a` ignores changes to `location`",
             ),
             (
-                "try(azurerm_resource_group.a.uks.id, 1)",
+                r#"try(azurerm_resource_group.a["uks"].id, 1)"#,
                 "? only Azure knows the other attributes of `azurerm_resource_group.a`",
             ),
         ],
