@@ -1,40 +1,40 @@
 //! References, attributes, indexes and splats.
 
 use super::{Answer, Failure, SequenceKind, Type, Value, evaluator::Evaluation, types};
-use crate::syntax::hcl::term::{Access, Term};
+use crate::syntax::hcl::term::{Accessor, Term};
 
 impl<'a> Evaluation<'a> {
-    pub(super) fn reference(&mut self, root: &str, path: &'a [Access]) -> Answer {
+    pub(super) fn reference(&mut self, root: &str, path: &'a [Accessor]) -> Answer {
         if let Some((_, value)) = self.bindings.iter().rfind(|(name, _)| *name == root) {
             return self.follow(value.clone(), path);
         }
         let names: Vec<&str> = [root]
             .into_iter()
-            .chain(path.iter().map_while(Access::name))
+            .chain(path.iter().map_while(Accessor::name))
             .collect();
         self.budget.spend(names.len())?;
         let (value, taken) = self.scope.lookup(&names)?;
         self.follow(value, &path[taken.clamp(1, names.len()) - 1..])
     }
 
-    pub(super) fn traversal(&mut self, start: &'a Term, path: &'a [Access]) -> Answer {
+    pub(super) fn traversal(&mut self, start: &'a Term, path: &'a [Accessor]) -> Answer {
         let value = self.value(start)?;
         self.follow(value, path)
     }
 
-    fn follow(&mut self, mut value: Value, path: &'a [Access]) -> Answer {
+    fn follow(&mut self, mut value: Value, path: &'a [Accessor]) -> Answer {
         for access in path {
             self.budget.spend(1)?;
             value = match access {
-                Access::Attribute(name) => value.attribute(name),
-                Access::Index(key) => self.key(key).and_then(|key| value.index(&key)),
-                Access::Splat(each) => self.budget.nested(2, || self.splat(&value, each)),
+                Accessor::Attribute(name) => value.attribute(name),
+                Accessor::Index(key) => self.key(key).and_then(|key| value.index(&key)),
+                Accessor::Splat(each) => self.budget.nested(2, || self.splat(&value, each)),
             }?;
         }
         Ok(value)
     }
 
-    fn splat(&mut self, source: &Value, path: &'a [Access]) -> Answer {
+    fn splat(&mut self, source: &Value, path: &'a [Accessor]) -> Answer {
         let items = match source {
             Value::Unknown(why) => return Err(why.into()),
             Value::Null(Type::Unsure) => return Err(types::unsure()),
@@ -67,7 +67,7 @@ impl<'a> Evaluation<'a> {
 }
 
 /// The type that `path` leads to. Terraform checks that even for a list with no elements.
-fn type_after(start: &Type, path: &[Access]) -> Answer<Type> {
+fn type_after(start: &Type, path: &[Accessor]) -> Answer<Type> {
     let reached = path
         .iter()
         .try_fold(start, |of, access| match (of, access.name()?) {

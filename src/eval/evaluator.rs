@@ -26,7 +26,8 @@ pub trait Scope {
         None
     }
 
-    /// Whether the real tool may have failed in a call that gave this result, which `try` must know.
+    /// Whether the real tool may have failed in a call that gave this result, which `try` must
+    /// know.
     fn may_have_failed(&self, _name: &str, _result: &Value) -> bool {
         false
     }

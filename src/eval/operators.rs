@@ -1,7 +1,7 @@
 //! Operators and conditionals.
 
 use super::{Answer, Failure, Type, Value, convert, evaluator::Evaluation};
-use crate::syntax::hcl::term::{Access, BinaryOperator as Operator, Term};
+use crate::syntax::hcl::term::{Accessor, BinaryOperator as Operator, Term};
 
 impl<'a> Evaluation<'a> {
     pub(super) fn not(&mut self, operand: &'a Term) -> Answer {
@@ -110,13 +110,13 @@ impl<'a> Evaluation<'a> {
 
 /// The type of the placeholder that Terraform has for a term that failed.
 fn type_after_error(term: &Term) -> Type {
-    let is_plain = |path: &[Access]| {
+    let is_plain = |path: &[Accessor]| {
         path.iter().all(|access| match access {
-            Access::Attribute(_) => true,
-            Access::Index(key) => {
+            Accessor::Attribute(_) => true,
+            Accessor::Index(key) => {
                 matches!(key, Term::Text(_) | Term::Number(_)) || type_after_error(key) == Type::Any
             }
-            Access::Splat(_) => false,
+            Accessor::Splat(_) => false,
         })
     };
     match term {

@@ -8,7 +8,7 @@ use crate::{
     eval::{Answer, Evaluator, Scope},
     syntax::hcl::{
         Expr,
-        term::{Access, Call, Term},
+        term::{Accessor, Call, Term},
     },
 };
 
@@ -108,7 +108,7 @@ impl Sketcher {
             Term::Reference(root, path) if &**root == "local" && template.is_none() => {
                 let name = path
                     .first()
-                    .and_then(Access::name)
+                    .and_then(Accessor::name)
                     .filter(|_| path.len() == 1);
                 let local = name.and_then(|name| frame.part.file.locals.get(name));
                 local.map(|expr| expr.term()).into_iter().collect()

@@ -4,7 +4,7 @@
 //! is malformed it parses the group twice, which is exponential in the nesting.
 
 use super::{
-    lexer::{Kind, Lexer},
+    lexer::{Lexer, TokenKind},
     template::{self, Piece},
 };
 use crate::syntax::limits;
@@ -109,42 +109,45 @@ impl Effort {
         // The lexer takes a heredoc as closed only at the end of a line.
         let source = format!("{source}\n");
         let (mut lexer, mut outer) = (Lexer::within(&source, 0), Vec::new());
-        let (mut previous, mut reached) = (Kind::Newline, 0);
+        let (mut previous, mut reached) = (TokenKind::Newline, 0);
         loop {
             let token = lexer.token().ok()?;
             self.add(TOKEN_WORK + token.start - reached, group)?;
             reached = token.start;
             let text = &source[token.start..token.end];
             match token.kind {
-                Kind::End => return Some(()),
-                Kind::Open(bracket) => {
+                TokenKind::End => return Some(()),
+                TokenKind::Open(bracket) => {
                     outer.push(group);
                     group = group.inner(bracket == b'{');
                 }
-                Kind::Close(_) => group = outer.pop()?,
-                Kind::String | Kind::Heredoc => {
+                TokenKind::Close(_) => group = outer.pop()?,
+                TokenKind::String | TokenKind::Heredoc => {
                     // A heredoc is parsed once more, to get at its text before the indent is gone.
-                    let again = usize::from(token.kind == Kind::Heredoc);
+                    let again = usize::from(token.kind == TokenKind::Heredoc);
                     let mut around = group;
                     around.passes = around.passes.saturating_mul(1 + again);
                     self.template(text, around)?;
                     reached = token.end;
                 }
-                Kind::Symbol(b'=') if lexer.is_comparison(token) => {
-                    group.operators += usize::from(!matches!(previous, Kind::Symbol(_)));
+                TokenKind::Symbol(b'=') if lexer.is_comparison(token) => {
+                    group.operators += usize::from(!matches!(previous, TokenKind::Symbol(_)));
                 }
-                Kind::Symbol(b'=' | b':') => {
+                TokenKind::Symbol(b'=' | b':') => {
                     group.operators = 0;
                     group.keys += usize::from(group.is_object);
                     self.add(group.keys / KEY_COMPARISONS_PER_UNIT, group)?;
                 }
-                Kind::Symbol(b',') => group.operators = 0,
-                Kind::Symbol(b'?') => {
+                TokenKind::Symbol(b',') => group.operators = 0,
+                TokenKind::Symbol(b'?') => {
                     group.operators = 0;
                     self.unbracketed += 1;
                 }
-                Kind::Symbol(b'.') | Kind::Newline | Kind::Word | Kind::Digits => {}
-                Kind::Symbol(symbol) => {
+                TokenKind::Symbol(b'.')
+                | TokenKind::Newline
+                | TokenKind::Word
+                | TokenKind::Digits => {}
+                TokenKind::Symbol(symbol) => {
                     self.unbracketed += usize::from(matches!(symbol, b'!' | b'-'));
                     let is_second_half = matches!(symbol, b'&' | b'|') && previous == token.kind;
                     group.operators += usize::from(!is_second_half);

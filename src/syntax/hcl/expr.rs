@@ -15,13 +15,13 @@ use super::{effort, literal::Literal, lower, parse, template, term::Term};
 pub struct Expr(Arc<Lazy>);
 
 struct Lazy {
-    written: Written,
+    written: ExprText,
     literal: OnceLock<Option<Literal>>,
     term: OnceLock<Term>,
 }
 
 #[derive(PartialEq)]
-enum Written {
+enum ExprText {
     Native(Box<str>),
     /// A template without quotes or backslash escapes, which is what a string is in JSON.
     Template(Box<str>),
@@ -32,7 +32,7 @@ enum Written {
 }
 
 impl Expr {
-    fn new(written: Written) -> Self {
+    fn new(written: ExprText) -> Self {
         Self(Arc::new(Lazy {
             written,
             literal: OnceLock::new(),
@@ -46,24 +46,24 @@ impl Expr {
             return Self::oversized();
         }
         let source = String::from_utf8_lossy(source);
-        Self::new(Written::Native(source.trim_ascii().into()))
+        Self::new(ExprText::Native(source.trim_ascii().into()))
     }
 
     /// A string of a `.tf.json` file, or the contents of a template file.
     pub fn template(text: &str) -> Self {
-        Self::new(Written::Template(text.into()))
+        Self::new(ExprText::Template(text.into()))
     }
 
     pub(super) fn oversized() -> Self {
-        Self::new(Written::Oversized)
+        Self::new(ExprText::Oversized)
     }
 
     pub(super) fn json_list(items: Vec<Self>) -> Self {
-        Self::new(Written::JsonList(items))
+        Self::new(ExprText::JsonList(items))
     }
 
     pub(super) fn json_object(entries: Vec<(String, Self)>) -> Self {
-        Self::new(Written::JsonObject(entries))
+        Self::new(ExprText::JsonObject(entries))
     }
 
     /// A part of a larger literal, which needs no parsing of its own.
@@ -78,10 +78,12 @@ impl Expr {
     pub fn verbatim(&self) -> Self {
         let escape = |text: &str| text.replace("${", "$${").replace("%{", "%%{");
         match &self.0.written {
-            Written::Native(_) | Written::Oversized => self.clone(),
-            Written::Template(text) => Self::template(&escape(text)),
-            Written::JsonList(items) => Self::json_list(items.iter().map(Self::verbatim).collect()),
-            Written::JsonObject(entries) => Self::json_object(
+            ExprText::Native(_) | ExprText::Oversized => self.clone(),
+            ExprText::Template(text) => Self::template(&escape(text)),
+            ExprText::JsonList(items) => {
+                Self::json_list(items.iter().map(Self::verbatim).collect())
+            }
+            ExprText::JsonObject(entries) => Self::json_object(
                 entries
                     .iter()
                     .map(|(key, value)| (escape(key), value.verbatim()))
@@ -93,7 +95,7 @@ impl Expr {
     /// The characters of a JSON string, for where Terraform reads them as no template.
     pub fn template_text(&self) -> Option<&str> {
         match &self.0.written {
-            Written::Template(text) => Some(text),
+            ExprText::Template(text) => Some(text),
             _ => None,
         }
     }
@@ -102,18 +104,18 @@ impl Expr {
     pub fn source(&self) -> Cow<'_, str> {
         match &self.0.written {
             // A heredoc's last line can hold nothing else.
-            Written::Native(source) if template::ends_in_heredoc(source) => {
+            ExprText::Native(source) if template::ends_in_heredoc(source) => {
                 format!("{source}\n").into()
             }
-            Written::Native(source) => Cow::Borrowed(source),
+            ExprText::Native(source) => Cow::Borrowed(source),
             // Terraform refuses this, where it might take any stand-in for the real value.
-            Written::Oversized => "too large".into(),
-            Written::Template(text) => template::quote(text).into(),
-            Written::JsonList(items) => {
+            ExprText::Oversized => "too large".into(),
+            ExprText::Template(text) => template::quote(text).into(),
+            ExprText::JsonList(items) => {
                 let items: Vec<_> = items.iter().map(Self::source).collect();
                 format!("[{}]", items.join(", ")).into()
             }
-            Written::JsonObject(entries) => {
+            ExprText::JsonObject(entries) => {
                 let entry = |(key, value): &(String, Self)| {
                     format!("{} = {}", template::quote(key), value.source())
                 };
@@ -126,15 +128,15 @@ impl Expr {
     /// The expression as the evaluator takes it.
     pub fn term(&self) -> &Term {
         self.0.term.get_or_init(|| match &self.0.written {
-            Written::Native(source) => lower::plain(source).unwrap_or_else(|| {
+            ExprText::Native(source) => lower::plain(source).unwrap_or_else(|| {
                 parse::expression(source, lower::term).unwrap_or_else(Term::Unreadable)
             }),
-            Written::Template(text) => template::bare(text),
-            Written::Oversized => Term::Unreadable(parse::TOO_COMPLEX),
-            Written::JsonList(items) => {
+            ExprText::Template(text) => template::bare(text),
+            ExprText::Oversized => Term::Unreadable(parse::TOO_COMPLEX),
+            ExprText::JsonList(items) => {
                 Term::Tuple(items.iter().map(|item| item.term().clone()).collect())
             }
-            Written::JsonObject(entries) => Term::Object(
+            ExprText::JsonObject(entries) => Term::Object(
                 entries
                     .iter()
                     .map(|(key, value)| (template::bare(key), value.term().clone()))
@@ -145,11 +147,11 @@ impl Expr {
 
     fn literal(&self) -> Option<&Literal> {
         let read = || match &self.0.written {
-            Written::Native(source) => Literal::native(source),
-            Written::Template(text) => Literal::template(text),
-            Written::Oversized => None,
-            Written::JsonList(items) => Some(Literal::List(items.clone())),
-            Written::JsonObject(entries) => Some(Literal::Object(entries.clone())),
+            ExprText::Native(source) => Literal::native(source),
+            ExprText::Template(text) => Literal::template(text),
+            ExprText::Oversized => None,
+            ExprText::JsonList(items) => Some(Literal::List(items.clone())),
+            ExprText::JsonObject(entries) => Some(Literal::Object(entries.clone())),
         };
         self.0.literal.get_or_init(read).as_ref()
     }
@@ -161,7 +163,7 @@ impl Expr {
 
     pub fn is_null(&self) -> bool {
         // Every attribute that is looked up is asked this, so most must answer without a parser.
-        matches!(&self.0.written, Written::Native(text) | Written::Template(text) if text.contains("null"))
+        matches!(&self.0.written, ExprText::Native(text) | ExprText::Template(text) if text.contains("null"))
             && matches!(self.literal(), Some(Literal::Null))
     }
 

@@ -7,19 +7,20 @@ use regex::bytes::{Regex, RegexBuilder};
 use super::fault::Fault;
 use crate::syntax::limits;
 
-// Each pattern says how it ends. One that could end at any byte makes the regex engine note a match at every byte,
-// which takes five times as long as passing over it.
+// Each pattern says how it ends. One that could end at any byte makes the regex engine note a match
+// at every byte, which takes five times as long as passing over it.
 const COMMENT: &str = r"(?:#|//)[^\n]*(?m:$)|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/";
 const PLAIN_STRING: &str = r#""(?:[^"\\$%\r\n]|\\[nrt"\\])*""#;
 const WORD: &str = r"[A-Za-z_\x80-\xFF][0-9A-Za-z_\x80-\xFF-]*";
 
 thread_local! {
-    // One a thread, because threads that share a regex queue for its cache. It lasts until exit, where freeing it
-    // would only take time.
+    // One a thread, because threads that share a regex queue for its cache. It lasts until exit,
+    // where freeing it would only take time.
     static TOKEN: ManuallyDrop<Regex> = ManuallyDrop::new(token_regex());
 }
 
-/// The bytes that can neither change the nesting nor be a fault. A table passes over them faster than a regex does.
+/// The bytes that can neither change the nesting nor be a fault. A table passes over them faster
+/// than a regex does.
 static INERT: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0_u8;
@@ -53,7 +54,7 @@ fn token_regex() -> Regex {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     End,
     Newline,
     Word,
@@ -67,7 +68,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub start: usize,
     pub end: usize,
 }
@@ -134,16 +135,16 @@ impl<'a> Lexer<'a> {
             let start = self.at;
             let Some(&first) = self.rest().first() else {
                 return Ok(Token {
-                    kind: Kind::End,
+                    kind: TokenKind::End,
                     start,
                     end: start,
                 });
             };
             let simple = match first {
-                b'\n' => Some(Kind::Newline),
-                b'{' | b'[' | b'(' => Some(Kind::Open(first)),
-                b'}' | b']' | b')' => Some(Kind::Close(first)),
-                b'=' | b'.' | b',' => Some(Kind::Symbol(first)),
+                b'\n' => Some(TokenKind::Newline),
+                b'{' | b'[' | b'(' => Some(TokenKind::Open(first)),
+                b'}' | b']' | b')' => Some(TokenKind::Close(first)),
+                b'=' | b'.' | b',' => Some(TokenKind::Symbol(first)),
                 _ => None,
             };
             self.at += usize::from(simple.is_some());
@@ -160,7 +161,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Takes a token that may be longer than one byte. `None` is a comment.
-    fn compound(&mut self, first: u8) -> Result<Option<Kind>, Fault> {
+    fn compound(&mut self, first: u8) -> Result<Option<TokenKind>, Fault> {
         let (start, rest) = (self.at, self.rest());
         let length = TOKEN
             .with(|token| token.find(rest))
@@ -178,20 +179,21 @@ impl<'a> Lexer<'a> {
                 let name = rest[2..length].trim_ascii_end();
                 return self
                     .heredoc(start, name.strip_prefix(b"-").unwrap_or(name))
-                    .map(|()| Some(Kind::Heredoc));
+                    .map(|()| Some(TokenKind::Heredoc));
             }
-            (b'"', None) => return self.template(start).map(|()| Some(Kind::String)),
-            (b'"', Some(_)) => Kind::String,
-            (b'0'..=b'9', _) => Kind::Digits,
-            (_, Some(_)) => return self.check_word(start).map(|()| Some(Kind::Word)),
-            (_, None) if b":?!&|+-*/%<>~".contains(&first) => Kind::Symbol(first),
+            (b'"', None) => return self.template(start).map(|()| Some(TokenKind::String)),
+            (b'"', Some(_)) => TokenKind::String,
+            (b'0'..=b'9', _) => TokenKind::Digits,
+            (_, Some(_)) => return self.check_word(start).map(|()| Some(TokenKind::Word)),
+            (_, None) if b":?!&|+-*/%<>~".contains(&first) => TokenKind::Symbol(first),
             (_, None) => return Err(Fault::Stray(start, first.into())),
         };
         self.check_utf8(start)?;
         Ok(Some(kind))
     }
 
-    /// The pattern takes any byte past ASCII for a letter, but a no-break space in `module` would hide the block.
+    /// The pattern takes any byte past ASCII for a letter, but a no-break space in `module` would
+    /// hide the block.
     fn check_word(&self, start: usize) -> Result<(), Fault> {
         let word = self.slice(start, self.at);
         if word.is_ascii() {
@@ -213,8 +215,8 @@ impl<'a> Lexer<'a> {
             return Err(Fault::TooDeep(open.start));
         }
         let closer = match open.kind {
-            Kind::Open(b'(') => b')',
-            Kind::Open(b'[') => b']',
+            TokenKind::Open(b'(') => b')',
+            TokenKind::Open(b'[') => b']',
             _ => b'}',
         };
         self.depth += 1;
@@ -226,12 +228,14 @@ impl<'a> Lexer<'a> {
                 .unwrap_or(self.rest().len());
             let token = self.token()?;
             match token.kind {
-                Kind::Close(byte) if byte == closer => {
+                TokenKind::Close(byte) if byte == closer => {
                     self.depth -= 1;
                     return Ok(token);
                 }
-                Kind::Close(_) | Kind::End => return Err(Fault::Unclosed(open.start, what)),
-                Kind::Open(_) => drop(self.close(token, "bracket")?),
+                TokenKind::Close(_) | TokenKind::End => {
+                    return Err(Fault::Unclosed(open.start, what));
+                }
+                TokenKind::Open(_) => drop(self.close(token, "bracket")?),
                 _ => {}
             }
         }
@@ -299,7 +303,7 @@ impl<'a> Lexer<'a> {
                     self.at += 2;
                     self.close(
                         Token {
-                            kind: Kind::Open(b'{'),
+                            kind: TokenKind::Open(b'{'),
                             start: self.at - 2,
                             end: self.at,
                         },

@@ -8,7 +8,7 @@ use hcl_edit::{
 use super::{
     parse::{self, MALFORMED},
     template,
-    term::{Access, Call, Loop, Term},
+    term::{Accessor, Call, Loop, Term},
 };
 
 /// The term for a text that is too plain to need the parser.
@@ -18,7 +18,7 @@ pub fn plain(source: &str) -> Option<Term> {
     }
     let mut names = parse::is_dotted_name(source).then(|| source.split('.'))?;
     let root = names.next()?.into();
-    let accesses = names.map(|name| Access::Attribute(name.into()));
+    let accesses = names.map(|name| Accessor::Attribute(name.into()));
     Some(Term::Reference(root, accesses.collect()))
 }
 
@@ -95,7 +95,11 @@ fn traversal(traversal: &Traversal, source: &str) -> Term {
     }
 }
 
-fn accesses(mut rest: &[Decorated<TraversalOperator>], source: &str, splats: usize) -> Vec<Access> {
+fn accesses(
+    mut rest: &[Decorated<TraversalOperator>],
+    source: &str,
+    splats: usize,
+) -> Vec<Accessor> {
     const NESTED_SPLATS: usize = 16;
     let mut path = Vec::with_capacity(rest.len());
     while let [operator, after @ ..] = rest {
@@ -103,13 +107,13 @@ fn accesses(mut rest: &[Decorated<TraversalOperator>], source: &str, splats: usi
         let mut splat = |length| {
             let inside;
             (inside, rest) = rest.split_at(length);
-            Access::Splat(accesses(inside, source, splats + 1))
+            Accessor::Splat(accesses(inside, source, splats + 1))
         };
         path.push(match operator.value() {
-            TraversalOperator::GetAttr(name) => Access::Attribute(name.as_str().into()),
-            TraversalOperator::Index(key) => Access::Index(term(key, source)),
-            TraversalOperator::LegacyIndex(index) => Access::Index(number(&index.to_string())),
-            _ if splats == NESTED_SPLATS => Access::Index(Term::Unreadable(MALFORMED)),
+            TraversalOperator::GetAttr(name) => Accessor::Attribute(name.as_str().into()),
+            TraversalOperator::Index(key) => Accessor::Index(term(key, source)),
+            TraversalOperator::LegacyIndex(index) => Accessor::Index(number(&index.to_string())),
+            _ if splats == NESTED_SPLATS => Accessor::Index(Term::Unreadable(MALFORMED)),
             TraversalOperator::FullSplat(_) => splat(after.len()),
             // The older `.*` reaches only as far as the dots go, and cannot hold another.
             TraversalOperator::AttrSplat(_) => {
@@ -120,7 +124,7 @@ fn accesses(mut rest: &[Decorated<TraversalOperator>], source: &str, splats: usi
                 let length = dotted.count();
                 match after.get(length).map(Decorated::value) {
                     Some(TraversalOperator::AttrSplat(_)) => {
-                        Access::Index(Term::Unreadable(MALFORMED))
+                        Accessor::Index(Term::Unreadable(MALFORMED))
                     }
                     _ => splat(length),
                 }

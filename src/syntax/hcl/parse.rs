@@ -11,7 +11,7 @@ use hcl_edit::{
 
 use super::{
     effort::Effort,
-    lexer::{Kind, Lexer},
+    lexer::{Lexer, TokenKind},
 };
 
 pub const MALFORMED: &str = "the expression cannot be parsed";
@@ -78,9 +78,9 @@ fn respell(source: &str, error: &parser::Error) -> Option<String> {
     let mut lexer = Lexer::within(source, start);
     let key = lexer.token().ok()?;
     let (open, end, close) = match key.kind {
-        Kind::Word => ("\"", key.end, "\""),
-        Kind::String => ("(", key.end, ")"),
-        Kind::Open(b'(') => ("(", lexer.close(key, "key").ok()?.end, ")"),
+        TokenKind::Word => ("\"", key.end, "\""),
+        TokenKind::String => ("(", key.end, ")"),
+        TokenKind::Open(b'(') => ("(", lexer.close(key, "key").ok()?.end, ")"),
         _ => return None,
     };
     let (before, key, after) = (&source[..start], &source[start..end], &source[end..]);

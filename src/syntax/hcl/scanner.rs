@@ -3,7 +3,7 @@
 use super::{
     Block, Expr, Wanted,
     fault::Fault,
-    lexer::{Kind, Lexer, Token},
+    lexer::{Lexer, Token, TokenKind},
     literal::Literal,
 };
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
 
 const LINE_END: &str = "the end of the line";
 
-enum Item {
+enum BodyItem {
     Attribute {
         name: Token,
         start: usize,
@@ -36,7 +36,7 @@ struct Header {
 pub fn file(locator: &Locator<'_>, wanted: &Wanted) -> Result<Block, Diagnostic> {
     let mut file = Block::new(wanted, Default::default(), locator.at(1, 1));
     let stop = Scanner::new(locator.bytes()).body(wanted, &mut file, 0, locator)?;
-    if stop.kind != Kind::End {
+    if stop.kind != TokenKind::End {
         let fault = Fault::Expected(stop.start, "a block, not a closing bracket,");
         return Err(fault.explain(locator));
     }
@@ -47,11 +47,11 @@ pub fn file(locator: &Locator<'_>, wanted: &Wanted) -> Result<Block, Diagnostic>
 pub fn is_one_expression(text: &str) -> bool {
     let attribute = format!("a = {text}\n");
     let mut scanner = Scanner::new(attribute.as_bytes());
-    matches!(scanner.item(), Ok(Item::Attribute { .. }))
+    matches!(scanner.item(), Ok(BodyItem::Attribute { .. }))
         && matches!(
             scanner.item(),
-            Ok(Item::Stop(Token {
-                kind: Kind::End,
+            Ok(BodyItem::Stop(Token {
+                kind: TokenKind::End,
                 ..
             }))
         )
@@ -81,19 +81,19 @@ impl<'a> Scanner<'a> {
     ) -> Result<Token, Diagnostic> {
         let explain = |fault: Fault| fault.explain(locator);
         let first = *self.ahead.insert(self.lexer.token().map_err(explain)?);
-        let one_line = depth > 0 && first.kind == Kind::Word;
+        let one_line = depth > 0 && first.kind == TokenKind::Word;
         loop {
             self.lexer.set_depth(depth);
             match self.item().map_err(explain)? {
-                Item::Attribute { name, start, end } => {
+                BodyItem::Attribute { name, start, end } => {
                     match self.ahead.map(|token| token.kind) {
-                        Some(Kind::Newline) if one_line => {
+                        Some(TokenKind::Newline) if one_line => {
                             return Err(explain(Fault::Expected(
                                 end,
                                 "the `}` of a one-line block",
                             )));
                         }
-                        Some(Kind::Close(b'}')) if depth > 0 && !one_line => {
+                        Some(TokenKind::Close(b'}')) if depth > 0 && !one_line => {
                             return Err(explain(Fault::Expected(end, LINE_END)));
                         }
                         _ => {}
@@ -104,7 +104,7 @@ impl<'a> Scanner<'a> {
                         block.attributes.push((known, Located { value, place }));
                     }
                 }
-                Item::Block(header) => {
+                BodyItem::Block(header) => {
                     match wanted.nested(self.lexer.bytes(header.name), header.label_count) {
                         Some(wanted) => {
                             block
@@ -114,7 +114,7 @@ impl<'a> Scanner<'a> {
                         None => self.skip_block(header.open).map_err(explain)?,
                     }
                 }
-                Item::Stop(token) => return block.refuse_repeats().map(|()| token),
+                BodyItem::Stop(token) => return block.refuse_repeats().map(|()| token),
             }
         }
     }
@@ -140,7 +140,7 @@ impl<'a> Scanner<'a> {
             return Err(explain(Fault::Expected(header.name.start, expected)));
         };
         let mut block = Block::new(wanted, [first, second], locator.place(header.name.start));
-        if self.body(wanted, &mut block, depth, locator)?.kind != Kind::Close(b'}') {
+        if self.body(wanted, &mut block, depth, locator)?.kind != TokenKind::Close(b'}') {
             return Err(explain(Fault::Unclosed(header.open.start, "block")));
         }
         self.line_end().map_err(explain)?;
@@ -154,18 +154,18 @@ impl<'a> Scanner<'a> {
 
     fn line_end(&mut self) -> Result<(), Fault> {
         let token = self.lexer.token()?;
-        matches!(token.kind, Kind::Newline | Kind::End)
+        matches!(token.kind, TokenKind::Newline | TokenKind::End)
             .then_some(())
             .ok_or(Fault::Expected(token.start, LINE_END))
     }
 
-    fn item(&mut self) -> Result<Item, Fault> {
+    fn item(&mut self) -> Result<BodyItem, Fault> {
         let name = loop {
             let token = self.ahead.take().map_or_else(|| self.lexer.token(), Ok)?;
             match token.kind {
-                Kind::Newline => {}
-                Kind::Word => break token,
-                Kind::End | Kind::Close(_) => return Ok(Item::Stop(token)),
+                TokenKind::Newline => {}
+                TokenKind::Word => break token,
+                TokenKind::End | TokenKind::Close(_) => return Ok(BodyItem::Stop(token)),
                 _ => return Err(Fault::Expected(token.start, "an argument or a block")),
             }
         };
@@ -173,16 +173,16 @@ impl<'a> Scanner<'a> {
         loop {
             let token = self.lexer.token()?;
             match token.kind {
-                Kind::Symbol(b'=') if labels == 0 => return self.attribute(name),
-                Kind::Open(b'{') => {
-                    return Ok(Item::Block(Header {
+                TokenKind::Symbol(b'=') if labels == 0 => return self.attribute(name),
+                TokenKind::Open(b'{') => {
+                    return Ok(BodyItem::Block(Header {
                         name,
                         label_count: labels,
                         first_labels,
                         open: token,
                     }));
                 }
-                Kind::Word | Kind::String => {
+                TokenKind::Word | TokenKind::String => {
                     if let Some(label) = first_labels.get_mut(labels) {
                         *label = Some(token);
                     }
@@ -198,23 +198,23 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn attribute(&mut self, name: Token) -> Result<Item, Fault> {
+    fn attribute(&mut self, name: Token) -> Result<BodyItem, Fault> {
         let (mut span, mut previous) = (None, None);
         loop {
             let token = self.lexer.token()?;
             let end = match token.kind {
-                Kind::Newline | Kind::End | Kind::Close(_) => {
+                TokenKind::Newline | TokenKind::End | TokenKind::Close(_) => {
                     self.ahead = Some(token);
                     let (start, end) = span.ok_or(Fault::Expected(token.start, "a value"))?;
-                    return Ok(Item::Attribute { name, start, end });
+                    return Ok(BodyItem::Attribute { name, start, end });
                 }
-                Kind::Symbol(b'=' | b',') if previous.is_none() => {
+                TokenKind::Symbol(b'=' | b',') if previous.is_none() => {
                     return Err(Fault::Expected(token.start, "a value"));
                 }
                 _ if previous.is_some_and(|previous| self.starts_another(previous, token)) => {
                     return Err(Fault::Expected(token.start, LINE_END));
                 }
-                Kind::Open(_) => self.lexer.close(token, "bracket")?.end,
+                TokenKind::Open(_) => self.lexer.close(token, "bracket")?.end,
                 _ => token.end,
             };
             span = Some((span.map_or(token.start, |(start, _)| start), end));
@@ -222,14 +222,16 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Whether `token` cannot go on the expression. Joined lines would otherwise hide the second argument.
+    /// Whether `token` cannot go on the expression. Joined lines would otherwise hide the second
+    /// argument.
     fn starts_another(&self, previous: Token, token: Token) -> bool {
         match (previous.kind, token.kind) {
-            (_, Kind::Symbol(b',')) => true,
-            (_, Kind::Symbol(b'=')) => !self.lexer.is_comparison(token),
+            (_, TokenKind::Symbol(b',')) => true,
+            (_, TokenKind::Symbol(b'=')) => !self.lexer.is_comparison(token),
             // The exponent of `1e3`.
-            (Kind::Digits, Kind::Word) => previous.end != token.start,
-            (Kind::Symbol(_), _) | (_, Kind::Symbol(_) | Kind::Open(b'(' | b'[')) => false,
+            (TokenKind::Digits, TokenKind::Word) => previous.end != token.start,
+            (TokenKind::Symbol(_), _)
+            | (_, TokenKind::Symbol(_) | TokenKind::Open(b'(' | b'[')) => false,
             _ => true,
         }
     }
@@ -237,7 +239,7 @@ impl<'a> Scanner<'a> {
     fn label(&self, token: Token) -> Option<String> {
         let bytes = self.lexer.bytes(token);
         match token.kind {
-            Kind::Word => String::from_utf8(bytes.to_vec()).ok(),
+            TokenKind::Word => String::from_utf8(bytes.to_vec()).ok(),
             _ => match Literal::native(std::str::from_utf8(bytes).ok()?)? {
                 Literal::Text(text) => Some(text),
                 _ => None,

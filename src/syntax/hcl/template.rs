@@ -4,7 +4,7 @@
 use hcl_edit::template::{Directive, Element, StringTemplate, Strip, Template};
 
 use super::{
-    lexer::{Kind, Lexer},
+    lexer::{Lexer, TokenKind},
     lower,
     parse::{self, MALFORMED},
     term::{Loop, Term},
@@ -73,8 +73,13 @@ pub fn ends_in_heredoc(source: &str) -> bool {
     }
     let line = format!("{source}\n");
     let mut lexer = Lexer::within(&line, 0);
-    std::iter::from_fn(|| lexer.token().ok().filter(|token| token.kind != Kind::End))
-        .any(|token| token.kind == Kind::Heredoc && token.end == source.len())
+    std::iter::from_fn(|| {
+        lexer
+            .token()
+            .ok()
+            .filter(|token| token.kind != TokenKind::End)
+    })
+    .any(|token| token.kind == TokenKind::Heredoc && token.end == source.len())
 }
 
 /// A template without quotes.

@@ -21,9 +21,9 @@ pub enum Term {
     Tuple(Vec<Term>),
     Object(Vec<(Term, Term)>),
     /// A name, and what is taken from its value.
-    Reference(Box<str>, Vec<Access>),
+    Reference(Box<str>, Vec<Accessor>),
     /// What is taken from the value of anything but a name.
-    Traversal(Box<Term>, Vec<Access>),
+    Traversal(Box<Term>, Vec<Accessor>),
     Call(Box<Call>),
     Not(Box<Term>),
     Negate(Box<Term>),
@@ -34,11 +34,11 @@ pub enum Term {
 }
 
 #[derive(Clone, Debug)]
-pub enum Access {
+pub enum Accessor {
     Attribute(Box<str>),
     Index(Term),
     /// What is taken from each element.
-    Splat(Vec<Access>),
+    Splat(Vec<Accessor>),
 }
 
 #[derive(Clone, Debug)]
@@ -62,7 +62,7 @@ pub struct Loop {
     pub condition: Option<Term>,
 }
 
-impl Access {
+impl Accessor {
     /// The key, if the text spells it out as in `.a` or `["a"]`.
     pub fn name(&self) -> Option<&str> {
         match self {
