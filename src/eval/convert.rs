@@ -157,10 +157,12 @@ fn retyped(from: &Type, to: &Type, budget: &Budget) -> Answer<Type> {
 
 fn is_convertible(from: &Type, to: &Type) -> bool {
     match (from, to) {
-        (Type::Any | Type::Unsure, _) | (_, Type::Any) => true,
+        (Type::Any, _) | (_, Type::Any) => true,
         (Type::String, other) | (other, Type::String) => other.is_primitive(),
         (Type::List(from) | Type::Set(from), Type::List(to) | Type::Set(to))
         | (Type::Map(from), Type::Map(to)) => is_convertible(from, to),
+        // The parts would have to be unified too.
+        (Type::Tuple(_) | Type::Object(_), _) if to.holds(&Type::Any) => false,
         (Type::Tuple(items), Type::List(to) | Type::Set(to)) => {
             items.iter().all(|from| is_convertible(from, to))
         }

@@ -43,6 +43,12 @@ fn an_unknown_spoils_only_what_depends_on_it() {
         ("true ? \"a\" : hidden", r#""a""#),
         // The other result could make a string of it.
         ("true ? 1 : hidden", "? hidden"),
+        ("true ? null : hidden", "null"),
+        // Whether that null can be converted depends on the other result's type.
+        (
+            "tomap(true ? null : hidden)",
+            "? genpeer cannot tell which type Terraform gives a value",
+        ),
         ("try(partly.a, 1)", r#""x""#),
         ("try(partly.c, 1)", "1"),
         ("try(partly.b, 1)", "? hidden"),

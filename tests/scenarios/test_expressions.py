@@ -11,6 +11,8 @@ import subprocess
 from decimal import Decimal
 from random import Random
 
+from support import units
+from support.azure import WORKLOADS
 from support.engines import on_both
 from support.expressions import HIDDEN, VARIABLES, generate, value_for
 from support.probes import probe
@@ -174,9 +176,6 @@ def test_variables_are_converted_as_in_terraform(tmp_path, engine):
 
 
 RESOURCES = """
-provider "azurerm" {
-  features {}
-}
 variable "suffix" {
   type    = number
   default = "01"
@@ -213,6 +212,7 @@ def test_resources_overrides_and_json_give_what_a_plan_gives(empty):
         "tolist(azurerm_virtual_network.a[0].address_space)",
     ]
     empty.write("unit/main.tf", RESOURCES + f'output "cases" {{\n  value = [{", ".join(cases)}]\n}}\n')
+    empty.write("unit/provider.tf", units.provider(WORKLOADS))
     empty.write("unit/a_override.tf", OVERRIDES)
     empty.write("unit/more.tf.json", json.dumps(IN_JSON))
 
