@@ -9,8 +9,8 @@ use std::{
 use path_clean::PathClean;
 
 use super::{
-    file::ConfigFile,
-    frame::{Frame, Role},
+    file::TerragruntFile,
+    frame::{FileRole, Frame},
     functions::NOT_IN_PARENT_FOLDERS,
     reader::unreadable,
     session::{Presence, Session},
@@ -25,13 +25,13 @@ use crate::{
 pub const AUTOINCLUDE: &str = "terragrunt.autoinclude.hcl";
 
 pub struct Configuration {
-    pub own: Part,
+    pub own: ConfigPart,
     pub includes: Vec<Include>,
 }
 
 /// One file, with what has been worked out of it for this configuration.
-pub struct Part {
-    pub file: Arc<ConfigFile>,
+pub struct ConfigPart {
+    pub file: Arc<TerragruntFile>,
     pub locals: Definitions,
     pub inputs: OnceCell<Option<Value>>,
     pub values: OnceCell<Answer>,
@@ -41,7 +41,7 @@ pub struct Include {
     /// Empty for a bare block.
     pub label: String,
     pub path: Answer<PathBuf>,
-    pub part: Answer<Part>,
+    pub part: Answer<ConfigPart>,
     pub strategy: Answer<Strategy>,
     pub is_exposed: Answer<bool>,
     /// Set if the file is missing or malformed, so that Terragrunt cannot work either.
@@ -55,8 +55,8 @@ pub enum Strategy {
     Deep,
 }
 
-impl Part {
-    fn new(file: Arc<ConfigFile>) -> Self {
+impl ConfigPart {
+    fn new(file: Arc<TerragruntFile>) -> Self {
         Self {
             file,
             locals: Definitions::default(),
@@ -67,14 +67,14 @@ impl Part {
 }
 
 impl Configuration {
-    pub fn without_includes(file: Arc<ConfigFile>) -> Self {
+    pub fn without_includes(file: Arc<TerragruntFile>) -> Self {
         Self {
-            own: Part::new(file),
+            own: ConfigPart::new(file),
             includes: Vec::new(),
         }
     }
 
-    pub fn new(session: &Session<'_>, file: Arc<ConfigFile>) -> Self {
+    pub fn new(session: &Session<'_>, file: Arc<TerragruntFile>) -> Self {
         let mut configuration = Self::without_includes(file);
         let frame = configuration.frame(session).early();
         let blocks = frame.part.file.body.nested("include");
@@ -87,7 +87,7 @@ impl Configuration {
             session,
             configuration: self,
             part: &self.own,
-            role: Role::Own,
+            role: FileRole::Own,
         }
     }
 }
@@ -113,7 +113,7 @@ impl Include {
         Self {
             label: block.label.clone(),
             path: path.map_err(placed),
-            part: file.map(Part::new).map_err(placed),
+            part: file.map(ConfigPart::new).map_err(placed),
             strategy: Self::strategy(frame, block).map_err(placed),
             is_exposed: frame.flag(block, "expose", false),
             fault,
@@ -125,7 +125,7 @@ impl Include {
         path: &Path,
         place: &Place,
         fault: &mut Option<Error>,
-    ) -> Answer<Arc<ConfigFile>> {
+    ) -> Answer<Arc<TerragruntFile>> {
         let session = frame.session;
         if session.probe(path)? == Presence::Absent {
             *fault = Some(missing(place));
@@ -168,7 +168,7 @@ impl<'a> Frame<'a> {
     pub fn included(self, include: &'a Include) -> Answer<Self> {
         Ok(Self {
             part: include.part.as_ref().map_err(Clone::clone)?,
-            role: Role::Included,
+            role: FileRole::Included,
             ..self
         })
     }
@@ -176,8 +176,8 @@ impl<'a> Frame<'a> {
     /// The files that merge, the winner first. An included file merges with none of its own.
     pub fn layers(self) -> impl DoubleEndedIterator<Item = MergeLayer<'a>> {
         let includes = match self.role {
-            Role::Own => &self.configuration.includes[..],
-            Role::Early | Role::Included => &[],
+            FileRole::Own => &self.configuration.includes[..],
+            FileRole::Early | FileRole::Included => &[],
         };
         let layer = move |include: &'a Include| match &include.strategy {
             Ok(Strategy::NoMerge) => None,
@@ -198,7 +198,7 @@ impl<'a> Frame<'a> {
             return Ok(());
         }
         let path = dir.join(AUTOINCLUDE);
-        let is_silent = |file: Arc<ConfigFile>| {
+        let is_silent = |file: Arc<TerragruntFile>| {
             let has_block = |kind| file.body.nested(kind).next().is_some();
             file.body.written(name).is_none() && !has_block(name) && !has_block("include")
         };

@@ -32,17 +32,17 @@ pub const CONFIG: Wanted = Wanted::FILE.attributes(&["inputs", "generate"]).bloc
     Wanted::block("generate", 1).all_attributes(),
 ]);
 
-type Attributes = HashMap<Cow<'static, str>, Located<Expr>>;
+type NamedExprs = HashMap<Cow<'static, str>, Located<Expr>>;
 
 /// A file in Terragrunt's language.
-pub struct ConfigFile {
+pub struct TerragruntFile {
     pub path: Arc<Path>,
     pub body: Block,
-    pub locals: Attributes,
+    pub locals: NamedExprs,
     real: OnceLock<PathBuf>,
 }
 
-impl ConfigFile {
+impl TerragruntFile {
     pub fn scan(path: Arc<Path>, shown: &str, bytes: &[u8], wanted: &Wanted) -> Result<Arc<Self>> {
         let mut body = hcl::body(shown, bytes, wanted)?;
         let blocks = body.blocks.iter_mut();
@@ -78,7 +78,7 @@ pub fn real_name(disk: &Disk, path: &Path) -> PathBuf {
 }
 
 /// A file of named constants: Terraform's variables, or a stack's values.
-pub struct Constants(Attributes);
+pub struct Constants(NamedExprs);
 
 impl Constants {
     pub fn scan(shown: &str, bytes: &[u8]) -> Result<Arc<Self>> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{
-    configuration::{Configuration, Part},
+    configuration::{ConfigPart, Configuration},
     session::Session,
 };
 use crate::{
@@ -33,12 +33,12 @@ const ROOTS: [&str; 9] = [
 pub struct Frame<'a> {
     pub session: &'a Session<'a>,
     pub configuration: &'a Configuration,
-    pub part: &'a Part,
-    pub role: Role,
+    pub part: &'a ConfigPart,
+    pub role: FileRole,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum FileRole {
     /// The `include` and `feature` blocks, which Terragrunt evaluates before it knows any others.
     Early,
     Own,
@@ -48,7 +48,7 @@ pub enum Role {
 impl<'a> Frame<'a> {
     pub fn early(self) -> Self {
         Self {
-            role: Role::Early,
+            role: FileRole::Early,
             ..self
         }
     }
@@ -153,17 +153,17 @@ fn flag_value(name: &str, default: Value, given: &str) -> Answer {
 
 impl Scope for Frame<'_> {
     fn lookup(&self, path: &[&str]) -> Answer<(Value, usize)> {
-        let is_late = self.role != Role::Early;
+        let is_late = self.role != FileRole::Early;
         match path {
             ["values", ..] => Ok((self.values()?, 1)),
             ["local", name, ..] if is_late => Ok((self.local(name)?, 2)),
             ["local"] if is_late => Ok((self.locals()?, 1)),
             ["feature", name, "value", ..] if is_late => Ok((self.feature(name)?, 3)),
-            ["include", ..] if self.role == Role::Own => self.exposed(path),
+            ["include", ..] if self.role == FileRole::Own => self.exposed(path),
             ["dependency", name, ..] => Err(Failure::unknown(format!(
                 "only Terragrunt can read the outputs of `dependency.{name}`"
             ))),
-            ["include", ..] if self.role == Role::Included => {
+            ["include", ..] if self.role == FileRole::Included => {
                 Err(Failure::error("an included file has no `include`"))
             }
             [root, ..] if !ROOTS.contains(root) => Err(Failure::error(format!(

@@ -4,7 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use super::{
     Terragrunt, config_name,
-    file::{CONFIG, ConfigFile, Constants, TextFile},
+    file::{CONFIG, Constants, TerragruntFile, TextFile},
     recent::Recent,
     session::{Presence, ReadConfig},
 };
@@ -31,8 +31,8 @@ pub struct Reader<'a> {
     /// Terraform's command, if this run is the hook of the unit that it reads.
     pub(in crate::read) hook: Option<&'a str>,
     pub(super) presences: Recent<Presence>,
-    pub(super) included: Recent<Result<Arc<ConfigFile>>>,
-    pub(super) read_files: Recent<Result<Arc<ConfigFile>>>,
+    pub(super) included: Recent<Result<Arc<TerragruntFile>>>,
+    pub(super) read_files: Recent<Result<Arc<TerragruntFile>>>,
     pub(super) read_configs: Recent<ReadConfig>,
     pub(super) texts: Recent<Answer<Arc<TextFile>>>,
     constants: Recent<Answer<Arc<Constants>>>,
@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
         };
         let bytes = unit.read(name, limits::TERRAFORM_BYTES)?;
         let path = unit.dir.path.join(name).into();
-        let file = ConfigFile::scan(path, &unit.shown(name), &bytes, &CONFIG)?;
+        let file = TerragruntFile::scan(path, &unit.shown(name), &bytes, &CONFIG)?;
         Ok(Some(Terragrunt::new(self, unit, budget, file)))
     }
 

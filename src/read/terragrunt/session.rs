@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     Reader,
-    file::{CONFIG, ConfigFile, TextFile},
+    file::{CONFIG, TerragruntFile, TextFile},
     reader::{READ_BYTES, unreadable},
 };
 use crate::{
@@ -45,7 +45,7 @@ pub struct Session<'a> {
     pub unit: &'a Folder,
     pub budget: &'a Budget,
     /// The unit's own file.
-    pub file: Arc<ConfigFile>,
+    pub file: Arc<TerragruntFile>,
     /// A variable of the environment that is supposed to be unset, to see what would follow.
     pub unset: Option<&'a str>,
     /// For each variable of a hook's environment, whether Terragrunt could have set it.
@@ -63,7 +63,7 @@ impl<'a> Session<'a> {
         reader: &'a Reader<'a>,
         unit: &'a Folder,
         budget: &'a Budget,
-        file: Arc<ConfigFile>,
+        file: Arc<TerragruntFile>,
     ) -> Self {
         Self {
             reader,
@@ -108,7 +108,7 @@ impl<'a> Session<'a> {
     }
 
     /// A Terragrunt file that was found to exist. Only the unit's own includes may be of any size.
-    pub fn config_file(&self, path: &Path, for_unit: bool) -> Answer<Result<Arc<ConfigFile>>> {
+    pub fn config_file(&self, path: &Path, for_unit: bool) -> Answer<Result<Arc<TerragruntFile>>> {
         let (files, limit) = if for_unit {
             (&self.reader.included, limits::TERRAFORM_BYTES)
         } else {
@@ -120,7 +120,8 @@ impl<'a> Session<'a> {
         let shown = self.shown(path);
         let bytes = self.reader.disk.read(path, &shown, limit);
         let size = bytes.as_ref().map_or(0, Vec::len);
-        let file = bytes.and_then(|bytes| ConfigFile::scan(path.into(), &shown, &bytes, &CONFIG));
+        let file =
+            bytes.and_then(|bytes| TerragruntFile::scan(path.into(), &shown, &bytes, &CONFIG));
         let file = files.keep(path, file, size);
         if !for_unit {
             self.budget.spend(OPEN_STEPS + size / 16)?;

@@ -3,7 +3,7 @@
 use super::{
     Reader,
     configuration::Configuration,
-    file::{ConfigFile, LOCALS},
+    file::{LOCALS, TerragruntFile},
     frame::Frame,
     session::Session,
 };
@@ -69,7 +69,7 @@ fn read_with(reader: &Reader<'_>, folder: &Folder, evaluated: &[&str]) -> Result
     }
     let bytes = folder.read(FILE, limits::TERRAFORM_BYTES)?;
     let path = folder.dir.path.join(FILE).into();
-    let file = ConfigFile::scan(path, &folder.shown(FILE), &bytes, &WANTED)?;
+    let file = TerragruntFile::scan(path, &folder.shown(FILE), &bytes, &WANTED)?;
     let budget = Budget::default();
     let session = Session::new(reader, folder, &budget, file.clone());
     let configuration = Configuration::without_includes(file.clone());

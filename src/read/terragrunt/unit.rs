@@ -5,7 +5,7 @@ use std::{borrow::Cow, cell::OnceCell, path::Path, sync::Arc};
 use super::{
     ExtraArguments, GeneratedFile, Reader,
     configuration::{AUTOINCLUDE, Configuration, Include},
-    file::{ConfigFile, real_name},
+    file::{TerragruntFile, real_name},
     frame::Frame,
     session::{Presence, Session},
 };
@@ -27,7 +27,7 @@ impl<'a> Terragrunt<'a> {
         reader: &'a Reader<'a>,
         unit: &'a Folder,
         budget: &'a Budget,
-        file: Arc<ConfigFile>,
+        file: Arc<TerragruntFile>,
     ) -> Self {
         let session = Session::new(reader, unit, budget, file.clone());
         Self {

@@ -7,7 +7,7 @@ use crate::{
     eval::{Answer, Failure, Value},
     model::paths::relative,
     read::terragrunt::{
-        frame::{Frame, Role},
+        frame::{FileRole, Frame},
         session::Presence,
     },
 };
@@ -44,8 +44,8 @@ impl<'a> Frame<'a> {
     /// The folder of the included file that is meant. Where there is none, it is the config's own.
     fn included_dir(self, arguments: &[Value]) -> Answer<&'a Path> {
         let include = match (self.role, &self.configuration.includes[..], arguments) {
-            (Role::Included, ..) => return Ok(self.part.file.dir()),
-            (Role::Early, ..) | (_, [], _) => return Ok(self.config_dir()),
+            (FileRole::Included, ..) => return Ok(self.part.file.dir()),
+            (FileRole::Early, ..) | (_, [], _) => return Ok(self.config_dir()),
             (_, [only], _) => Some(only),
             (_, includes, [label]) => {
                 let label = label.to_text()?;
