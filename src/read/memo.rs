@@ -18,7 +18,7 @@ impl<T> Default for Memo<T> {
 }
 
 impl<T: Clone> Memo<T> {
-    /// Runs `find` once for a path. Only threads that ask for the same path wait, so `find` must not.
+    /// Runs `find` once for a path. Threads that ask for that path wait, so `find` must not ask.
     pub fn get(&self, path: &Path, find: impl FnOnce() -> T) -> T {
         let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let slot = slots.entry(path.into()).or_default().clone();

@@ -16,7 +16,7 @@ use super::{
 use crate::eval::{Answer, Failure, Reason, Value};
 
 impl Frame<'_> {
-    /// The value of the start of a path such as `include.root.locals.a`, and the names that it took.
+    /// The value of the start of a path like `include.root.locals.a`, and how many names that took.
     pub fn exposed(self, path: &[&str]) -> Answer<(Value, usize)> {
         let (include, taken) = match (&self.configuration.includes[..], path) {
             ([bare], _) if bare.label.is_empty() => (Some(bare), 1),

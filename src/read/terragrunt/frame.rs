@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{
     configuration::{ConfigPart, Configuration},
+    reader::READ_BYTES,
     session::Session,
 };
 use crate::{
@@ -53,7 +54,7 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// What `get_terragrunt_dir()` gives: in an included file, the folder of the one that includes it.
+    /// What `get_terragrunt_dir()` gives, which in an included file is the including one's folder.
     pub fn config_dir(self) -> &'a Path {
         self.configuration.own.file.dir()
     }
@@ -116,7 +117,7 @@ impl<'a> Frame<'a> {
                 "there is no `{VALUES}` beside the file that uses `values`"
             )));
         }
-        let file = reader.constants(reader.disk, &dir.join(VALUES), budget)?;
+        let file = reader.constants(reader.disk, &dir.join(VALUES), READ_BYTES, budget)?;
         Ok(file.all(budget))
     }
 
@@ -128,8 +129,8 @@ impl<'a> Frame<'a> {
         })?;
         let default = self.early().value(block, "default");
         let environment = self.session.reader.environment;
-        let given = ["TG_FEATURE", "TERRAGRUNT_FEATURE"].iter();
-        let given = given.filter_map(|name| environment.setting(name)).next();
+        let given = ["TG_FEATURE", "TERRAGRUNT_FEATURE"].map(|name| environment.setting(name));
+        let given = given[0].or(given[1]);
         flag_value(name, default, &given.unwrap_or_default().to_string_lossy())
     }
 }

@@ -40,7 +40,7 @@ impl GeneratedFile<'_> {
         }
     }
 
-    /// Whether `if_exists` is `skip`. Any other replaces a file of the unit or its source, or fails.
+    /// Whether `if_exists` is `skip`. Any other value replaces the file that is there, or fails.
     pub fn yields_to_existing(&self) -> Answer<bool> {
         Ok(&*self.text("if_exists")? == "skip")
     }

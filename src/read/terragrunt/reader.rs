@@ -6,7 +6,7 @@ use super::{
     Terragrunt, config_name,
     file::{CONFIG, Constants, TerragruntFile, TextFile},
     recent::Recent,
-    session::{Presence, ReadConfig},
+    session::{OPEN_STEPS, Presence, ReadConfig},
 };
 use crate::{
     diagnostic::{Error, Place, Result},
@@ -60,7 +60,7 @@ impl<'a> Reader<'a> {
         self
     }
 
-    /// A folder's Terragrunt file, if it has one. This fails only if that file itself is unreadable.
+    /// A folder's Terragrunt file, if it has one. Only a fault in that file itself is an error.
     pub fn read(&'a self, unit: &'a Folder, budget: &'a Budget) -> Result<Option<Terragrunt<'a>>> {
         let Some(name) = config_name(unit) else {
             return Ok(None);
@@ -87,12 +87,14 @@ impl<'a> Reader<'a> {
         &self,
         disk: &Disk,
         path: &Path,
+        limit: u64,
         budget: &Budget,
     ) -> Answer<Arc<Constants>> {
+        budget.spend(OPEN_STEPS)?;
         let shown = disk.shown(self.base, path);
         let key = Path::new(&shown);
         self.constants.get(key).unwrap_or_else(|| {
-            let bytes = disk.read(path, &shown, limits::TERRAFORM_BYTES);
+            let bytes = disk.read(path, &shown, limit);
             let size = bytes.as_ref().map_or(0, Vec::len);
             let file = bytes.and_then(|bytes| Constants::scan(&shown, &bytes));
             let file = file.map_err(|error| unreadable(&shown, &error));

@@ -20,7 +20,7 @@ use crate::{
 
 /// What looking for a file costs of the budget, and what opening one does.
 const PROBE_STEPS: usize = 20;
-const OPEN_STEPS: usize = 100;
+pub const OPEN_STEPS: usize = 100;
 /// The levels of the budget that the stack frames of a `read_terragrunt_config` count for.
 const READ_LEVELS: usize = 8;
 
@@ -130,12 +130,21 @@ impl<'a> Session<'a> {
     }
 
     pub fn text_file(&self, path: &Path) -> Answer<Arc<TextFile>> {
-        if matches!(self.probe(path)?, Presence::Absent | Presence::Folder) {
+        // The unit's listing spares asking the disk about its own files.
+        let name = path
+            .strip_prefix(&self.unit.dir.path)
+            .ok()
+            .and_then(Path::to_str);
+        let listed = name.filter(|name| self.unit.has(name));
+        if listed.is_none() && matches!(self.probe(path)?, Presence::Absent | Presence::Folder) {
             return Err(Failure::error("a file that is read here does not exist"));
         }
         self.reader.texts.get(path).unwrap_or_else(|| {
             let shown = self.shown(path);
-            let bytes = self.reader.disk.read(path, &shown, READ_BYTES);
+            let bytes = match listed {
+                Some(name) => self.unit.read(name, READ_BYTES),
+                None => self.reader.disk.read(path, &shown, READ_BYTES),
+            };
             let size = bytes.as_ref().map_or(0, Vec::len);
             let file = match bytes.as_deref().map(str::from_utf8) {
                 Ok(Ok(text)) => TextFile::new(text),

@@ -32,7 +32,7 @@ const BLOCK_KINDS: [&str; 12] = [
 /// An unknown part is taken to stay within the string, the value or the block where it stands.
 #[derive(Debug, PartialEq)]
 pub struct Sketch {
-    /// The file with an unknown expression for each unknown part, if each is in an argument's value.
+    /// The file with an unknown expression for each unknown part, if all are in values.
     pub text: Option<String>,
     /// The kinds of top-level block that the literal parts declare, such as `provider`.
     pub block_kinds: BTreeSet<&'static str>,
@@ -49,12 +49,19 @@ struct Sketcher {
     /// Where the current line starts in `text`.
     line: usize,
     depth: usize,
-    in_string: bool,
-    in_comment: bool,
+    within: Within,
     block_kinds: BTreeSet<&'static str>,
     /// Whether `text` may lack an argument, or have one too many.
     is_inexact: bool,
     is_open: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Within {
+    #[default]
+    Code,
+    String,
+    Comment,
 }
 
 impl Sketch {
@@ -146,18 +153,14 @@ impl Sketcher {
     fn write(&mut self, text: &str) {
         for character in text.chars() {
             let previous = self.text.chars().next_back();
-            match character {
-                '\n' => {
-                    (self.in_string, self.in_comment) = (false, false);
-                    self.line = self.text.len() + 1;
-                }
-                _ if self.in_comment => {}
-                '"' if previous != Some('\\') => self.in_string = !self.in_string,
-                _ if self.in_string => {}
-                '#' => self.in_comment = true,
-                '/' if previous == Some('/') => self.in_comment = true,
-                '{' => self.open_brace(),
-                '}' => self.depth = self.depth.saturating_sub(1),
+            match (self.within, character) {
+                (_, '\n') => (self.within, self.line) = (Within::Code, self.text.len() + 1),
+                (Within::String, '"') if previous != Some('\\') => self.within = Within::Code,
+                (Within::Code, '"') => self.within = Within::String,
+                (Within::Code, '#') => self.within = Within::Comment,
+                (Within::Code, '/') if previous == Some('/') => self.within = Within::Comment,
+                (Within::Code, '{') => self.open_brace(),
+                (Within::Code, '}') => self.depth = self.depth.saturating_sub(1),
                 _ => {}
             }
             self.text.push(character);
@@ -177,17 +180,17 @@ impl Sketcher {
     }
 
     fn is_between_arguments(&self) -> bool {
-        !self.in_string && !self.in_comment && !self.text[self.line..].contains('=')
+        self.within == Within::Code && !self.text[self.line..].contains('=')
     }
 
     fn gap(&mut self) {
-        if self.in_comment {
+        if self.within == Within::Comment {
             return;
         }
         if self.is_between_arguments() {
             self.is_inexact = true;
             self.is_open |= self.depth == 0;
-        } else if self.in_string {
+        } else if self.within == Within::String {
             // Outside a block, a string with no `=` before it is a label.
             self.is_inexact |= self.depth == 0 && !self.text[self.line..].contains('=');
             self.text.extend(["${", PLACEHOLDER, "}"]);

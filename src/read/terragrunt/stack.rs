@@ -115,7 +115,7 @@ impl Stack {
         let text = |name| frame.value(block, name).to_text().ok();
         self.sources
             .extend(text("source").and_then(|text| source::local(disk, &text, here)));
-        // Where the path is unknown, only a missing `.terragrunt-stack` shows that nothing was made.
+        // With an unknown path, only a missing `.terragrunt-stack` shows that nothing was made.
         let path = text("path");
         let under = |home: &str| here.join(home).join(path.as_deref().unwrap_or_default());
         let is_undotted = frame.flag(block, "no_dot_terragrunt_stack", false);

@@ -46,7 +46,7 @@ impl<'a> Terragrunt<'a> {
         &self.session.file.body.place
     }
 
-    /// The files that it includes, broken ones too, each as its name in the real path of its folder.
+    /// The files that it includes, broken ones too, each under the real path of its folder.
     pub fn included_files(&self) -> impl Iterator<Item = Cow<'_, Path>> {
         let disk = self.session.reader.disk;
         let includes = self.configuration.includes.iter();
@@ -81,11 +81,6 @@ impl<'a> Terragrunt<'a> {
     pub fn written_source(&self) -> Option<&Located<Expr>> {
         let mut frames = self.frame().layers().filter_map(|(frame, _)| frame.ok());
         frames.find_map(|frame| frame.part.file.terraform()?.get("source"))
-    }
-
-    /// Whether it has an `include`, through which any code may come.
-    pub fn has_includes(&self) -> bool {
-        !self.configuration.includes.is_empty()
     }
 
     /// Whether one of its `before_hook` blocks runs genpeer.

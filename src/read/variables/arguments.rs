@@ -120,7 +120,7 @@ pub fn split(text: &str) -> Option<Vec<String>> {
             (Some(open), _) if open == character => quote = None,
             // Terraform drops a backslash where a shell would keep it.
             (None | Some('"'), '\\') => {
-                _ = characters.next().filter(|next| "\" \\".contains(*next))?
+                _ = characters.next().filter(|next| "\" \\".contains(*next))?;
             }
             (None, '"' | '\'') => quote = Some(character),
             (None, '#' | '&' | '(' | ')' | ';' | '<' | '>' | '`' | '|') => return None,

@@ -14,6 +14,7 @@ use crate::{
         Folder,
         terragrunt::{Constants, Contents, GeneratedFile, Sketch, Terragrunt},
     },
+    syntax::limits::TERRAFORM_BYTES,
 };
 
 /// Terraform loads these first, in this order.
@@ -58,7 +59,7 @@ impl<'a> Variables<'a> {
             self.absolute_file(path)?
         } else {
             // Terragrunt looks for an optional one in the folder where it was started.
-            let why = "whether a relative `optional_var_files` entry counts depends on where Terragrunt is run";
+            let why = "a relative `optional_var_files` entry depends on where Terragrunt is run";
             let layer = self.relative_file(path)?;
             layer.map(|layer| layer.unless(is_optional.then(|| Reason::new(why))))
         };
@@ -87,7 +88,8 @@ impl<'a> Variables<'a> {
             }
             None => reader.disk.is_file(path),
         };
-        let file = exists.then(|| reader.constants(reader.disk, path, self.budget));
+        let file =
+            exists.then(|| reader.constants(reader.disk, path, TERRAFORM_BYTES, self.budget));
         Ok(file.transpose()?.map(VariableLayer::File))
     }
 
@@ -101,36 +103,40 @@ impl<'a> Variables<'a> {
                 "a relative path to a file of variables leads out of Terragrunt's copy",
             ));
         }
-        let name = path.to_string_lossy();
-        let mut copied = None;
-        for folder in self.folders()? {
-            let Some(layer) = self.file_in(folder, &path)? else {
-                continue;
-            };
-            let is_hidden = name.split(['/', '\\']).any(|part| part.starts_with('.'));
-            if is_hidden || terragrunt.may_leave_out(&name) {
-                let why = Reason::new("Terragrunt may not copy this file of variables");
-                let why = why.at(&Place::start_of(folder.shown(&name)));
-                // If the unit's file is left out, the source's of the same name shows.
-                if self.source.as_ref().is_ok_and(|source| {
-                    source.is_some_and(|source| !std::ptr::eq(source, folder) && source.has(&name))
-                }) {
-                    return Err(Failure::Unknown(why));
-                }
-                copied = Some(layer.unless(Some(why)));
-            } else {
-                copied = Some(layer);
-            }
-            break;
-        }
-        match self
-            .generated()?
-            .iter()
-            .find(|(generated, _)| *generated == path)
-        {
-            Some((_, file)) => generated_over(copied, file, &name),
+        let copied = self.copied_file(terragrunt, &path)?;
+        let generated = self.generated()?;
+        match generated.iter().find(|(generated, _)| *generated == path) {
+            Some((_, file)) => generated_over(copied, file, &path.to_string_lossy()),
             None => Ok(copied),
         }
+    }
+
+    /// The unit's file at a relative path, or else the source's.
+    fn copied_file(
+        &self,
+        terragrunt: &Terragrunt<'_>,
+        path: &Path,
+    ) -> Answer<Option<VariableLayer>> {
+        let mut found = Vec::new();
+        for folder in self.folders()? {
+            found.extend(self.file_in(folder, path)?.map(|layer| (folder, layer)));
+        }
+        let is_in_both = found.len() > 1;
+        let Some((folder, layer)) = found.into_iter().next() else {
+            return Ok(None);
+        };
+        let name = path.to_string_lossy();
+        let is_hidden = name.split(['/', '\\']).any(|part| part.starts_with('.'));
+        if !is_hidden && !terragrunt.may_leave_out(&name) {
+            return Ok(Some(layer));
+        }
+        let why = Reason::new("Terragrunt may not copy this file of variables");
+        let why = why.at(&Place::start_of(folder.shown(&name)));
+        // The source's file, which may set other variables, could show in place of the unit's.
+        if is_in_both {
+            return Err(Failure::Unknown(why));
+        }
+        Ok(Some(layer.unless(Some(why))))
     }
 
     fn file_in(&self, folder: &Folder, path: &Path) -> Answer<Option<VariableLayer>> {
@@ -138,7 +144,9 @@ impl<'a> Variables<'a> {
         if folder.disk.exists(&path).is_ok_and(|exists| !exists) {
             return Ok(None);
         }
-        let file = self.reader.constants(&folder.disk, &path, self.budget)?;
+        let file = self
+            .reader
+            .constants(&folder.disk, &path, TERRAFORM_BYTES, self.budget)?;
         Ok(Some(VariableLayer::File(file)))
     }
 

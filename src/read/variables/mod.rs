@@ -54,7 +54,7 @@ impl<'a> Variables<'a> {
         }
     }
 
-    /// The folder of the unit's `source`, or why it cannot be read. A working copy makes it needless.
+    /// The folder of the unit's `source`, or why it cannot be read. A working copy replaces it.
     pub fn with_source(mut self, source: Result<Option<&'a Folder>, Reason>) -> Self {
         self.source = source;
         self
@@ -91,8 +91,8 @@ impl<'a> Variables<'a> {
         })
     }
 
-    /// Evaluates the source, the inputs, the arguments and the generated files, so that the disk sees
-    /// every file that they depend on and that the reader has not read yet.
+    /// Evaluates the source, the inputs, the arguments and the generated files, so that the disk
+    /// sees every file that they depend on and that the reader has not read yet.
     pub fn evaluate_all(&self) {
         self.layers();
         self.terragrunt

@@ -12,7 +12,7 @@ use super::paths::path_value;
 use crate::{
     diagnostic::Place,
     eval::{self, Answer, Evaluator, Failure, Mapping, Scope, Value},
-    read::terragrunt::{file::TextFile, frame::Frame, session::Presence},
+    read::terragrunt::{file::TextFile, frame::Frame, reader::READ_BYTES, session::Presence},
 };
 
 impl Frame<'_> {
@@ -103,9 +103,10 @@ impl Frame<'_> {
             decoded.as_mapping().map_err(Failure::uncertain)?;
             return Ok(Value::String(file.text.clone()));
         }
-        let constants = session
-            .reader
-            .constants(session.reader.disk, &path, session.budget)?;
+        let constants =
+            session
+                .reader
+                .constants(session.reader.disk, &path, READ_BYTES, session.budget)?;
         let json = constants.all(session.budget).to_json()?;
         session.budget.spend_on_text(json.len())?;
         Ok(json.into())
