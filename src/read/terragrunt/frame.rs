@@ -16,6 +16,9 @@ use crate::{
 /// What a stack writes beside each unit that it generates.
 pub const VALUES: &str = "terragrunt.values.hcl";
 
+/// What starting the parser for one local costs of the budget.
+const LOCAL_STEPS: usize = 16;
+
 /// The names that some version of Terragrunt gives some expression.
 const ROOTS: [&str; 9] = [
     "count",
@@ -99,6 +102,7 @@ impl<'a> Frame<'a> {
         locals.sort_unstable_by_key(|(_, expr)| (expr.place.line, expr.place.column));
         let mut entries = Vec::with_capacity(locals.len());
         for (name, _) in locals {
+            self.session.budget.spend(LOCAL_STEPS)?;
             entries.push((&**name, self.local(name)?));
         }
         Ok(Value::object(entries))

@@ -124,7 +124,8 @@ impl<'a> Session<'a> {
             bytes.and_then(|bytes| TerragruntFile::scan(path.into(), &shown, &bytes, &CONFIG));
         let file = files.keep(path, file, size);
         if !for_unit {
-            self.budget.spend(OPEN_STEPS + size / 16)?;
+            // All of it will be parsed, which takes far longer than reading it.
+            self.budget.spend(OPEN_STEPS + size / 4)?;
         }
         Ok(file)
     }
