@@ -24,6 +24,9 @@ pub fn join(mut deployed: Deployed) -> Result<Deployed> {
     for vnet in vnets {
         join_peerings(vnet)?;
         check_list(vnet)?;
+        if vnet.is_dumped() && deployed.subscriptions.last() != Some(&vnet.id.subscription) {
+            deployed.subscriptions.insert(vnet.id.subscription.clone());
+        }
     }
     let classic = &mut deployed.classic;
     classic.sort_unstable_by(|a, b| {

@@ -49,9 +49,14 @@ impl Records {
             return Ok(());
         }
         let (mut id, peering_name) = identify(item)?;
-        match self.deployed.subscriptions.get(&id.subscription) {
-            Some(known) if **known == *id.subscription => id.subscription = known.clone(),
-            _ => drop(self.deployed.subscriptions.insert(id.subscription.clone())),
+        // Neighbours in a dump mostly have these in common, and can share their memory.
+        if let Some(DeployedVnet { id: last, .. }) = self.deployed.vnets.0.last() {
+            if *last.subscription == *id.subscription {
+                id.subscription = last.subscription.clone();
+            }
+            if *last.group == *id.group {
+                id.group = last.group.clone();
+            }
         }
         let vnet = if let Some(name) = peering_name {
             let mut vnet = DeployedVnet::new(id, Mention::InPeeringId);
