@@ -18,12 +18,16 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// The current folder, unless a config there would take units from an estate above.
-    pub fn here(context: &Context) -> Result<Self> {
+    /// The current folder, unless a config there would take units from an estate above. `is_unused` may vouch for a
+    /// folder that is not empty.
+    pub fn here(context: &Context, is_unused: impl Fn() -> bool) -> Result<Self> {
         let top = Folder::list(&context.disk, context.here.clone(), &context.here.path)?;
         if !top.has(config::FILE_NAME)
             && !top.is_empty()
             && let Some(above) = read::config::nearest(&context.disk, &top.dir.path)?
+            // A killed run leaves the config's temporary file, and had passed this test.
+            && !top.files().any(write::is_temporary)
+            && !is_unused()
         {
             return Err(Error::InsideEstate {
                 config: paths::relative(&top.dir.path, &above),

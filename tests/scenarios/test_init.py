@@ -1,7 +1,9 @@
 """A new user's first minutes with `genpeer init`, and the upgrade of what it wrote."""
 
 import json
+import os
 import shutil
+import subprocess
 
 from support.azure import DIRECTORY, TRANSIT, WORKLOADS, Vnet, link
 from support.cloud import writes
@@ -69,3 +71,23 @@ def test_an_upgraded_estate_plans_empty_and_has_the_guard(empty):
     with empty.cloud.recording() as requests:
         assert "GENPEER_ALLOW" in empty.apply(unit, status=3).output
     assert writes(requests) == []
+
+
+def test_progress_shows_on_a_terminal_and_is_rubbed_out(empty):
+    def on_a_terminal(*flags):
+        screen, terminal = os.openpty()
+        command = ["genpeer", "init", *flags, "--dry-run", "--from", REPOSITORY / "fixtures/dumps/apps.json"]
+        subprocess.run(command, cwd=empty.root, env=empty.environment, stderr=terminal, check=False)
+        # Reading would wait for ever if nothing was written.
+        os.write(terminal, b"end")
+        shown = b""
+        while not shown.endswith(b"end"):
+            shown += os.read(screen, 4096)
+        os.close(screen)
+        os.close(terminal)
+        return shown.decode().removesuffix("end")
+
+    shown = on_a_terminal()
+    assert "reading dump 1 of 1" in shown
+    assert shown.endswith(" \r")
+    assert on_a_terminal("-q") == ""

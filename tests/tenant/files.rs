@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::{
     DUMP,
     azure::{Vnet, link, list, orders, transit},
-    common::{CONFIG, Estate, Stderr, Stdout},
+    common::{CONFIG, Estate, Stderr, Stdout, unmanaged},
     contents, init, sample,
 };
 
@@ -114,4 +114,25 @@ fn a_dump_that_it_cannot_use_writes_nothing() {
         run.exits(1).stderr
     });
     assert_snapshot!(refusals.concat());
+}
+
+#[test]
+fn inside_another_estate_it_starts_only_where_that_has_no_unit() {
+    let dump = list(&[transit(), orders()], &link(&transit(), &orders())).to_string();
+    let outer = Estate::new()
+        .with("new/dump.json", &dump)
+        .with("apps/dump.json", &dump)
+        .with("apps/orders/main.tf", unmanaged("orders", ""));
+    let arguments = ["init", "--from", DUMP];
+    outer
+        .run("apps", &arguments)
+        .exits(1)
+        .says(Stderr, "already belongs to the estate");
+    outer.run("new", &arguments).exits(0);
+
+    // This is how a run that was killed before its last step leaves the folder.
+    let config = format!("new/{CONFIG}");
+    std::fs::rename(outer.path(&config), outer.path("new/.genpeer-a1B2c3.tmp")).unwrap();
+    outer.run("new", &arguments).exits(0);
+    assert!(outer.has(&config));
 }

@@ -37,7 +37,9 @@ use crate::{
 const STATE_FOLDER: &str = "/.state/";
 
 pub fn run(context: &Context, dumps: &[PathBuf], hubs: &[String], dry_run: bool) -> Result<Exit> {
-    let destination = Destination::here(context)?;
+    // The dumps are usually in the folder, so it need not be empty.
+    let has_no_unit = || matches!(load::estates(context, &[]), Err(Error::NoUnits { .. }));
+    let destination = Destination::here(context, has_no_unit)?;
     let progress = Progress::new();
     // On a second run, `*.json` takes in the config that the first one wrote.
     let config = context.here.real.join(CONFIG.name());
