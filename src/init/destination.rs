@@ -52,7 +52,7 @@ impl Destination {
             .transpose()
     }
 
-    /// The part's files that are not there. `None` if its folder holds code of the user's, which ours would join and break.
+    /// The part's files that are not there. `None` if its folder holds code of the user's, which ours would break.
     pub fn missing(&self, part: &Part) -> Result<Option<Vec<Change>>> {
         let folder = self.folder(part.folder)?;
         if let Some(folder) = folder.as_ref().filter(|_| !part.folder.is_empty()) {

@@ -53,9 +53,16 @@ pub const BOOTSTRAP: Part =
     folder!("", "modules/bootstrap/": "main.tf", "outputs.tf", "variables.tf", "versions.tf");
 pub const NETWORK: Part =
     folder!("", "modules/network/": "main.tf", "outputs.tf", "variables.tf", "versions.tf");
-pub const PEERING: Part = folder!("", "modules/network_peering/": "identity.tf", "lookups.tf", "main.tf", "moved.tf", "outputs.tf", "rules.tf", "settings.tf", "sync.tf", "variables.tf", "versions.tf");
+pub const PEERING: Part = folder!(
+    "", "modules/network_peering/":
+    "identity.tf", "lookups.tf", "main.tf", "moved.tf", "outputs.tf", "rules.tf",
+    "settings.tf", "sync.tf", "variables.tf", "versions.tf"
+);
 pub const UNMANAGED: Part =
     folder!("", "modules/network_unmanaged/": "outputs.tf", "variables.tf", "versions.tf");
 pub const MODULES: [&Part; 4] = [&BOOTSTRAP, &NETWORK, &PEERING, &UNMANAGED];
 
-pub const EXAMPLE: Part = folder!("fixtures/starter/", "example/": ".peering_overrides.yml", "main.tf", "providers.tf", "terragrunt.hcl");
+pub const EXAMPLE: Part = folder!(
+    "fixtures/starter/", "example/":
+    ".peering_overrides.yml", "main.tf", "providers.tf", "terragrunt.hcl"
+);

@@ -135,11 +135,15 @@ fn hubs_that_cannot_be_named() {
 #[test]
 fn a_large_tenant_passes_lint_and_its_report_fits_a_screen() {
     let stars_of = |number: usize| {
-        let size = if number == 0 { 470 } else { 180 };
-        let first = number.min(1) * 470 + number.saturating_sub(1) * 180;
+        let mut hub = hub("net", &format!("hub-{number}"));
+        // Each link records these, so that one file could not hold all links.
+        hub.space = (0..150)
+            .map(|third| format!("172.16.{third}.0/24"))
+            .collect();
+        let first = number * 470;
         (
-            hub("net", &format!("hub-{number}")),
-            spokes(APPS, first..first + size),
+            hub,
+            spokes(APPS, first..first + if number == 0 { 470 } else { 40 }),
         )
     };
     let mut dump = stars(&(0..10).map(stars_of).collect::<Vec<_>>());
@@ -154,6 +158,6 @@ fn a_large_tenant_passes_lint_and_its_report_fits_a_screen() {
         .says(Stdout, "`hub-0` has 470 peers");
     assert!(run.stdout.lines().count() <= 35, "{run}");
     assert!(estate.has("subscriptions/app-apps-33333333/uksouth-2/main.tf"));
-    assert_eq!(imports(&estate).len(), 2 * (470 + 9 * 180 - 20));
+    assert_eq!(imports(&estate).len(), 2 * (470 + 9 * 40 - 20));
     estate.run("", &["lint", "--deny-warnings"]).exits(0);
 }

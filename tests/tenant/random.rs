@@ -153,7 +153,12 @@ impl Tenant {
         let kind = rng.u8(..24);
         if kind < 2 {
             for (side, [own, other]) in sides.iter_mut().zip([["a", "b"], ["b", "a"]]) {
-                let subnets = json!({ "peerCompleteVnets": false, "enableOnlyIPv6Peering": kind == 1, "localSubnetNames": [own], "remoteSubnetNames": [other] });
+                let subnets = json!({
+                    "peerCompleteVnets": false,
+                    "enableOnlyIPv6Peering": kind == 1,
+                    "localSubnetNames": [own],
+                    "remoteSubnetNames": [other],
+                });
                 *side = set(side.take(), &subnets);
                 let space = &mut side["remoteAddressSpace"]["addressPrefixes"];
                 *space = json!([space[usize::from(kind)]]);

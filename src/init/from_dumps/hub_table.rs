@@ -163,8 +163,8 @@ impl<'a> HubTable<'a> {
     }
 }
 
-/// The units in which most of a region's networks link to a hub, or `None` if that is so in all. `linked` has a unit for
-/// each link, and `own` is the unit where the hub is itself one of those networks.
+/// The units in which most of a region's networks link to a hub, or `None` if that is so in all. `linked` has a unit
+/// for each link, and `own` is the unit where the hub is itself one of those networks.
 fn served(
     linked: impl Iterator<Item = usize>,
     population: &Population,

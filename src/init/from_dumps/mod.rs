@@ -63,7 +63,8 @@ pub fn run(context: &Context, dumps: &[PathBuf], hubs: &[String], dry_run: bool)
     let layout = Layout::of(&topology, &hubs.iter().map(|hub| hub.vnet).collect());
     if layout.units.is_empty() {
         let problem = Diagnostic::general("the dumps hold no peering that an estate could take");
-        return Err(problem.help("dump each subscription with `az network vnet list`, or start from an example with `genpeer init`").into());
+        let remedy = "dump each subscription with `az network vnet list`, or start from an example with `genpeer init`";
+        return Err(problem.help(remedy).into());
     }
     let table = HubTable::of(&topology, &layout, &hubs);
 

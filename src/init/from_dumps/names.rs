@@ -55,8 +55,8 @@ pub fn labels(ids: &[&VnetId]) -> Vec<String> {
     labels
 }
 
-/// Names for subscriptions, each given by its VNets. Dumps hold no display name, so each gets the words that most of its
-/// VNets share, and the start of its GUID.
+/// Names for subscriptions, each given by its VNets. Dumps hold no display name, so each gets the words that most
+/// of its VNets share, and the start of its GUID.
 pub fn subscriptions(all: &[Vec<&PeeredVnet<'_>>]) -> Vec<String> {
     let name = |vnets: &[&PeeredVnet<'_>], digits: usize| {
         let guid = vnets[0].id().subscription.to_ascii_lowercase();

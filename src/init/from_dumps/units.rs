@@ -7,15 +7,20 @@ use super::{
     topology::{PeeredVnet, Topology},
 };
 use crate::{
-    azure::SubscriptionId, deployed::DeployedPeering, settings::side::Setting, syntax::limits,
+    azure::{SubscriptionId, VnetId},
+    settings::side::Setting,
+    syntax::limits,
 };
 
 const FOLDER: &str = "subscriptions";
 
-/// What a link's entry may take in an overrides file beside its sides: its name, a far VNet's ID and a comment.
-const ENTRY_BYTES: usize = 400;
-/// What a side may take beside its name and lists: its keys, and the other VNet's ID in another letter case.
-const SIDE_BYTES: usize = 300;
+// What the parts of a link's entry may take in an overrides file, beside the names, IDs and lists in them.
+/// Its own keys, and one exclusion: a unit has fewer of those than links.
+const ENTRY_BYTES: usize = 200;
+const SIDE_BYTES: usize = 60;
+const SETTING_BYTES: usize = 50;
+/// The comment on a link that is broken or one-sided.
+const COMMENT_BYTES: usize = 350;
 
 pub struct PlannedUnit {
     /// Relative to the config, with a final `/`.
@@ -123,7 +128,7 @@ fn parts(
             !hubs.contains(&own) || hubs.contains(&far) || !vnets[far].can_be_network()
         });
         peers
-            .map(|&far| entry_bytes(&vnets[own], &vnets[far]) as u64)
+            .map(|&far| entry_bytes(&vnets[own], &vnets[far], hubs.contains(&far)) as u64)
             .sum()
     };
     if members.iter().map(|&vnet| size(vnet)).sum::<u64>() <= limits::SETTINGS_BYTES {
@@ -148,19 +153,33 @@ fn parts(
     parts.collect()
 }
 
-/// More than a link will take in the overrides, which leaves room for exclusions and for later edits.
-fn entry_bytes(own: &PeeredVnet<'_>, far: &PeeredVnet<'_>) -> usize {
-    let side_bytes = |side: &DeployedPeering| {
-        let lists = side.settings.iter().map(|(_, setting)| match setting {
-            Setting::List(subnets) => listed_bytes(subnets),
-            _ => 0,
-        });
-        // A partner's address space is written twice.
-        let space = 2 * side.remote_space.as_deref().map_or(0, listed_bytes);
-        SIDE_BYTES + side.name().len() + space + lists.sum::<usize>()
-    };
-    let sides = [own.side(far), far.side(own)].into_iter().flatten();
-    ENTRY_BYTES + sides.map(side_bytes).sum::<usize>()
+/// Somewhat more than a link will take in the overrides.
+fn entry_bytes(own: &PeeredVnet<'_>, far: &PeeredVnet<'_>, far_is_hub: bool) -> usize {
+    let id_bytes = |id: &VnetId| id.to_string().len();
+    let mut bytes = ENTRY_BYTES;
+    if !far_is_hub || far.region != own.region {
+        bytes += id_bytes(far.id());
+    }
+    for (here, there) in [(own, far), (far, own)] {
+        let side = here.side(there);
+        if !side.is_some_and(|side| side.is_connected() && !side.has_failed()) {
+            bytes += COMMENT_BYTES;
+        }
+        let Some(side) = side else { continue };
+        bytes += SIDE_BYTES + side.remote_space.as_deref().map_or(0, listed_bytes);
+        for (key, setting) in &side.settings {
+            bytes += match setting {
+                Setting::Text(name) => name.len(),
+                _ if key.default(false).as_ref() == Some(setting) => 0,
+                Setting::Flag(_) => SETTING_BYTES,
+                Setting::List(subnets) => SETTING_BYTES + listed_bytes(subnets),
+            };
+        }
+        if *side.remote.group != *there.id().group || *side.remote.name != *there.id().name {
+            bytes += SETTING_BYTES + id_bytes(&side.remote);
+        }
+    }
+    bytes
 }
 
 fn listed_bytes(entries: &[String]) -> usize {
