@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use super::starter::Part;
+use super::starter::StarterPart;
 use crate::{
     diagnostic::{Error, Result},
     load::Context,
@@ -53,7 +53,7 @@ impl Destination {
     }
 
     /// The part's files that are not there. `None` if its folder holds code of the user's, which ours would break.
-    pub fn missing(&self, part: &Part) -> Result<Option<Vec<Change>>> {
+    pub fn missing(&self, part: &StarterPart) -> Result<Option<Vec<Change>>> {
         let folder = self.folder(part.folder)?;
         if let Some(folder) = folder.as_ref().filter(|_| !part.folder.is_empty()) {
             let is_ours =

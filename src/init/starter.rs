@@ -1,14 +1,14 @@
 //! The files of a new estate. They are the repository's own, embedded when the binary is built.
 
 /// Files that only make sense together: a module, a unit, or one file.
-pub struct Part {
+pub struct StarterPart {
     /// With a final `/`, or empty for the estate's own folder.
     pub folder: &'static str,
     /// Each file's name and content.
     pub files: &'static [(&'static str, &'static str)],
 }
 
-impl Part {
+impl StarterPart {
     /// What a report calls it.
     pub fn name(&self) -> &'static str {
         match self.files {
@@ -31,38 +31,38 @@ macro_rules! embedded {
 
 macro_rules! folder {
     ($home:literal, $folder:literal: $($name:literal),+) => {
-        Part { folder: $folder, files: &[$(($name, embedded!($home, $folder, $name))),+] }
+        StarterPart { folder: $folder, files: &[$(($name, embedded!($home, $folder, $name))),+] }
     };
 }
 
 macro_rules! single {
     ($name:literal, $path:literal) => {
-        Part {
+        StarterPart {
             folder: "",
             files: &[($name, embedded!($path))],
         }
     };
 }
 
-pub const CONFIG: Part = single!("peering_config.json", "peering_config.example.json");
-pub const HOOK: Part = single!("hooks.hcl", "hooks.hcl.example");
-pub const RETRY: Part = single!("retry.hcl", "docs/recipes/retry.hcl");
-pub const STATE: Part = single!("state.hcl", "fixtures/starter/state.hcl");
+pub const CONFIG: StarterPart = single!("peering_config.json", "peering_config.example.json");
+pub const HOOK: StarterPart = single!("hooks.hcl", "hooks.hcl.example");
+pub const RETRY: StarterPart = single!("retry.hcl", "docs/recipes/retry.hcl");
+pub const STATE: StarterPart = single!("state.hcl", "fixtures/starter/state.hcl");
 
-pub const BOOTSTRAP: Part =
+pub const BOOTSTRAP: StarterPart =
     folder!("", "modules/bootstrap/": "main.tf", "outputs.tf", "variables.tf", "versions.tf");
-pub const NETWORK: Part =
+pub const NETWORK: StarterPart =
     folder!("", "modules/network/": "main.tf", "outputs.tf", "variables.tf", "versions.tf");
-pub const PEERING: Part = folder!(
+pub const PEERING: StarterPart = folder!(
     "", "modules/network_peering/":
     "identity.tf", "lookups.tf", "main.tf", "moved.tf", "outputs.tf", "rules.tf",
     "settings.tf", "sync.tf", "variables.tf", "versions.tf"
 );
-pub const UNMANAGED: Part =
+pub const UNMANAGED: StarterPart =
     folder!("", "modules/network_unmanaged/": "outputs.tf", "variables.tf", "versions.tf");
-pub const MODULES: [&Part; 4] = [&BOOTSTRAP, &NETWORK, &PEERING, &UNMANAGED];
+pub const MODULES: [&StarterPart; 4] = [&BOOTSTRAP, &NETWORK, &PEERING, &UNMANAGED];
 
-pub const EXAMPLE: Part = folder!(
+pub const EXAMPLE: StarterPart = folder!(
     "fixtures/starter/", "example/":
     ".peering_overrides.yml", "main.tf", "providers.tf", "terragrunt.hcl"
 );

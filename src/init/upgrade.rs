@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     destination::{Destination, code_stem, own_files, plain_text},
-    starter::{HOOK, MODULES, Part},
+    starter::{HOOK, MODULES, StarterPart},
 };
 use crate::{
     diagnostic::{Error, Exit, Result, printable},
@@ -107,7 +107,7 @@ fn estate(context: &Context) -> Result<Destination> {
 }
 
 impl PartUpgrade {
-    fn of(part: &Part, folder: &Folder) -> Result<Self> {
+    fn of(part: &StarterPart, folder: &Folder) -> Result<Self> {
         let mut upgrade = Self::default();
         let (mut outdated, mut has_crlf) = (Vec::new(), false);
         for &(name, new) in part.files {
@@ -160,7 +160,12 @@ impl PartUpgrade {
     }
 
     /// Holds the module back if a file that stays declares something that one of the `new` files does.
-    fn find_clashes(&mut self, part: &Part, folder: &Folder, new: &[(&str, &str)]) -> Result<()> {
+    fn find_clashes(
+        &mut self,
+        part: &StarterPart,
+        folder: &Folder,
+        new: &[(&str, &str)],
+    ) -> Result<()> {
         let ours: BTreeSet<String> = (new.iter())
             .flat_map(|(name, content)| declared(name, content.as_bytes()).unwrap_or_default())
             .collect();

@@ -41,7 +41,7 @@ const DUMP_AGAIN: &str = "dump it again whole, as with `az network vnet list`; P
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-pub struct Item<'a> {
+pub struct DumpItem<'a> {
     /// The first key that is needed, or else the object itself.
     start: RawJson<'a>,
     /// The keys that are needed, with those under `properties` first.
@@ -56,7 +56,7 @@ struct Property<'a> {
     value: RawJson<'a>,
 }
 
-impl<'a> Item<'a> {
+impl<'a> DumpItem<'a> {
     pub fn new(object: RawJson<'a>, locator: &'a Locator<'a>) -> Result<Self> {
         let mut item = Self {
             start: object,

@@ -8,7 +8,7 @@ mod records;
 
 use std::path::PathBuf;
 
-use item::Item;
+use item::DumpItem;
 use pages::Pages;
 use raw::RawJson;
 use records::Records;
@@ -86,7 +86,7 @@ impl DumpReader {
         coverage: Coverage,
     ) -> Result<(), Diagnostic> {
         document.flattened().try_for_each(|value| {
-            let item = Item::new(value, locator)?;
+            let item = DumpItem::new(value, locator)?;
             match pages::items(&item) {
                 Some((wrapper, items)) => {
                     let coverage = self.pages.add(&item, wrapper, items)?;

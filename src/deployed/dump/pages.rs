@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use percent_encoding::percent_decode_str;
 
-use super::{item::Item, raw::RawJson};
+use super::{item::DumpItem, raw::RawJson};
 use crate::{
     azure::VnetId,
     deployed::vnet::Coverage,
@@ -21,7 +21,7 @@ pub const KEYS: &[&str] = &[
 ];
 
 /// A page's wrapper key and its items.
-pub fn items<'a>(page: &Item<'a>) -> Option<(&'static str, RawJson<'a>)> {
+pub fn items<'a>(page: &DumpItem<'a>) -> Option<(&'static str, RawJson<'a>)> {
     [REST, GRAPH]
         .into_iter()
         .find_map(|wrapper| {
@@ -61,7 +61,7 @@ impl Pages {
     /// Takes note of a page, and tells whether it is one of several.
     pub fn add(
         &mut self,
-        page: &Item<'_>,
+        page: &DumpItem<'_>,
         wrapper: &'static str,
         items: RawJson<'_>,
     ) -> Result<Coverage, Diagnostic> {
@@ -104,7 +104,7 @@ impl Pages {
     /// Counts each query apart, so that the rows of one cannot make up for those that another lacks.
     fn count_rows(
         &mut self,
-        page: &Item<'_>,
+        page: &DumpItem<'_>,
         rows: usize,
         continues: bool,
     ) -> Result<(), Diagnostic> {

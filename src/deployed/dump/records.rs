@@ -5,7 +5,7 @@ use std::{collections::HashSet, sync::Arc};
 use ipnet::IpNet;
 
 use super::{
-    item::{Item, PEERINGS, REMOTE_SPACE},
+    item::{DumpItem, PEERINGS, REMOTE_SPACE},
     merge::{self, contradiction},
     raw::RawJson,
 };
@@ -44,7 +44,7 @@ impl Records {
     }
 
     /// `coverage` is that of the list in which the item came.
-    pub fn add(&mut self, item: &Item<'_>, coverage: Coverage) -> Result<()> {
+    pub fn add(&mut self, item: &DumpItem<'_>, coverage: Coverage) -> Result<()> {
         if item.text("id")?.is_some_and(|id| is_classic(&id)) {
             return Ok(());
         }
@@ -70,7 +70,7 @@ impl Records {
         Ok(())
     }
 
-    fn vnet(&mut self, item: &Item<'_>, id: VnetId) -> Result<DeployedVnet> {
+    fn vnet(&mut self, item: &DumpItem<'_>, id: VnetId) -> Result<DeployedVnet> {
         let mut vnet = DeployedVnet::new(id, Mention::OwnEntry);
         let place = item.place();
         let list = item.written(PEERINGS);
@@ -103,7 +103,12 @@ impl Records {
         Ok(vnet)
     }
 
-    fn add_peering(&mut self, vnet: &mut DeployedVnet, item: &Item<'_>, name: &str) -> Result<()> {
+    fn add_peering(
+        &mut self,
+        vnet: &mut DeployedVnet,
+        item: &DumpItem<'_>,
+        name: &str,
+    ) -> Result<()> {
         const REMOTE: &str = "remoteVirtualNetwork";
         let place = item.place();
         let remote = item.value(REMOTE).and_then(|it| it.get("id")?.text());
@@ -149,7 +154,7 @@ impl Records {
 
     fn setting(
         &mut self,
-        item: &Item<'_>,
+        item: &DumpItem<'_>,
         key: &SideKey,
         property: &str,
         name_in_id: &str,
@@ -180,7 +185,7 @@ impl Records {
     }
 
     /// The sorted prefixes of an address space, if it has any.
-    fn space(&mut self, item: &Item<'_>, key: &str) -> Result<Option<Vec<String>>> {
+    fn space(&mut self, item: &DumpItem<'_>, key: &str) -> Result<Option<Vec<String>>> {
         let Some(space) = item.value(key) else {
             return Ok(None);
         };
@@ -194,7 +199,7 @@ impl Records {
     }
 
     /// A list of strings, which PowerShell joins with spaces where it lies deep.
-    fn list(&mut self, item: &Item<'_>, key: &str) -> Result<Vec<String>> {
+    fn list(&mut self, item: &DumpItem<'_>, key: &str) -> Result<Vec<String>> {
         let Some(list) = item.value(key) else {
             return Ok(Vec::new());
         };
@@ -237,7 +242,7 @@ impl Records {
 }
 
 /// The VNet that an item is or is on, and its name if it is a peering.
-fn identify(item: &Item<'_>) -> Result<(VnetId, Option<String>)> {
+fn identify(item: &DumpItem<'_>) -> Result<(VnetId, Option<String>)> {
     (item.text("id")?.as_deref())
         .and_then(VnetId::parse)
         .map(|(vnet, peering)| (vnet, peering.map(str::to_owned)))
@@ -252,7 +257,7 @@ fn is_classic(id: &str) -> bool {
 }
 
 /// Reads what a VNet is for from its tags, and from the subnets whose names Azure prescribes.
-fn read_purpose(vnet: &mut DeployedVnet, item: &Item<'_>) {
+fn read_purpose(vnet: &mut DeployedVnet, item: &DumpItem<'_>) {
     let (mut public, mut private) = (false, false);
     for subnet in item.value("subnets").into_iter().flat_map(RawJson::items) {
         let name = subnet.get("name").or_else(|| subnet.get("id"));

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use super::topology::{PeeredVnet, Topology};
+use super::topology::{TenantVnet, Topology};
 use crate::{
     azure::{self, VnetId},
     deployed::Deployed,
@@ -52,8 +52,8 @@ pub fn choose(
 
 /// Why a VNet cannot join the hubs so far, which `labels` holds by what they add to a link's label.
 fn obstacle<'a>(
-    vnet: &'a PeeredVnet<'a>,
-    labels: &mut BTreeMap<String, Vec<&'a PeeredVnet<'a>>>,
+    vnet: &'a TenantVnet<'a>,
+    labels: &mut BTreeMap<String, Vec<&'a TenantVnet<'a>>>,
 ) -> Option<&'static str> {
     let id = vnet.id();
     if vnet.deployed.service.is_some() {
@@ -75,8 +75,8 @@ fn obstacle<'a>(
 
 fn picked(topology: &Topology<'_>, deployed: &Deployed) -> Vec<ChosenHub> {
     // A partner's VNet and a service's peering are never a hub's spoke.
-    let spokes_of = |vnet: &PeeredVnet<'_>| -> Vec<usize> {
-        let is_ours = |peer: &PeeredVnet<'_>| {
+    let spokes_of = |vnet: &TenantVnet<'_>| -> Vec<usize> {
+        let is_ours = |peer: &TenantVnet<'_>| {
             peer.can_be_network() && deployed.owner(vnet.id(), peer.id()).is_none()
         };
         let peers = vnet.peers.iter().copied();
@@ -118,7 +118,7 @@ fn find(topology: &Topology<'_>, given: &str) -> Result<usize, Diagnostic> {
         (None, Some((group, name))) => azure::same(group, &id.group) && azure::same(name, &id.name),
         (None, None) => azure::same(given, &id.name),
     };
-    let ids = || topology.vnets.iter().map(PeeredVnet::id);
+    let ids = || topology.vnets.iter().map(TenantVnet::id);
     let mut meant = ids().enumerate().filter(|(_, id)| is_meant(id));
     match (meant.next(), meant.next()) {
         (Some((only, _)), None) => Ok(only),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::topology::PeeredVnet;
+use super::topology::TenantVnet;
 use crate::azure::VnetId;
 
 /// Words that say what kind of thing is named, and not whose it is.
@@ -57,8 +57,8 @@ pub fn labels(ids: &[&VnetId]) -> Vec<String> {
 
 /// Names for subscriptions, each given by its VNets. Dumps hold no display name, so each gets the words that most
 /// of its VNets share, and the start of its GUID.
-pub fn subscriptions(all: &[Vec<&PeeredVnet<'_>>]) -> Vec<String> {
-    let name = |vnets: &[&PeeredVnet<'_>], digits: usize| {
+pub fn subscriptions(all: &[Vec<&TenantVnet<'_>>]) -> Vec<String> {
+    let name = |vnets: &[&TenantVnet<'_>], digits: usize| {
         let guid = vnets[0].id().subscription.to_ascii_lowercase();
         let described = vnets.iter().map(|vnet| (vnet.id(), &*vnet.region));
         format!("{}-{}", shared_words(described), &guid[..digits])

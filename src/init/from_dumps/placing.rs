@@ -7,7 +7,7 @@ use crate::{
     diagnostic::{Diagnostic, Error, Place, Result},
     init::{
         destination::{Destination, code_stem, holds, own_files},
-        starter::{CONFIG, Part},
+        starter::{CONFIG, StarterPart},
     },
     write::Change,
 };
@@ -26,7 +26,7 @@ impl NewFiles {
             .push((name, content));
     }
 
-    pub fn add_part(&mut self, part: &Part) {
+    pub fn add_part(&mut self, part: &StarterPart) {
         for (name, content) in part.files {
             self.add(part.folder, name, (*content).to_owned());
         }

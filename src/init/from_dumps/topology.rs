@@ -14,17 +14,17 @@ pub const NO_REGION: &str = "unknown";
 
 pub struct Topology<'a> {
     /// In the order of their IDs. Everything else refers to a VNet by its position here.
-    pub vnets: Vec<PeeredVnet<'a>>,
+    pub vnets: Vec<TenantVnet<'a>>,
 }
 
-pub struct PeeredVnet<'a> {
+pub struct TenantVnet<'a> {
     pub deployed: &'a DeployedVnet,
     pub region: String,
     /// In order, whichever of the two VNets has the peering.
     pub peers: Vec<usize>,
 }
 
-impl<'a> PeeredVnet<'a> {
+impl<'a> TenantVnet<'a> {
     pub fn id(&self) -> &'a VnetId {
         &self.deployed.id
     }
@@ -59,7 +59,7 @@ impl<'a> Topology<'a> {
             if let Some(position) = positions.get_mut(&vnet.id) {
                 *position = vnets.len();
                 let region = vnet.location.as_deref().map(names::slug);
-                vnets.push(PeeredVnet {
+                vnets.push(TenantVnet {
                     deployed: vnet,
                     region: (region.filter(|region| !region.is_empty()))
                         .unwrap_or_else(|| NO_REGION.to_owned()),

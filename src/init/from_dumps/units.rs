@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     names,
-    topology::{PeeredVnet, Topology},
+    topology::{TenantVnet, Topology},
 };
 use crate::{
     azure::{SubscriptionId, VnetId},
@@ -154,7 +154,7 @@ fn parts(
 }
 
 /// Somewhat more than a link will take in the overrides.
-fn entry_bytes(own: &PeeredVnet<'_>, far: &PeeredVnet<'_>, far_is_hub: bool) -> usize {
+fn entry_bytes(own: &TenantVnet<'_>, far: &TenantVnet<'_>, far_is_hub: bool) -> usize {
     let id_bytes = |id: &VnetId| id.to_string().len();
     let mut bytes = ENTRY_BYTES;
     if !far_is_hub || far.region != own.region {
