@@ -110,7 +110,7 @@ fn a_dump_that_it_cannot_use_writes_nothing() {
     ];
     let refusals = dumps.map(|dump| {
         let (estate, run) = init(&dump, &[]);
-        assert_eq!(Vec::from_iter(contents(&estate).into_keys()), [DUMP]);
+        assert_eq!(contents(&estate).into_keys().collect::<Vec<_>>(), [DUMP]);
         run.exits(1).stderr
     });
     assert_snapshot!(refusals.concat());

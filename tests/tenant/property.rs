@@ -56,8 +56,8 @@ fn the_estate_is_clean_and_imports_each_sound_peering_once() {
                 .filter(|(path, _)| !path.starts_with("dump"))
         };
         assert_eq!(
-            Vec::from_iter(without_dumps(&again)),
-            Vec::from_iter(without_dumps(&estate))
+            without_dumps(&again).collect::<Vec<_>>(),
+            without_dumps(&estate).collect::<Vec<_>>()
         );
     }
 }

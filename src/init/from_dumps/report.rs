@@ -130,10 +130,15 @@ impl EstateReport<'_> {
             ),
         ];
         if regions.contains(NO_REGION) {
-            lines[0] += &format!(" (`{NO_REGION}` is for VNets that the dumps give no location)");
+            lines.push(format!(
+                "the region `{NO_REGION}` holds the VNets that the dumps give no location"
+            ));
         }
         if one_sided > 0 {
-            lines[1] += &format!("; {one_sided} on our side only (manage: spoke)");
+            lines.insert(
+                2,
+                format!("{one_sided} of them on our side only (manage: spoke)"),
+            );
         }
         if !services.is_empty() {
             let total = services.values().sum();
@@ -211,7 +216,7 @@ impl EstateReport<'_> {
         text.extend(more(
             all.len(),
             OTHERS_SHOWN,
-            &format!("named in the units' {OVERRIDES}"),
+            &format!("each in a comment in {OVERRIDES}"),
         ));
         text
     }
