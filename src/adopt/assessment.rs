@@ -2,7 +2,7 @@
 
 use super::AdoptMode;
 use crate::{
-    deployed::{Defect, MatchedLink, Obstacle, Service},
+    deployed::{AzureService, Defect, MatchedLink, Obstacle},
     model::Role,
     settings::overrides::Manage,
 };
@@ -15,7 +15,7 @@ pub enum Assessment {
     Sound(Manage),
     /// The dumps prove that the two VNets are not peered.
     Absent,
-    OwnedBy(Service),
+    OwnedBy(AzureService),
     Broken(Obstacle),
     /// The dumps or the estate tell too little.
     Unclear(Obstacle),
@@ -48,10 +48,10 @@ pub fn assess(matched: &MatchedLink<'_>, mode: AdoptMode, far_may_be_foreign: bo
 }
 
 /// The service that made the link, and would fight Terraform over it.
-pub fn service(matched: &MatchedLink<'_>) -> Option<Service> {
+pub fn service(matched: &MatchedLink<'_>) -> Option<AzureService> {
     // Databricks makes only its own side of a link, so a user may choose to manage the other.
-    let is_ours_by_choice = |service: &Service| {
-        *service == Service::Databricks && matched.link.manage() == Manage::Spoke
+    let is_ours_by_choice = |service: &AzureService| {
+        *service == AzureService::Databricks && matched.link.manage() == Manage::Spoke
     };
     matched
         .service

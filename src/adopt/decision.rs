@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     azure::{SubscriptionId, VnetId},
-    deployed::{MatchedLink, Obstacle, Service},
+    deployed::{AzureService, MatchedLink, Obstacle},
     diagnostic::Diagnostic,
     model::{Address, Link, Role, Unit},
     settings::overrides::{LinkEntry, Manage},
@@ -266,7 +266,7 @@ fn held_by(owner: &Link) -> Verdict {
     Verdict::Excluded(format!("the link from {owner} has these peerings"))
 }
 
-fn owned_by(service: Service) -> String {
+fn owned_by(service: AzureService) -> String {
     format!("{service} owns these peerings")
 }
 

@@ -11,5 +11,5 @@ mod table;
 mod vnet;
 
 pub use matching::{Defect, MatchedLink, MatchedUnit, Matching, Obstacle, UnknownLinks};
-pub use service::Service;
+pub use service::AzureService;
 pub use vnet::{ClassicPeering, Deployed, DeployedPeering, DeployedVnet};

@@ -5,13 +5,13 @@ use std::fmt;
 use crate::azure::{self, VnetId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Service {
+pub enum AzureService {
     Databricks,
     VirtualWan,
     NetworkManager,
 }
 
-impl Service {
+impl AzureService {
     /// The service that owns a VNet. `looks_like_databricks` is what its tags or subnets say, if it was dumped.
     pub(super) fn of_vnet(id: &VnetId, looks_like_databricks: bool) -> Option<Self> {
         // A workspace's VNet always has this name, but so may anyone's, and its group may have any.
@@ -43,7 +43,7 @@ impl Service {
     }
 }
 
-impl fmt::Display for Service {
+impl fmt::Display for AzureService {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Databricks => "Databricks",
@@ -55,7 +55,7 @@ impl fmt::Display for Service {
 
 #[cfg(test)]
 mod tests {
-    use super::{Service::*, *};
+    use super::{AzureService::*, *};
 
     const GUID: &str = "0a0a0a0a-1111-4111-8111-111111111111";
 
@@ -76,7 +76,7 @@ mod tests {
             ("RG_hyperv", "HV_hosts", false, None),
         ] {
             let id = VnetId::new(GUID, group, name);
-            assert_eq!(Service::of_vnet(&id, marked), owner, "{id}");
+            assert_eq!(AzureService::of_vnet(&id, marked), owner, "{id}");
         }
     }
 
@@ -88,7 +88,7 @@ mod tests {
             ("ANM-hub", None),
             ("to_ANM_hub", None),
         ] {
-            assert_eq!(Service::of_peering(name), owner, "{name}");
+            assert_eq!(AzureService::of_peering(name), owner, "{name}");
         }
     }
 }

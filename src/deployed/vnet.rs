@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use super::{
-    Service,
+    AzureService,
     table::{ByVnet, VnetTable},
 };
 use crate::{
@@ -35,7 +35,7 @@ pub struct DeployedVnet {
     /// Whether it has a subnet for Azure Firewall.
     pub has_firewall: bool,
     /// The service that owns the VNet itself.
-    pub service: Option<Service>,
+    pub service: Option<AzureService>,
     pub(super) mention: Mention,
     pub(super) coverage: Coverage,
     /// Its own entry, where another could contradict it.
@@ -90,11 +90,11 @@ pub struct ClassicPeering {
 
 impl Deployed {
     /// The service that owns the peerings between two VNets, or one of the VNets.
-    pub fn owner(&self, a: &VnetId, b: &VnetId) -> Option<Service> {
+    pub fn owner(&self, a: &VnetId, b: &VnetId) -> Option<AzureService> {
         let seen_from = |own: &VnetId, other: &VnetId| {
             let vnet = self.vnets.get(own)?;
             vnet.service
-                .or_else(|| Service::of_peering(vnet.peerings.get(other)?.name()))
+                .or_else(|| AzureService::of_peering(vnet.peerings.get(other)?.name()))
         };
         seen_from(a, b).max(seen_from(b, a))
     }
@@ -103,7 +103,7 @@ impl Deployed {
 impl DeployedVnet {
     pub(super) fn new(id: VnetId, mention: Mention) -> Self {
         Self {
-            service: Service::of_vnet(&id, false),
+            service: AzureService::of_vnet(&id, false),
             id,
             location: None,
             address_space: None,

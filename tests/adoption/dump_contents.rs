@@ -2,7 +2,7 @@
 
 use genpeer::{
     azure::VnetId,
-    deployed::{Deployed, DeployedVnet, Service, dump::DumpReader},
+    deployed::{AzureService, Deployed, DeployedVnet, dump::DumpReader},
     diagnostic::Diagnostic,
     syntax::text,
 };
@@ -110,7 +110,7 @@ fn subnets_and_tags_tell_what_a_vnet_is_for() {
     let expected = [
         (Some("uksouth"), true, false, None),
         (None, false, true, None),
-        (None, false, false, Some(Service::Databricks)),
+        (None, false, false, Some(AzureService::Databricks)),
     ];
     assert_eq!(facts, expected);
 }

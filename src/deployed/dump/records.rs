@@ -12,7 +12,7 @@ use super::{
 use crate::{
     azure::{self, Name, VnetId},
     deployed::{
-        ClassicPeering, Deployed, DeployedPeering, DeployedVnet, Service,
+        AzureService, ClassicPeering, Deployed, DeployedPeering, DeployedVnet,
         vnet::{Coverage, Mention, VnetEntry},
     },
     diagnostic::Diagnostic,
@@ -276,5 +276,5 @@ fn read_purpose(vnet: &mut DeployedVnet, item: &DumpItem<'_>) {
     let is_tagged = tags.any(|(key, value)| {
         key.is("databricks-environment") || (key.is("application") && value.is("databricks"))
     });
-    vnet.service = Service::of_vnet(&vnet.id, is_tagged || (public && private));
+    vnet.service = AzureService::of_vnet(&vnet.id, is_tagged || (public && private));
 }

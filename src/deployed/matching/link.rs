@@ -3,7 +3,7 @@
 use super::Obstacle;
 use crate::{
     azure::SubscriptionId,
-    deployed::{Deployed, DeployedPeering, DeployedVnet, Service},
+    deployed::{AzureService, Deployed, DeployedPeering, DeployedVnet},
     model::{Link, Role},
 };
 
@@ -13,7 +13,7 @@ pub struct MatchedLink<'a> {
     hub: Option<&'a DeployedVnet>,
     spoke: Option<&'a DeployedVnet>,
     /// The Azure service that owns the peerings, or one of the VNets.
-    pub service: Option<Service>,
+    pub service: Option<AzureService>,
     /// Set if it cannot be told which VNet the network is, or which link the peerings belong to.
     pub obstacle: Option<Obstacle>,
     /// The one other link that stands for the same peerings and is not excluded.
