@@ -11,9 +11,8 @@ use crate::{
 /// These bound a comment however many units change, since GitHub takes only 65,536 characters.
 const GROUPS: usize = 10;
 const EXAMPLES: usize = 3;
-const LINES: usize = 16;
-const LINE_CHARACTERS: usize = 200;
-const GROUP_CHARACTERS: usize = 1500;
+const LINE_CHARACTERS: usize = 400;
+const GROUP_CHARACTERS: usize = 3000;
 const MORE_UNITS: usize = 5;
 
 /// What changes that are alike have in common. It sorts the gravest first.
@@ -57,11 +56,16 @@ fn heading((cut, effect, hub): Likeness<'_>, changes: usize) -> String {
 /// The first changes in full, and the units of the next ones.
 fn examples(changes: &[&UnitChange]) -> Vec<String> {
     let (mut text, mut shown) = (String::new(), 0);
-    while shown < changes.len().min(EXAMPLES) && text.len() < GROUP_CHARACTERS {
-        let details = changes[shown].lines().take(LINES);
-        let lines = details.map(|line| format!("  {line}"));
-        let lines = [changes[shown].subject()].into_iter().chain(lines);
-        text.extend(lines.map(|line| clipped(&line) + "\n"));
+    // Another example starts only where it is likely to fit whole.
+    while shown < changes.len().min(EXAMPLES) && text.len() < GROUP_CHARACTERS / 3 {
+        let lines = changes[shown].lines().map(|line| format!("  {line}"));
+        for line in [changes[shown].subject()].into_iter().chain(lines) {
+            if text.len() > GROUP_CHARACTERS {
+                text.push_str("  ...\n");
+                break;
+            }
+            text.extend([&clipped(&line), "\n"]);
+        }
         shown += 1;
     }
     let fence = fence(&text, 3);
