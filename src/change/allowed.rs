@@ -81,3 +81,25 @@ pub fn contains(whole: &str, address: &str) -> bool {
         rest.is_empty() || (rest.starts_with(['.', '[']) && whole.contains('.'))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comma_or_a_colon_inside_a_key_separates_nothing() {
+        let keyed = r#"module.a["x,\",y:module.c"]"#;
+        let allowed = Allowed::listed(&format!("{keyed}, odd:name:module.b"));
+        assert!(allowed.covers(None, keyed));
+        assert!(!allowed.covers(Some("y"), "module.c"));
+        assert_eq!(allowed.unused().collect::<Vec<_>>(), ["odd:name:module.b"]);
+        assert!(allowed.covers(Some("odd:name"), "module.b[0]"));
+    }
+
+    #[test]
+    fn the_unit_beside_the_config_is_a_dot() {
+        let allowed = Allowed::listed(".:module.a");
+        assert!(allowed.covers(Some("."), "module.a"));
+        assert!(!allowed.covers(Some("apps"), "module.a") && !allowed.covers(None, "module.a"));
+    }
+}

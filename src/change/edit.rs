@@ -140,3 +140,26 @@ impl fmt::Display for Edit {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_partly_known_text_differs_only_where_its_known_part_does() {
+        for (a, b, expected) in [
+            ("hub-*", "hub-orders", true),
+            ("hub-*", "Hub-orders", false),
+            ("*-hub", "to-transit", false),
+            ("*", "*-hub", true),
+            ("/groups/*/vnets/a", "/groups/g/vnets/a", true),
+            ("/groups/*/vnets/a", "/groups/*/vnets/b", false),
+        ] {
+            assert_eq!(
+                [may_be_equal(a, b), may_be_equal(b, a)],
+                [expected; 2],
+                "{a} {b}"
+            );
+        }
+    }
+}

@@ -5,9 +5,12 @@ use super::{
     pair::{self, HubSide},
 };
 use crate::{
-    deployed::attributes::SUBSCRIPTION,
+    deployed::{
+        attributes::SUBSCRIPTION,
+        state::{PEERING_TYPE, VNET_TYPE},
+    },
     diagnostic::Diagnostic,
-    model::{Link, Network, NetworkKind, Role},
+    model::{Address, Link, Network, NetworkKind, Role, Unit},
 };
 
 pub struct LinkChange {
@@ -18,8 +21,8 @@ pub struct LinkChange {
 }
 
 impl LinkChange {
-    /// Compares two versions of a link. Either may be excluded, or someone else's.
-    pub fn between(before: Option<&Link>, after: Option<&Link>) -> Self {
+    /// Compares two versions of a link. Either may be excluded, or someone else's. `unit` is the later one's.
+    pub fn between(before: Option<&Link>, after: Option<&Link>, unit: Option<&Unit>) -> Self {
         let [old, new] = [before, after].map(|link| {
             link.map(|link| Placement::of(&link.network))
                 .unwrap_or_default()
@@ -32,12 +35,32 @@ impl LinkChange {
         for side in [&mut old.hub, &mut old.spoke].into_iter().flatten() {
             side.attributes.forget(SUBSCRIPTION);
         }
+        let takes_in = |module: &Address, resource: &str| {
+            unit.is_some_and(|unit| unit.takes_in(module, resource))
+        };
+        let imports_hub_side = old.hub.is_none()
+            && after.is_some_and(|link| takes_in(&link.address, &format!("{PEERING_TYPE}.hub")));
+        let imported = new.hub.clone().filter(|_| imports_hub_side);
+        old.hub = old.hub.or_else(|| imported.clone());
+        let built_anew = before.zip(after).is_some_and(|(before, after)| {
+            before.network.kind == NetworkKind::Unmanaged
+                && after.network.kind == NetworkKind::Managed
+                && !takes_in(&after.network.address, VNET_TYPE)
+        });
         let vnet = before.zip(after).and_then(|(before, after)| {
             let hubs = before.hub_builder.as_ref().zip(after.hub_builder.as_ref());
             Cause::between(&before.network, &after.network)
                 .or_else(|| hubs.and_then(|(old, new)| Cause::between(old, new)))
         });
-        let mut change = Self::judge(&old, &new, after, |_| vnet.clone());
+        let mut change = Self::judge(&old, &new, after, |_| {
+            vnet.clone().or(built_anew.then_some(Cause::VnetCreated))
+        });
+        if let Some(side) = imported {
+            let mut arrival = Judged::peering(&side.address, Action::Create, Vec::new(), None);
+            arrival.link = after.map(|link| LinkName::of(link, Role::Hub));
+            change.sides.retain(|judged| judged.address != side.address);
+            change.sides.insert(0, arrival);
+        }
         for side in change.sides.iter_mut().filter(|side| side.link.is_none()) {
             let role = Role::BOTH.into_iter().find(|role| {
                 old.get(*role)

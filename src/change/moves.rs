@@ -39,3 +39,33 @@ impl<'a> Moves<'a> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn follow(moves: &[(&str, &str)], address: &str) -> String {
+        let moves = moves.iter().map(|&(from, to)| Move {
+            from: from.into(),
+            to: to.into(),
+        });
+        Moves::new(&moves.collect::<Vec<_>>()).follow(address)
+    }
+
+    #[test]
+    fn a_move_of_a_block_keeps_keys_and_one_of_an_instance_takes_no_other() {
+        let block = [("module.a", "module.b")];
+        assert_eq!(follow(&block, "module.a[1].x.y"), "module.b[1].x.y");
+        assert_eq!(follow(&block, "module.ab.x.y"), "module.ab.x.y");
+        let instance = [("module.a", "module.a[0]")];
+        assert_eq!(follow(&instance, "module.a.x.y"), "module.a[0].x.y");
+        assert_eq!(follow(&instance, "module.a[1].x.y"), "module.a[1].x.y");
+    }
+
+    #[test]
+    fn the_closest_move_comes_first_and_a_cycle_ends() {
+        let moves = [("module.a", "module.b"), ("module.a.x.y", "x.z")];
+        assert_eq!(follow(&moves, "module.a.x.y[0]"), "x.z[0]");
+        assert_eq!(follow(&[("x.a", "x.b"), ("x.b", "x.a")], "x.a"), "x.a");
+    }
+}

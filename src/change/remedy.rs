@@ -37,6 +37,8 @@ pub enum Cause {
     /// With what changes about the VNet, if that can be told.
     VnetReplaced(Option<String>),
     VnetDestroyed,
+    /// The VNet is deployed, but its block is new to the state.
+    VnetCreated,
 }
 
 impl Cause {
@@ -84,6 +86,11 @@ impl Cause {
                 "the VNet would be replaced{}, and Azure deletes a VNet's peerings with it",
                 what.as_ref().map(|what| format!(" ({what})")).unwrap_or_default()
             ),
+            Self::VnetCreated => {
+                "the VNet is not in the state, so Terraform would delete its peerings and then fail to create it: \
+                 give the VNet an `import` block"
+                    .to_owned()
+            }
             Self::VnetDestroyed => {
                 "the VNet would be destroyed, and Azure deletes a VNet's peerings with it: \
                  give it a `moved` block, or leave it in Azure with `terragrunt state rm`"

@@ -41,7 +41,7 @@ impl<'a> Review<'a> {
                     hub_sides.entry(module).or_insert(side);
                 }
                 Some((module, _)) if change.action != Action::Destroy => {
-                    spoke_sides.extend([module])
+                    spoke_sides.insert(module);
                 }
                 _ => {}
             }

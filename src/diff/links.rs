@@ -48,7 +48,7 @@ pub fn compare<'a>(pair: &'a UnitPair<'a>, vnets: &'a Vnets<'a>) -> ComparedUnit
                 .map(|link| &link.address),
         );
         if after.is_some() || !may_hide(pair.after, before) {
-            steps.push(Step::from(before, after, vnets));
+            steps.push(Step::from(before, after, pair.after, vnets));
         }
     }
     let new = generated(pair.after).filter(|link| !reached.contains(&link.address));
@@ -107,17 +107,22 @@ impl<'a> Step<'a> {
         Self {
             link,
             earlier: &link.address,
-            change: LinkChange::between(None, Some(link)),
+            change: LinkChange::between(None, Some(link), None),
             deletion: None,
             syncs: Vec::new(),
         }
     }
 
-    fn from(before: &'a Link, after: Option<&'a Link>, vnets: &'a Vnets<'a>) -> Self {
+    fn from(
+        before: &'a Link,
+        after: Option<&'a Link>,
+        unit: Option<&Unit>,
+        vnets: &'a Vnets<'a>,
+    ) -> Self {
         let mut step = Self {
             link: after.filter(|link| link.is_generated()).unwrap_or(before),
             earlier: &before.address,
-            change: LinkChange::between(Some(before), after),
+            change: LinkChange::between(Some(before), after, unit),
             deletion: None,
             syncs: Vec::new(),
         };

@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use super::{Assertion, Config, Dir, Link, Marker, Network, NetworkKind, Pin, Provider, Target};
+use super::{
+    Address, Assertion, Config, Dir, Link, Marker, Network, NetworkKind, Pin, Provider, Target,
+};
 use crate::{
     diagnostic::{Diagnostic, Finding, Located},
     settings::overrides::Overrides,
@@ -23,6 +25,8 @@ pub struct Unit {
     pub moves: Vec<Move>,
     /// The `moved` blocks of the unit's own code.
     pub written_moves: Vec<Move>,
+    /// The targets of its `import` blocks. A key in one may be an expression.
+    pub imported: Vec<String>,
     pub assertions: Vec<Assertion>,
     /// The provider blocks to generate.
     pub providers: Vec<Arc<Provider>>,
@@ -53,6 +57,24 @@ impl Unit {
     /// The links that are not excluded, whoever manages them.
     pub fn links(&self) -> impl Iterator<Item = &Link> {
         self.pairs.iter().filter(|pair| !pair.is_excluded())
+    }
+
+    /// Whether an `import` or a `moved` block may bring a resource, given as `TYPE` or `TYPE.NAME`, into a module.
+    pub fn takes_in(&self, module: &Address, resource: &str) -> bool {
+        let mut targets = self
+            .imported
+            .iter()
+            .chain(self.written_moves.iter().map(|moved| &moved.to));
+        targets.any(|to| {
+            let is_in_module = match Address::parse(to) {
+                Some((found, _)) => {
+                    found == *module || (found.label == module.label && module.key.is_none())
+                }
+                None => to.starts_with(&format!("module.{}[", module.label)),
+            };
+            let mut rests = to.split(resource).skip(1);
+            is_in_module && rests.any(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        })
     }
 
     /// One network's part of [`Self::pairs`].

@@ -47,6 +47,7 @@ pub const BLOCKS: &[Wanted] = &[
         .blocks(&[Wanted::block("lifecycle", 0).attributes(&["enabled"])]),
     Wanted::block("provider", 1).attributes(&["alias", "subscription_id"]),
     Wanted::block("moved", 0).attributes(&["from", "to"]),
+    Wanted::block("import", 0).attributes(&["to"]),
 ];
 
 pub struct TerraformFile {
@@ -59,7 +60,7 @@ pub struct TerraformFile {
     /// Whether it is one of a [`SharedFiles`].
     pub is_shared: bool,
     pub modules: Vec<Block>,
-    /// Its provider and `moved` blocks.
+    /// Its provider, `moved` and `import` blocks.
     pub others: Vec<Block>,
     pub definitions: Arc<FileDefinitions>,
 }

@@ -17,6 +17,8 @@ pub struct Blocks<'a> {
     pub providers: Vec<ProviderBlock<'a>>,
     /// The `moved` blocks, but for those of an old `peerings.tf`.
     pub moves: Vec<&'a Block>,
+    /// The targets of the `import` blocks.
+    pub imported: Vec<String>,
 }
 
 impl<'a> Blocks<'a> {
@@ -25,6 +27,7 @@ impl<'a> Blocks<'a> {
             modules,
             providers: Vec::new(),
             moves: Vec::new(),
+            imported: Vec::new(),
         };
         for &TerraformFile {
             ref others,
@@ -43,6 +46,11 @@ impl<'a> Blocks<'a> {
                         })
                     }
                     "moved" if target != Some(Target::Peerings) => blocks.moves.push(block),
+                    "import" => blocks.imported.extend(
+                        block
+                            .get("to")
+                            .map(|to| to.address().unwrap_or_else(|| to.source().into_owned())),
+                    ),
                     _ => {}
                 }
             }

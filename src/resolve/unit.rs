@@ -209,6 +209,7 @@ pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<
     Ok(Unit {
         moves: moves::to_generate(&pairs, &written_moves, &assertions),
         written_moves,
+        imported: blocks.imported,
         dir,
         shown,
         networks,

@@ -18,6 +18,7 @@ mod adopt_state;
 mod adopt_topology;
 mod check_plan;
 mod check_plan_input;
+mod check_plan_links;
 mod drift;
 mod drift_strict;
 mod dump_contents;

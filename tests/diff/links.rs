@@ -185,11 +185,27 @@ fn a_managed_network_that_becomes_unmanaged_loses_its_vnet() {
     let managed = estate.read(APP);
     let estate = estate.committed().with(APP, unmanaged("orders", ""));
     estate.diff(&[]).finds(3, [REPLACE]);
-    estate
-        .committed()
-        .with(APP, managed)
-        .diff(&[])
-        .finds(0, NOTHING);
+    let estate = estate.committed().with(APP, managed);
+    // Terraform would create the VNet, and so replace its peerings.
+    estate.diff(&[]).finds(3, [REPLACE]);
+    let vnet = import("module.orders.azurerm_virtual_network.main");
+    estate.with(IMPORTS, vnet).diff(&[]).finds(0, NOTHING);
+}
+
+const IMPORTS: &str = "apps/orders/imports.tf";
+
+fn import(address: &str) -> String {
+    format!("import {{\n  to = {address}\n  id = var.id\n}}\n")
+}
+
+#[test]
+fn widening_manage_cuts_unless_the_far_side_is_imported() {
+    let estate = uncommitted("").with(APP_OVERRIDES, entry("{ manage: spoke }"));
+    let estate = estate.committed().with(APP_OVERRIDES, entry("{}"));
+    estate.diff(&[]).finds(3, [REPLACE]);
+    let side = import(&format!("{LINK}.azurerm_virtual_network_peering.hub[0]"));
+    let unit = ["create apps/orders orders transit"];
+    estate.with(IMPORTS, side).diff(&[]).finds(0, unit);
 }
 
 #[test]

@@ -181,6 +181,9 @@ fn a_move_to_an_address_that_is_taken_destroys() {
 #[test]
 fn a_peering_that_is_not_genpeers_may_not_lose_its_block() {
     let address = "azurerm_virtual_network_peering.by_hand";
+    Applied::new()
+        .guard_with(&["-replace", address], &[])
+        .refuses("`-replace` asks");
     let lost = || Applied::new().edit(MAIN, "by_hand", "other");
     lost()
         .guard()

@@ -79,7 +79,7 @@ fn a_plan() {
         |n| format!(r#"{{"address":"a.{n}","type":"a","change":{{"actions":["create"]}}}}"#);
     let cases = [
         ("\"local_subnet_names\":[", many(|_| "\"a\"".into()), 3),
-        ("\"after_unknown\":{", many(|n| format!("\"{n}\":[]")), 3),
+        ("\"before_sensitive\":{", many(|n| format!("\"{n}\":[]")), 3),
         ("\"replace_paths\":[", many(|n| format!("[\"{n}\"]")), 3),
         ("\"resource_changes\": [", many(change), 3),
         ("\"before\":{", many(|n| format!("\"allow_{n}\":true")), 1),

@@ -108,6 +108,15 @@ fn a_bootstrap_of_the_users_own_places_the_vnet() {
 }
 
 #[test]
+fn a_vnet_that_its_block_would_create_anew_needs_an_import() {
+    let unit = installed("modules")
+        .resources(|all| all.retain(|resource| resource["module"] != "module.orders"));
+    unit.guard().refuses("give the VNet an `import` block");
+    let import = "import {\n  to = module.orders.azurerm_virtual_network.main\n  id = var.id\n}\n";
+    unit.file("imports.tf", import).guard().is_silent();
+}
+
+#[test]
 fn an_override_of_a_generated_block_is_a_warning() {
     let block =
         "module \"orders-transit-uks\" {\n  options = { allow_forwarded_traffic = false }\n}\n";

@@ -50,9 +50,9 @@ def test_the_hook_passes_a_harmless_plan_then_fails_a_rename_until_it_is_allowed
     override(guarded, "{ hub: { allow_gateway_transit: true } }")
     guarded.terragrunt("depot", "plan", "-detailed-exitcode", status=2)
 
-    override(guarded, "{ spoke: { name: renamed } }")
+    override(guarded, "{ hub: { name: renamed } }")
     guarded.terragrunt("depot", "plan", status=3)
-    guarded.terragrunt("depot", "plan", env={"CHECK_PLAN_FLAGS": f"--allow {side(LINK, 'spoke')}"})
+    guarded.terragrunt("depot", "plan", env={"CHECK_PLAN_FLAGS": f"--allow module.{LINK}"})
 
 
 @pytest.mark.parametrize("out", [["-out=my plan"], ["-out", "my plan"]], ids=["joined", "apart"])

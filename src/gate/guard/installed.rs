@@ -149,6 +149,13 @@ impl InstalledModule {
         !address.starts_with("module.") && self.resource(address).is_none()
     }
 
+    /// Whether it always makes a resource of this type.
+    pub fn builds(&self, kind: &str) -> bool {
+        self.blocks.iter().any(|block| {
+            block.kind == "resource" && block.label == kind && block.get("count").is_none()
+        })
+    }
+
     pub fn outputs(&self) -> impl Iterator<Item = &Block> {
         self.blocks.iter().filter(|block| block.kind == "output")
     }

@@ -66,6 +66,10 @@ impl<'a> Live<'a> {
         self.stored.map_or_else(imported, StatePeering::attributes)
     }
 
+    pub fn is_tainted(&self) -> bool {
+        self.stored.is_some_and(|stored| stored.object.is_tainted)
+    }
+
     fn own_vnet(&self) -> Option<VnetId> {
         VnetId::parse(self.id).map(|(vnet, _)| vnet)
     }
@@ -155,10 +159,11 @@ impl LiveLink<'_> {
         }
         doubts.extend(self.correct(&before, &mut after, &placement));
         let deleted = self.vnets.cause(peerings.iter().flat_map(Live::vnets));
+        let mut networks = link.hub_builder.iter().chain([&link.network]);
+        let is_created = networks.any(|network| self.vnets.is_created(network, self.outlook));
+        let deleted = deleted.or(is_created.then_some(Cause::VnetCreated));
         let change = LinkChange::judge(&before, &after, Some(link), |role| {
-            let is_tainted = lives[role as usize]?
-                .stored
-                .is_some_and(|stored| stored.object.is_tainted);
+            let is_tainted = lives[role as usize]?.is_tainted();
             deleted
                 .clone()
                 .or_else(|| self.outlook.forced(&after.get(role)?.address, is_tainted))
@@ -228,9 +233,9 @@ impl LiveLink<'_> {
             Some(module) => module.with_inputs(
                 |name| peering_module::input(link, spoke, &others, name),
                 |scope| {
-                    corrections
-                        .iter_mut()
-                        .for_each(|side| side.evaluate(module, scope))
+                    for side in &mut corrections {
+                        side.evaluate(module, scope);
+                    }
                 },
             ),
             None => corrections.iter_mut().for_each(Correction::unread),

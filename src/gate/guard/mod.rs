@@ -13,11 +13,9 @@ mod vnets;
 
 use std::{path::Path, thread};
 
-use self::{
-    declared::Declared, engine::Engine, installed::Installed, outlook::Outlook, verdicts::Verdicts,
-};
+use self::{engine::Engine, outlook::Outlook, verdicts::Verdicts};
 use crate::{
-    change::{Allowed, Successors},
+    change::Allowed,
     deployed::{
         plan::Plan,
         state::{self, State},
@@ -47,70 +45,46 @@ pub fn run(
         as_far_as_known: true,
         ..Request::default()
     };
-    // The engine takes far longer to start than the unit does to load.
-    let (answer, loaded) = thread::scope(|threads| {
+    // The engine takes far longer to start than the unit does to load, so all that can be is done meanwhile.
+    thread::scope(|threads| {
         let asking = threads.spawn(|| engine.ask(&given));
-        let loaded = load::unit_here(context, named, &request);
-        (asking.join().ok(), loaded)
-    });
-    let loaded = loaded?;
-    let findings = lint::outside_lint(loaded.unit.findings.clone());
-    // The first hook has given the warnings.
-    if log::findings(findings.iter().filter(|finding| finding.is_error())) {
-        return Ok(Exit::Findings);
-    }
-    let mut verdicts = Verdicts::new(allowed, loaded.config.folder(&loaded.unit.dir));
-    // The environment and `extra_arguments` add to the arguments.
-    let arguments = loaded.arguments.iter().flatten().next().unwrap_or(&given);
-    if needs_no_guard(arguments) {
-        return Ok(Exit::Done);
-    }
-    let answer = || match answer {
-        Some(answer)
-            if arguments == &given
-                || (answer.is_ok() && arguments.plan_file == given.plan_file) =>
-        {
-            answer
+        let loaded = load::unit_here(context, named, &request)?;
+        let findings = lint::outside_lint(loaded.unit.findings.clone());
+        // The first hook has given the warnings.
+        if log::findings(findings.iter().filter(|finding| finding.is_error())) {
+            return Ok(Exit::Findings);
         }
-        _ => engine.ask(arguments),
-    };
-    if let Some(file) = &arguments.plan_file {
-        saved::judge(
-            &Plan::parse(&Locator::new(file.as_str(), &answer()?))?,
-            &loaded,
-            &mut verdicts,
-        );
-        return Ok(verdicts.finish());
-    }
-    let state = match &arguments.state_file {
-        Some(file)
-            if context
-                .disk
-                .exists(Path::new(file))
-                .is_ok_and(|exists| !exists) =>
-        {
-            State::default()
+        // The environment and `extra_arguments` add to the arguments.
+        let arguments = loaded.arguments.iter().flatten().next().unwrap_or(&given);
+        if needs_no_guard(arguments) {
+            return Ok(Exit::Done);
         }
-        Some(file) => state::read(Path::new(file))?,
-        None => pulled(&answer()?)?,
-    };
-    let outlook = Outlook {
-        unit: &loaded.unit,
-        config: &loaded.config,
-        successors: Successors::new(&loaded.unit),
-        declared: Declared::of(&loaded, engine.is_tofu())?,
-        installed: Installed::new(context),
-        replaced: &arguments.replaced,
-    };
-    if !state.peerings.is_empty() {
-        if let Some(doubt) = doubt(&loaded) {
-            verdicts.doubt(doubt);
+        let answer = || match asking.join() {
+            Ok(Ok(bytes)) if arguments.plan_file == given.plan_file => Ok(bytes),
+            Ok(failure) if *arguments == given => failure,
+            _ => engine.ask(arguments),
+        };
+        let mut verdicts = Verdicts::new(allowed, loaded.config.folder(&loaded.unit.dir));
+        if let Some(file) = &arguments.plan_file {
+            let bytes = answer()?;
+            let plan = Plan::parse(&Locator::new(file.as_str(), &bytes))?;
+            saved::judge(&plan, &loaded, &mut verdicts);
+        } else {
+            let outlook = Outlook::new(context, &loaded, &arguments.replaced, engine.is_tofu())?;
+            let state = match arguments.state_file.as_deref().map(Path::new) {
+                Some(file) if matches!(context.disk.exists(file), Ok(false)) => State::default(),
+                Some(file) => state::read(file)?,
+                None => pulled(&answer()?)?,
+            };
+            if let Some(doubt) = doubt(&loaded).filter(|_| !state.peerings.is_empty()) {
+                verdicts.doubt(doubt);
+            }
+            if loaded.unit.unread.is_none() {
+                unplanned::judge(&state, &outlook, &mut verdicts);
+            }
         }
-    }
-    if loaded.unit.unread.is_none() {
-        unplanned::judge(&state, &outlook, &mut verdicts);
-    }
-    Ok(verdicts.finish())
+        Ok(verdicts.finish())
+    })
 }
 
 /// Whether the apply is meant to destroy, or changes nothing in Azure. A saved plan decides for itself what it changes.

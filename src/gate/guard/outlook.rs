@@ -1,9 +1,12 @@
 //! What a unit's code and an apply's arguments hold in store for an address of its state.
 
+use std::sync::Arc;
+
 use super::{declared::Declared, installed::Installed};
 use crate::{
     change::{self, Cause, Successors},
-    diagnostic::Diagnostic,
+    diagnostic::{Diagnostic, Result},
+    load::{Context, LoadedUnit},
     model::{Address, Config, Network, Repeat, Unit},
 };
 
@@ -18,6 +21,28 @@ pub struct Outlook<'a> {
 }
 
 impl<'a> Outlook<'a> {
+    pub fn new(
+        context: &'a Context,
+        loaded: &'a LoadedUnit,
+        replaced: &'a [String],
+        is_tofu: bool,
+    ) -> Result<Self> {
+        let installed = Installed::new(context);
+        // They are read now, while the state is still on its way.
+        let networks = loaded.unit.networks.iter().map(|network| &network.address);
+        for block in networks.chain(loaded.unit.links().map(|link| &link.address)) {
+            installed.get(&block.label);
+        }
+        Ok(Self {
+            unit: &loaded.unit,
+            config: &loaded.config,
+            successors: Successors::new(&loaded.unit),
+            declared: Declared::of(loaded, is_tofu)?,
+            installed,
+            replaced,
+        })
+    }
+
     /// Where an address is after the `moved` blocks of the unit, and then of its module.
     pub fn follow(&self, address: &str) -> String {
         let address = self.successors.follow(address);
@@ -44,7 +69,7 @@ impl<'a> Outlook<'a> {
         (network.count() != Some(0)).then_some(network)
     }
 
-    fn instances(&self, label: &str) -> &'a [std::sync::Arc<Network>] {
+    fn instances(&self, label: &str) -> &'a [Arc<Network>] {
         let networks = &self.unit.networks;
         let start = networks.partition_point(|network| network.label() < label);
         &networks[start..networks.partition_point(|network| network.label() <= label)]

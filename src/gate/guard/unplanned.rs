@@ -110,7 +110,8 @@ fn live<'a>(
 /// The verdict on a peering that is in no generated block, if it is cut.
 fn outside_links(live: &Live<'_>, outlook: &Outlook<'_>, vnets: &VnetFates) -> Option<Judged> {
     if !outlook.has_lost_block(&live.address) {
-        let cause = vnets.cause(live.vnets())?;
+        let forced = outlook.forced(&live.address, live.is_tainted());
+        let cause = forced.or_else(|| vnets.cause(live.vnets()))?;
         return Some(Judged::peering(
             &live.address,
             Action::Replace,

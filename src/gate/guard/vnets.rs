@@ -6,9 +6,12 @@ use super::{installed::InstalledModule, outlook::Outlook};
 use crate::{
     azure::{self, VnetId},
     change::{Action, Cause, Judged, Placement},
-    deployed::{attributes::GROUP, state::StateVnet},
+    deployed::{
+        attributes::GROUP,
+        state::{StateVnet, VNET_TYPE},
+    },
     eval::{Budget, Evaluator, NoNames, Value},
-    model::{Address, Fact, Network, NetworkKind, Origin},
+    model::{Address, Fact, Network, NetworkKind, Origin, Repeat},
     resolve,
 };
 
@@ -18,6 +21,8 @@ pub struct VnetFates {
     deleted: HashMap<VnetId, Cause>,
     /// Where each managed network's VNet will be, as far as that can be told.
     placements: HashMap<Address, Placement>,
+    /// How many VNets of the state each module has.
+    built: HashMap<Address, usize>,
     /// The verdicts on the hubs among those that are deleted.
     pub hubs: Vec<Judged>,
 }
@@ -27,10 +32,9 @@ impl VnetFates {
         let mut fates = Self::default();
         let live = || vnets.iter().filter(|vnet| !vnet.object.is_deposed);
         let module_of = |address: &str| Address::parse(address).map(|(module, _)| module);
-        let mut built: HashMap<Address, usize> = HashMap::default();
         for vnet in live() {
             if let Some(module) = module_of(&outlook.follow(&vnet.object.address())) {
-                *built.entry(module).or_default() += 1;
+                *fates.built.entry(module).or_default() += 1;
             }
         }
         for vnet in live() {
@@ -58,7 +62,7 @@ impl VnetFates {
             // A module of the user's own may build more VNets than the one that peers.
             if let Some((module, network)) = module.zip(network).filter(|(module, network)| {
                 network.kind == NetworkKind::Managed
-                    && (built.get(module) == Some(&1)
+                    && (fates.built.get(module) == Some(&1)
                         || network.name.is(&vnet.id.name) == Some(true))
             }) {
                 let before = Placement::in_state(vnet);
@@ -90,6 +94,18 @@ impl VnetFates {
             .into_iter()
             .find_map(|id| self.deleted.get(&id))
             .cloned()
+    }
+
+    /// Whether Terraform is to create a network's VNet, which leaves the ID that its peerings need unknown.
+    pub fn is_created(&self, network: &Network, outlook: &Outlook<'_>) -> bool {
+        let is_listed = network.repeat == Repeat::Once || network.address.key.is_some();
+        is_listed
+            && !self.built.contains_key(&network.address)
+            && outlook
+                .installed
+                .get(network.label())
+                .is_some_and(|module| module.builds(VNET_TYPE))
+            && !outlook.unit.takes_in(&network.address, VNET_TYPE)
     }
 
     pub fn placement(&self, network: &Network) -> Placement {
