@@ -66,7 +66,7 @@ def test_what_adopt_wrote_is_lint_clean_and_formatted(adopted):
 
 def test_drift_finds_nothing_until_azure_changes(adopted):
     clean = adopted.genpeer("drift", "--format", "json", "-", stdin=messy.dump(adopted))
-    assert json.loads(clean.stdout) == {"differences": []}
+    assert json.loads(clean.stdout) == {"differences": [], "compared": 22, "not_compared": 0}
 
     adopted.cloud.add(messy.WEB.peering("no", messy.FIREWALL, allowForwardedTraffic=True))
 
