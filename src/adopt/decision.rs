@@ -86,14 +86,12 @@ impl Decider<'_> {
     pub fn declared(&mut self, matched: &MatchedLink<'_>) -> Decision {
         let link = matched.link;
         let draft = EntryDraft::new(link, &self.unit.overrides, false);
-        let ruling = match needs_nothing(matched, self.mode) {
-            Some(verdict) => (verdict, None),
-            None => {
-                let is_new_estate = self.mode == AdoptMode::NewEstate;
-                let assessment = assessment::assess(matched, self.mode, is_new_estate);
-                self.rule(matched, &draft, assessment)
-            }
-        };
+        if let Some(verdict) = needs_nothing(matched, self.mode) {
+            return conclude(link, &draft, (verdict, None));
+        }
+        let is_new_estate = self.mode == AdoptMode::NewEstate;
+        let assessment = assessment::assess(matched, self.mode, is_new_estate);
+        let ruling = self.rule(matched, &draft, assessment);
         conclude(link, &draft, ruling)
     }
 

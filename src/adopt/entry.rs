@@ -65,14 +65,14 @@ impl<'a> EntryDraft<'a> {
         })
     }
 
-    fn located<T>(&self, value: T) -> Option<Located<T>> {
-        Some(Located::new(value, &self.link.place))
+    fn located<T>(&self, value: T) -> Located<T> {
+        Located::new(value, &self.link.place)
     }
 
     /// It keeps `vnet`, since the provider of the far side must stay while the entry does.
     pub fn excluded(&self) -> LinkEntry {
         LinkEntry {
-            exclude: self.located(true),
+            exclude: Some(self.located(true)),
             include: None,
             ..self.topology()
         }
@@ -84,14 +84,14 @@ impl<'a> EntryDraft<'a> {
         let needs_include = !self.link.is_default && self.link.entry.vnet.is_none();
         let block_includes = self.block.is_some_and(LinkEntry::is_included);
         if needs_include && !block_includes && !entry.is_included() {
-            entry.include = self.located(true);
+            entry.include = Some(self.located(true));
         }
         // An instance's `include` lifts its block's `exclude` by itself, and may not stand beside its own.
         if self.block.is_some_and(LinkEntry::is_excluded) && !entry.is_included() {
-            entry.exclude = self.located(false);
+            entry.exclude = Some(self.located(false));
         }
         if self.link_with(&entry).manage() != manage {
-            entry.manage = self.located(manage);
+            entry.manage = Some(self.located(manage));
         }
         entry
     }

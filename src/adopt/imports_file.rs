@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashSet;
+
 use super::{Adoption, state::InState};
 use crate::{
     diagnostic::Result,
@@ -45,7 +47,6 @@ impl Takeovers {
     /// An import or a move for each peering that is adopted now, and what was there `earlier` for the links that are left.
     pub fn of(adoption: &Adoption<'_>, earlier: Self) -> Self {
         let mut all = BTreeMap::new();
-        let mut undecided: Vec<String> = Vec::new();
         for decision in &adoption.decisions {
             let link = &decision.link;
             let before = |role: Role| earlier.0.get(&(decision.earlier_address.clone()?, role));
@@ -65,23 +66,10 @@ impl Takeovers {
                 for role in Role::BOTH.into_iter().filter(|role| link.manages(*role)) {
                     all.extend(before(role).map(|old| ((link.address.clone(), role), old.clone())));
                 }
-                if link.network.count() != Some(1) {
-                    undecided.push(link.address.label.clone());
-                }
             }
         }
-        let unknown = adoption.unknown.iter().map(|unknown| {
-            let network = unknown.network.as_deref().and_then(Address::parse_name);
-            network.map_or_else(String::new, |(network, _)| network.label + "-")
-        });
-        let unknown: Vec<String> = unknown.collect();
-        let decided: Vec<&Address> = sorted_addresses(adoption);
-        let kept = earlier.0.into_iter().filter(|((address, _), _)| {
-            decided.binary_search(&address).is_err()
-                && (undecided.contains(&address.label)
-                    || unknown.iter().any(|start| address.label.starts_with(start)))
-        });
-        all.extend(kept);
+        let undecided = Undecided::of(adoption);
+        all.extend((earlier.0.into_iter()).filter(|((link, _), _)| undecided.holds(link)));
         Self(all)
     }
 
@@ -104,12 +92,45 @@ impl Takeovers {
     }
 }
 
-fn sorted_addresses<'a>(adoption: &'a Adoption<'_>) -> Vec<&'a Address> {
-    let decisions = adoption.decisions.iter();
-    let mut addresses: Vec<&Address> =
-        (decisions.filter_map(|decision| decision.earlier_address.as_ref())).collect();
-    addresses.sort();
-    addresses
+/// The links that a unit may have beyond those of its model.
+#[derive(Default)]
+struct Undecided<'a> {
+    /// The addresses that have a decision of their own.
+    decided: HashSet<&'a Address>,
+    /// The labels of the networks whose instances or links are not known.
+    networks: HashSet<String>,
+    is_whole_unit: bool,
+}
+
+impl<'a> Undecided<'a> {
+    fn of(adoption: &'a Adoption<'_>) -> Self {
+        let mut undecided = Self::default();
+        for decision in &adoption.decisions {
+            let network = &decision.link.network;
+            undecided.decided.extend(&decision.earlier_address);
+            if network.count() != Some(1) {
+                undecided.networks.insert(network.label().to_owned());
+            }
+        }
+        for unknown in &adoption.unknown {
+            let network = unknown.network.as_deref().and_then(Address::parse_name);
+            undecided.is_whole_unit |= network.is_none();
+            undecided
+                .networks
+                .extend(network.map(|(network, _)| network.label));
+        }
+        undecided
+    }
+
+    fn holds(&self, link: &Address) -> bool {
+        // A link's label is its network's, a dash and a name, and either part may have dashes of its own.
+        let mut networks = link
+            .label
+            .match_indices('-')
+            .map(|(at, _)| &link.label[..at]);
+        !self.decided.contains(link)
+            && (self.is_whole_unit || networks.any(|network| self.networks.contains(network)))
+    }
 }
 
 /// The link and side that have a resource address, with its `[0]` or without.

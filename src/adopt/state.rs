@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Adoption, imports_file::side_at};
+use super::{Adoption, Decision, imports_file::side_at};
 use crate::{
     azure::{Name, VnetId},
     change::Moves,
@@ -183,10 +183,7 @@ impl<'a> UnitState<'a> {
 
     /// The blocks from which `adoption` moves a peering, by their addresses.
     pub fn old_blocks(&self, adoption: &Adoption<'_>) -> BTreeMap<String, OldBlock> {
-        let peerings = adoption
-            .decisions
-            .iter()
-            .flat_map(|decision| decision.adopted());
+        let peerings = adoption.decisions.iter().flat_map(Decision::adopted);
         let moved: HashSet<&String> = peerings
             .filter_map(|peering| match &peering.in_state {
                 Some(InState::At(address)) => Some(address),

@@ -1,6 +1,6 @@
 use super::{Context, code::UnitCode, loader::Loader, source::UnitSource, unit};
 use crate::{
-    diagnostic::{Place, Result},
+    diagnostic::Result,
     eval::Budget,
     model::{Dir, Unit},
     read::{Folder, site::Site, terragrunt::stack},
@@ -8,16 +8,22 @@ use crate::{
 };
 
 /// Tells what would come of writing overrides into units' folders, before they are written.
-pub struct OverridesTrial<'a>(Loader<'a>);
+pub struct OverridesTrial<'a> {
+    loader: Loader<'a>,
+    undotted: stack::UndottedFolders,
+}
 
 impl<'a> OverridesTrial<'a> {
     pub fn new(context: &'a Context, request: &'a Request) -> Self {
-        Self(Loader::new(context, &context.here.path, request))
+        Self {
+            loader: Loader::new(context, &context.here.path, request),
+            undotted: stack::UndottedFolders::default(),
+        }
     }
 
     /// The unit in `dir` as it is resolved with these overrides in place of its own.
     pub fn resolve(&self, dir: &Dir, overrides: &str) -> Result<Unit> {
-        let (loader, context) = (&self.0, self.0.context);
+        let (loader, context) = (&self.loader, self.loader.context);
         let base = &context.here.path;
         let site = Site::own(Folder::list(&context.disk, dir.clone(), base)?, base);
         let config = loader.configs.of(&site.unit)?;
@@ -41,8 +47,10 @@ impl<'a> OverridesTrial<'a> {
         )
     }
 
-    /// The block of a stack that generates `dir` among hand-written folders, with `no_dot_terragrunt_stack`.
-    pub fn undotted_origin(&self, dir: &Dir) -> Result<Option<Place>> {
-        stack::undotted_origin(&self.0.terragrunt, dir)
+    /// Whether a stack generates `dir`, so that what is written there may not last.
+    pub fn is_generated(&self, dir: &Dir) -> bool {
+        // A stack that cannot be read was reported when the estate was loaded, if it is of that estate.
+        dir.path.iter().any(|part| part == stack::FOLDER)
+            || matches!(self.undotted.holds(&self.loader.terragrunt, dir), Ok(true))
     }
 }

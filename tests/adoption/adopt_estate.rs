@@ -115,7 +115,7 @@ fn adopt_mends_a_default_name_that_lint_refuses() {
     };
     let estate = Estate::new()
         .with_config(|config| {
-            config["hubs"]["uks"]["connectivity"][0]["name"] = hub.name.clone().into()
+            config["hubs"]["uks"]["connectivity"][0]["name"] = hub.name.clone().into();
         })
         .with("main.tf", managed(&long, ""));
     estate
@@ -193,7 +193,7 @@ fn a_unit_with_a_local_source_gets_the_files_in_its_own_folder() {
 }
 
 #[test]
-fn a_network_out_of_sight_is_adopted_once_it_is_stated() {
+fn a_network_whose_code_was_not_read_is_adopted_once_it_is_stated() {
     let estate = Estate::new()
         .with(
             "terragrunt.hcl",

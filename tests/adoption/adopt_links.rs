@@ -44,7 +44,7 @@ fn a_connected_link_is_adopted_and_an_absent_one_excluded() {
 }
 
 #[test]
-fn one_covered_vnet_is_enough_to_exclude() {
+fn one_dumped_vnet_is_enough_to_exclude() {
     let runs = [
         ("the hubs", list(&[transit(), directory()], &[])),
         ("the spoke", list(&[orders()], &[])),
@@ -56,7 +56,7 @@ fn one_covered_vnet_is_enough_to_exclude() {
 }
 
 #[test]
-fn what_the_dump_does_not_cover_is_left_with_the_command_for_it() {
+fn what_the_dump_lacks_is_left_with_the_command_for_it() {
     let unlisted = [transit(), directory(), orders()]
         .map(|vnet| without(vnet.listed(&[]), "virtualNetworkPeerings"));
     let runs = [

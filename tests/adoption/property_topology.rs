@@ -64,7 +64,7 @@ impl Tenant {
             for label in (0..rng.u8(1..=2)).map(|number| format!("net{number}")) {
                 code += &tenant.block(rng, &unit, &label);
                 if rng.bool() {
-                    overrides += &format!("  {label}:\n    {}\n", rng.choice(EARLIER).unwrap());
+                    overrides.extend(["  ", &label, ":\n    ", rng.choice(EARLIER).unwrap(), "\n"]);
                 }
             }
             estate.write(&format!("{unit}/main.tf"), code);

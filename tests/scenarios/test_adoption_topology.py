@@ -14,7 +14,9 @@ PARTNERS = "99999999-9999-4999-8999-999999999999"
 CORE = Vnet(WORKLOADS, "core", "core", ("10.8.0.0/16",))
 APP = Vnet(WORKLOADS, "core", "app", ("10.9.0.0/16",))
 PLAIN = Vnet(WORKLOADS, "core", "plain", ("10.10.0.0/16",))
-SITES = {region: Vnet(WORKLOADS, "sites", f"site-{region}", (f"10.11.{n}.0/24",)) for n, region in enumerate(["uks", "ukw"])}
+SITES = {
+    region: Vnet(WORKLOADS, "sites", f"site-{region}", (f"10.11.{n}.0/24",)) for n, region in enumerate(["uks", "ukw"])
+}
 LABS = [Vnet(WORKLOADS, "labs", f"lab{n}", (f"10.12.{n}.0/24",)) for n in range(3)]
 WEST = Vnet(CONNECTIVITY, "net-ukw", "transit-ukw", ("10.1.0.0/16",))
 BILLING = Vnet(LEGACY, "Billing", "billing.uks", ("10.13.0.0/16",))
@@ -99,7 +101,11 @@ def build(estate):
             address_space="azurerm_virtual_network.plain.address_space",
         ),
         units.unmanaged(
-            "site", SITES["uks"], for_each='toset(["uks", "ukw"])', vnet_name='"site-${each.key}"', peer_region="each.key"
+            "site",
+            SITES["uks"],
+            for_each='toset(["uks", "ukw"])',
+            vnet_name='"site-${each.key}"',
+            peer_region="each.key",
         ),
         units.unmanaged("lab", LABS[0], count="3", vnet_name='"lab${count.index}"'),
         *(units.import_block(*item) for item in VNET_IMPORTS.items()),

@@ -39,7 +39,7 @@ impl Candidate<'_> {
 }
 
 /// Sorts the end that is most like a spoke first.
-pub fn rank(candidates: &mut [Candidate<'_>], ends: &Ends<'_, '_>) {
+pub fn rank(candidates: &mut [Candidate<'_>], ends: &LinkEnds<'_, '_>) {
     candidates.sort_by_key(|candidate| {
         let vnet = candidate.vnet;
         let side = vnet.peerings.get(&candidate.link.hub.id);
@@ -57,7 +57,7 @@ pub fn rank(candidates: &mut [Candidate<'_>], ends: &Ends<'_, '_>) {
 }
 
 /// The VNets of an estate at which a link can start, and the units that build those at which it can end.
-pub struct Ends<'m, 'a> {
+pub struct LinkEnds<'m, 'a> {
     matching: &'m Matching<'a>,
     config: &'a Config,
     mode: AdoptMode,
@@ -66,7 +66,7 @@ pub struct Ends<'m, 'a> {
     builders: HashMap<&'a VnetId, &'a Dir>,
 }
 
-impl<'m, 'a> Ends<'m, 'a> {
+impl<'m, 'a> LinkEnds<'m, 'a> {
     pub fn new(
         matching: &'m Matching<'a>,
         selected: impl Iterator<Item = usize>,

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use self::{
-    candidate::{Candidate, Ends},
+    candidate::{Candidate, LinkEnds},
     direction::{Wait, Ways},
     keys::LinkKeys,
 };
@@ -32,7 +32,7 @@ pub fn add<'a>(
     adoptions: &mut BTreeMap<usize, Adoption<'a>>,
     mode: AdoptMode,
 ) {
-    let ends = Ends::new(matching, adoptions.keys().copied(), mode);
+    let ends = LinkEnds::new(matching, adoptions.keys().copied(), mode);
     let mut pairs = shared_pairs(matching, adoptions, mode);
     pairs.extend(unclaimed_pairs(matching, &ends));
     for candidates in &mut pairs {
@@ -74,7 +74,7 @@ pub fn add<'a>(
     }
 }
 
-fn unclaimed_pairs<'a>(matching: &Matching<'a>, ends: &Ends<'_, 'a>) -> Vec<Candidates<'a>> {
+fn unclaimed_pairs<'a>(matching: &Matching<'a>, ends: &LinkEnds<'_, 'a>) -> Vec<Candidates<'a>> {
     let mut pairs = Vec::new();
     for vnet in matching.deployed.vnets.values() {
         let remotes = (matching.unclaimed(vnet))

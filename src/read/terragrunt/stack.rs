@@ -1,5 +1,9 @@
 //! `terragrunt.stack.hcl`.
 
+use std::{path::PathBuf, sync::Arc};
+
+use foldhash::HashSet;
+
 use super::{
     Reader,
     configuration::Configuration,
@@ -11,7 +15,7 @@ use crate::{
     diagnostic::{Located, Place, Result},
     eval::Budget,
     model::Dir,
-    read::{Folder, source},
+    read::{Folder, Memo, source},
     syntax::{
         hcl::{Block, Wanted},
         limits,
@@ -48,7 +52,7 @@ pub struct Stack {
     /// The labels of those that are yet to be generated.
     pub ungenerated: Vec<Located<String>>,
     /// The folders of those with `no_dot_terragrunt_stack`, which look like hand-written ones.
-    pub undotted: Vec<Located<Dir>>,
+    pub undotted: Vec<Dir>,
     /// The kinds of block, such as `include` and `autoinclude`, that genpeer does not follow.
     pub unfollowed: Vec<Located<&'static str>>,
 }
@@ -92,21 +96,29 @@ fn read_with(reader: &Reader<'_>, folder: &Folder, evaluated: &[&str]) -> Result
     Ok(stack)
 }
 
-/// The block of a stack above that generates this folder with `no_dot_terragrunt_stack`.
-pub fn undotted_origin(reader: &Reader<'_>, unit: &Dir) -> Result<Option<Place>> {
-    let disk = reader.disk;
-    let folders = unit.real.ancestors();
-    for above in folders.filter(|above| disk.is_file(&above.join(FILE))) {
-        let folder = Folder::list(disk, disk.named_dir(above), reader.base)?;
-        // One that is generated into the stack's own folder does not own the folders under that.
-        let holds_unit = |made: &Located<Dir>| {
-            made.real == unit.real || (made.real != above && unit.real.starts_with(&made.real))
-        };
-        if let Some(made) = read(reader, &folder)?.undotted.into_iter().find(holds_unit) {
-            return Ok(Some(made.place));
+/// The folders that each stack generates with `no_dot_terragrunt_stack`, so that a stack is read once for all its units.
+#[derive(Default)]
+pub struct UndottedFolders(Memo<Result<Arc<HashSet<PathBuf>>>>);
+
+impl UndottedFolders {
+    /// Whether a stack above generates this folder so.
+    pub fn holds(&self, reader: &Reader<'_>, unit: &Dir) -> Result<bool> {
+        let disk = reader.disk;
+        let folders = unit.real.ancestors();
+        for above in folders.filter(|above| disk.is_file(&above.join(FILE))) {
+            let made = self.0.get(above, || {
+                let folder = Folder::list(disk, disk.named_dir(above), reader.base)?;
+                let made = read(reader, &folder)?.undotted.into_iter();
+                Ok(Arc::new(made.map(|dir| dir.real).collect()))
+            })?;
+            // One that is generated into the stack's own folder does not own the folders under that.
+            let mut owners = unit.real.ancestors();
+            if owners.any(|owner| made.contains(owner) && (owner == unit.real || owner != above)) {
+                return Ok(true);
+            }
         }
+        Ok(false)
     }
-    Ok(None)
 }
 
 impl Stack {
@@ -125,8 +137,7 @@ impl Stack {
             Err(_) => disk.is_dir(&under(FOLDER)) || (path.is_some() && disk.is_dir(&under(""))),
         };
         if is_undotted != Ok(false) && path.is_some() {
-            self.undotted
-                .push(Located::new(disk.named_dir(&under("")), &block.place));
+            self.undotted.push(disk.named_dir(&under("")));
         }
         if !is_generated {
             self.ungenerated

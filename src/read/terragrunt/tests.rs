@@ -257,8 +257,8 @@ fn a_stack_tells_what_it_makes_and_what_is_not_followed() {
         assert!(matches!(&found.ungenerated[..], [only] if only.value == "waiting"));
         let kinds: Vec<_> = found.unfollowed.iter().map(|kind| kind.value).collect();
         assert_eq!(kinds, ["include", "autoinclude"]);
-        let origin = |name| stack::undotted_origin(reader, &list(name).dir).unwrap();
-        assert_eq!(origin("live/apps/made").unwrap().line, 4);
-        assert_eq!(origin("live/apps/written"), None);
+        let undotted = stack::UndottedFolders::default();
+        let is_made = |name| undotted.holds(reader, &list(name).dir).unwrap();
+        assert!(is_made("live/apps/made") && !is_made("live/apps/written"));
     });
 }
