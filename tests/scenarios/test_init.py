@@ -66,8 +66,7 @@ def test_an_upgraded_estate_plans_empty_and_has_the_guard(empty):
     plan = empty.plan(unit)
     assert plan.resources
     assert (plan.changes, plan.imports) == ({}, set())
-    overrides = f"{unit}/.peering_overrides.yml"
-    empty.write(overrides, empty.read(overrides).replace(" name: ", " name: x", 1))
+    empty.edit(f"{unit}/.peering_overrides.yml", 'name: "1.10"', "name: renamed")
     with empty.cloud.recording() as requests:
         assert "GENPEER_ALLOW" in empty.apply(unit, status=3).output
     assert writes(requests) == []
