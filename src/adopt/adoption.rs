@@ -35,15 +35,16 @@ pub struct Adoption<'a> {
     pub unit: &'a Unit,
     /// In the order of the networks.
     pub decisions: Vec<Decision>,
-    pub left_alone: Vec<LeftAlone<'a>>,
+    pub left_alone: Vec<LeftAlone>,
     pub unknown: Vec<UnknownLinks>,
     pub warnings: Vec<Diagnostic>,
     pub(super) state: Option<UnitState<'a>>,
 }
 
-/// A deployed peering of one of the unit's networks that no link stands for.
-pub struct LeftAlone<'a> {
-    pub network: &'a Network,
+/// A deployed peering of one of the unit's networks that no link stands for, or a classic one of one of their hubs.
+pub struct LeftAlone {
+    /// The network or the hub that it is on.
+    pub vnet: String,
     pub name: String,
     /// The ID of the VNet that it leads to.
     pub remote: String,
@@ -71,9 +72,19 @@ pub fn decide<'a>(
         .filter_map(|decision| decision.added_between.clone())
         .flat_map(|[a, b]| [(a.clone(), b.clone()), (b, a)])
         .collect();
+    let networks = adoptions
+        .keys()
+        .flat_map(|&position| &matching.units[position].vnets);
+    let mut listed: HashSet<&VnetId> = networks.map(|(_, vnet)| &vnet.id).collect();
     for (&position, adoption) in &mut adoptions {
         adoption.settle_addresses();
         adoption.left_alone = left_alone(matching, &matching.units[position], &added, mode);
+        let hubs = adoption.unit.links().map(|link| &link.hub);
+        for hub in hubs.filter(|hub| hub.in_table && listed.insert(&hub.id)) {
+            adoption
+                .left_alone
+                .extend(classic(matching, &hub.id, &hub.name));
+        }
     }
     adoptions.into_values().collect()
 }
@@ -157,12 +168,12 @@ impl<'a> Adoption<'a> {
     }
 }
 
-fn left_alone<'a>(
-    matching: &Matching<'a>,
-    unit: &MatchedUnit<'a>,
+fn left_alone(
+    matching: &Matching<'_>,
+    unit: &MatchedUnit<'_>,
     added: &HashSet<(VnetId, VnetId)>,
     mode: AdoptMode,
-) -> Vec<LeftAlone<'a>> {
+) -> Vec<LeftAlone> {
     let mut list = Vec::new();
     for &(network, vnet) in &unit.vnets {
         let reason = match (mode, network.region.known()) {
@@ -174,24 +185,30 @@ fn left_alone<'a>(
         let unclaimed = (matching.unclaimed(vnet))
             .filter(|peering| !added.contains(&(vnet.id.clone(), peering.remote.clone())));
         list.extend(unclaimed.map(|peering| LeftAlone {
-            network,
+            vnet: network.to_string(),
             name: peering.name().to_owned(),
             remote: peering.remote.to_string(),
             reason,
         }));
-        let classic = &matching.deployed.classic;
-        let own = classic[classic.partition_point(|peering| peering.vnet < vnet.id)..].iter();
-        list.extend(
-            own.take_while(|peering| peering.vnet == vnet.id)
-                .map(|peering| LeftAlone {
-                    network,
-                    name: peering.name.to_string(),
-                    remote: peering.remote.clone(),
-                    reason: Some("Terraform cannot manage a peering to a classic VNet"),
-                }),
-        );
+        list.extend(classic(matching, &vnet.id, network));
     }
     list
+}
+
+fn classic(
+    matching: &Matching<'_>,
+    vnet: &VnetId,
+    label: &impl ToString,
+) -> impl Iterator<Item = LeftAlone> {
+    let all = &matching.deployed.classic;
+    let from = all[all.partition_point(|peering| peering.vnet < *vnet)..].iter();
+    from.take_while(move |peering| peering.vnet == *vnet)
+        .map(|peering| LeftAlone {
+            vnet: label.to_string(),
+            name: peering.name.to_string(),
+            remote: peering.remote.clone(),
+            reason: Some("Terraform cannot manage a peering to a classic VNet"),
+        })
 }
 
 /// A network may build its group's name itself, but it is likelier that the dump has a namesake.

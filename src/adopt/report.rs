@@ -109,7 +109,7 @@ impl<'a> AdoptReport<'a> {
             let reason = peering.reason.map(|reason| format!(" ({reason})"));
             [
                 folder.clone(),
-                peering.network.to_string(),
+                peering.vnet.clone(),
                 peering.name.clone(),
                 peering.remote.clone() + &reason.unwrap_or_default(),
             ]

@@ -199,17 +199,20 @@ fn a_peering_to_a_classic_vnet_is_listed_and_is_no_difference() {
     let classic = spoke("old")
         .id()
         .replace("Microsoft.Network", "Microsoft.ClassicNetwork");
-    let peering = set(
-        orders().peering("to-old", &spoke("old")),
-        &json!({ "remoteVirtualNetwork": { "id": classic } }),
-    );
+    let peerings = [(orders(), "to-old"), (transit(), "of-hub")].map(|(vnet, name)| {
+        set(
+            vnet.peering(name, &spoke("old")),
+            &json!({ "remoteVirtualNetwork": { "id": classic } }),
+        )
+    });
     let (estate, dump) = (
         orders_unit(),
-        everything(&[legacy_link().into(), vec![peering]].concat()),
+        everything(&[legacy_link(), peerings].concat()),
     );
     for flags in [&["adopt"][..], &["adopt", "--all-links"]] {
         on_dump(&estate, ".", &dump, flags)
             .exits(0)
+            .says(Stdout, "transit-uks  of-hub")
             .says(Stdout, &format!("to-old   {classic} (Terraform cannot"));
     }
     assert_eq!(imported(&estate, ".").len(), 2);
