@@ -4,6 +4,7 @@ use super::{
     destination::Destination,
     gitignore,
     starter::{CONFIG, EXAMPLE, HOOK, MODULES, RETRY},
+    upgrade,
 };
 use crate::{
     diagnostic::{Exit, Result},
@@ -49,6 +50,11 @@ pub fn run(context: &Context) -> Result<Exit> {
     // The config goes last, so that the estate still counts as new after a run that was killed.
     changes.sort_by_key(|change| change.shown == CONFIG.name());
     destination.apply(changes)?;
-    write::stdout(&(report.concat() + if is_new { NEXT } else { UPGRADE }))?;
+    if is_new {
+        report.push(NEXT.to_owned());
+    } else if upgrade::has_outdated_file(&destination) {
+        report.push(UPGRADE.to_owned());
+    }
+    write::stdout(&report.concat())?;
     Ok(Exit::Done)
 }

@@ -9,6 +9,7 @@ use crate::{
 };
 
 pub const FILE_NAME: &str = ".gitignore";
+const HEADING: &str = "# Written by genpeer, Terragrunt and Terraform";
 /// What `adopt --overwrite` keeps of an overrides file, whichever its ending.
 const BACKUPS: &str = ".peering_overrides.*.bak";
 
@@ -43,18 +44,15 @@ pub fn change(here: &Folder, more: &[&str]) -> Result<Option<Change>> {
     if lines.is_empty() {
         return Ok(None);
     }
-    let gap = match content.last() {
-        None => "",
-        Some(b'\n') => "\n",
-        Some(_) => "\n\n",
-    };
-    content.extend(
-        format!(
-            "{gap}# Written by genpeer, Terragrunt and Terraform\n{}\n",
-            lines.join("\n")
-        )
-        .bytes(),
-    );
+    let mut added = String::new();
+    if content.last().is_some_and(|&last| last != b'\n') {
+        added.push('\n');
+    }
+    if !has(HEADING) {
+        added.extend([if content.is_empty() { "" } else { "\n" }, HEADING, "\n"]);
+    }
+    added.extend(lines.into_iter().flat_map(|line| [line, "\n"]));
+    content.extend(added.bytes());
     let action = if old.is_some() {
         Action::Replace(content)
     } else {

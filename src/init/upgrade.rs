@@ -91,6 +91,19 @@ pub fn run(context: &Context, dry_run: bool) -> Result<Exit> {
     Ok(Exit::Differences.when(!is_complete))
 }
 
+/// Whether a file of the hook or the modules is as an earlier release wrote it, and differs from today's.
+pub fn has_outdated_file(destination: &Destination) -> bool {
+    [&HOOK].into_iter().chain(MODULES).any(|part| {
+        let Ok(Some(folder)) = destination.folder(part.folder) else {
+            return false;
+        };
+        part.files.iter().any(|&(name, new)| {
+            let old = folder.read(name, limits::TERRAFORM_BYTES).map(plain_text);
+            old.is_ok_and(|old| old != new && was_released(&[part.folder, name].concat(), &old))
+        })
+    })
+}
+
 /// The folder of the config that holds here.
 fn estate(context: &Context) -> Result<Destination> {
     let Context { disk, here, .. } = context;
@@ -122,7 +135,7 @@ impl PartUpgrade {
             if old == new {
                 continue;
             }
-            if released(&path).any(|known| known == fingerprint(&old)) {
+            if was_released(&path, &old) {
                 outdated.push((name, new));
                 continue;
             }
@@ -209,6 +222,10 @@ fn declared(file: &str, bytes: &[u8]) -> Option<BTreeSet<String>> {
 fn released(path: &str) -> impl Iterator<Item = &'static str> {
     let lines = RELEASED.lines().filter_map(|line| line.split_once("  "));
     lines.filter_map(move |(fingerprint, known)| (known == path).then_some(fingerprint))
+}
+
+fn was_released(path: &str, text: &str) -> bool {
+    released(path).any(|known| known == fingerprint(text))
 }
 
 fn fingerprint(text: &str) -> String {

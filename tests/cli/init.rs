@@ -199,3 +199,29 @@ fn an_edit_that_fits_the_new_files_is_kept_beside_them() {
     assert_eq!(estate.read(&moved), edited);
     assert!(estate.has(&mine) && !estate.has("modules/bootstrap"));
 }
+
+#[test]
+fn an_upgrade_is_suggested_only_while_a_file_is_outdated() {
+    let estate = released("\r\n");
+    estate
+        .run("", &["init"])
+        .exits(0)
+        .says(Stdout, "init --upgrade");
+    estate.run("", UPGRADE).exits(0);
+    estate.run("", &["init"]).exits(0).never_says("--upgrade");
+    estate.write("hooks.hcl", "# mine\n");
+    estate.run("", &["init"]).exits(0).never_says("--upgrade");
+}
+
+#[test]
+fn the_heading_in_gitignore_is_written_once() {
+    let estate = Estate::empty();
+    estate.run("", &["init"]).exits(0);
+    let whole = estate.read(".gitignore");
+    for end in ["", "\n"] {
+        let start: Vec<&str> = whole.lines().take(2).collect();
+        estate.write(".gitignore", start.join("\n") + end);
+        estate.run("", &["init"]).exits(0);
+        assert_eq!(estate.read(".gitignore"), whole);
+    }
+}
