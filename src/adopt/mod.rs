@@ -49,7 +49,7 @@ pub fn new_estate<'a>(estate: &'a Estate, deployed: &'a Deployed) -> Vec<Adoptio
 
 pub fn run(context: &Context, dumps: &[PathBuf], options: &AdoptOptions) -> Result<Exit> {
     let loaded = load::surrounding_estates(context)?;
-    let deployed = deployed::dump::read(dumps)?;
+    let deployed = deployed::dump::read(dumps, context.named_config())?;
     let exit = lint::check_model(&loaded);
     if exit != Exit::Done {
         return Ok(exit);

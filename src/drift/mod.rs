@@ -31,7 +31,7 @@ pub fn run(
     strict: bool,
 ) -> Result<Exit> {
     let loaded = load::surrounding_estates(context)?;
-    let deployed = deployed::dump::read(dumps)?;
+    let deployed = deployed::dump::read(dumps, context.named_config())?;
     let exit = lint::check_model(&loaded);
     if exit != Exit::Done {
         return Ok(exit);

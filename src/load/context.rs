@@ -18,6 +18,11 @@ pub struct Context {
 }
 
 impl Context {
+    /// The config that the user chose, as it was given.
+    pub fn named_config(&self) -> Option<&Path> {
+        self.config.as_ref().map(|(path, _)| &**path)
+    }
+
     /// Where the inputs are of the unit that `dir` is, or is Terragrunt's copy of. `named` is `--unit`.
     pub(super) fn site(&self, dir: &Dir, named: Option<&Path>) -> Result<Site> {
         Site::locate(&self.disk, &self.environment, dir, named)

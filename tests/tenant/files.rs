@@ -136,3 +136,23 @@ fn inside_another_estate_it_starts_only_where_that_has_no_unit() {
     outer.run("new", &arguments).exits(0);
     assert!(outer.has(&config));
 }
+
+#[test]
+fn the_config_among_the_dumps_is_passed_over() {
+    let (estate, run) = init(
+        &list(&[transit(), orders()], &link(&transit(), &orders())),
+        &[],
+    );
+    run.exits(0);
+    estate.write("other.json", estate.read(CONFIG));
+    for command in [&["drift", "--strict"][..], &["adopt"]] {
+        let run = |more: &[&str]| estate.run("", &[command, more].concat());
+        let alone = run(&[DUMP]).exits(0);
+        assert_eq!(run(&[DUMP, CONFIG]), alone);
+        run(&["--config", "other.json", DUMP, "./other.json", CONFIG]).exits(0);
+        run(&[DUMP, "other.json"]).exits(1);
+        run(&[CONFIG])
+            .exits(1)
+            .says(Stderr, "is genpeer's config, and no dump is given");
+    }
+}

@@ -6,7 +6,7 @@ mod pages;
 mod raw;
 mod records;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use item::DumpItem;
 use pages::Pages;
@@ -18,18 +18,36 @@ use crate::{
     diagnostic::{Diagnostic, Result, printable},
     read::file,
     render::shell_word,
+    settings::config,
     syntax::{Locator, json},
 };
 
-pub fn read(paths: &[PathBuf]) -> Result<Deployed> {
-    read_with_progress(paths, |_| {})
+/// Passes over the estate's config, which a shell's `*.json` takes in. `named_config` is the one that the user chose.
+pub fn read(paths: &[PathBuf], named_config: Option<&Path>) -> Result<Deployed> {
+    read_with_progress(paths, named_config, |_, _| {})
 }
 
-/// Tells `starting` the position of each dump before it is read.
-pub fn read_with_progress(paths: &[PathBuf], starting: impl Fn(usize)) -> Result<Deployed> {
+/// Tells `starting` the position of each dump before it is read, and how many there are.
+pub fn read_with_progress(
+    paths: &[PathBuf],
+    named_config: Option<&Path>,
+    starting: impl Fn(usize, usize),
+) -> Result<Deployed> {
+    let named = named_config.and_then(|path| path.canonicalize().ok());
+    let (configs, paths): (Vec<_>, Vec<_>) = paths.iter().partition(|path| {
+        path.ends_with(config::FILE_NAME) || (named.is_some() && path.canonicalize().ok() == named)
+    });
+    if let Some(config) = configs.first().filter(|_| paths.is_empty()) {
+        let cause = format!(
+            "`{}` is genpeer's config, and no dump is given",
+            config.display()
+        );
+        let remedy = "dump each subscription with `az network vnet list`, and name those files";
+        return Err(Diagnostic::general(cause).help(remedy).into());
+    }
     let mut reader = DumpReader::default();
     for (index, path) in paths.iter().enumerate() {
-        starting(index);
+        starting(index, paths.len());
         let (shown, bytes) = file::export(path)?;
         reader.add(&shown, &bytes)?;
     }

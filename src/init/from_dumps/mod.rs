@@ -41,17 +41,8 @@ pub fn run(context: &Context, dumps: &[PathBuf], hubs: &[String], dry_run: bool)
     let has_no_unit = || matches!(load::estates(context, &[]), Err(Error::NoUnits { .. }));
     let destination = Destination::here(context, has_no_unit)?;
     let progress = Progress::new();
-    // On a second run, `*.json` takes in the config that the first one wrote.
-    let config = context.here.real.join(CONFIG.name());
-    let is_dump =
-        |path: &&PathBuf| context.disk.named_dir(&context.here.path.join(path)).real != config;
-    let dumps: Vec<PathBuf> = dumps.iter().filter(is_dump).cloned().collect();
-    let deployed = dump::read_with_progress(&dumps, |index| {
-        progress.show(&format!(
-            "[1/4] reading dump {} of {}",
-            index + 1,
-            dumps.len()
-        ));
+    let deployed = dump::read_with_progress(dumps, context.named_config(), |index, total| {
+        progress.show(&format!("[1/4] reading dump {} of {total}", index + 1));
     })?;
 
     let topology = Topology::of(&deployed)?;
