@@ -5,7 +5,7 @@ mod rules;
 
 use std::path::PathBuf;
 
-pub use rules::{Unjudged, cycles, estate, not_checked, sorted, unit};
+pub use rules::{Unjudged, cycles, estate, link, not_checked, sorted, unit};
 
 use crate::{
     diagnostic::{Error, Exit, Finding, Result, log},

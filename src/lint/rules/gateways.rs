@@ -9,15 +9,15 @@ use crate::{
 
 pub fn in_unit(unit: &Unit) -> Vec<Finding> {
     let mut findings = used_twice(Extent::Unit(unit));
-    for link in unit.links().filter(|link| link.is_generated()) {
-        findings.extend(
-            Role::BOTH
-                .into_iter()
-                .filter_map(|role| without_transit(link, role)),
-        );
-        findings.extend(both_ways(link));
-    }
+    let links = unit.links().filter(|link| link.is_generated());
+    findings.extend(links.flat_map(of_link));
     findings
+}
+
+pub fn of_link(link: &Link) -> impl Iterator<Item = Finding> {
+    (Role::BOTH.into_iter())
+        .filter_map(|role| without_transit(link, role))
+        .chain(both_ways(link))
 }
 
 pub fn across_units<'a>(estate: &'a Estate, directory: &Directory<'a>) -> Vec<Finding> {

@@ -52,6 +52,15 @@ pub fn unit(unit: &Unit) -> Vec<Finding> {
     sorted(findings)
 }
 
+/// The errors that a generated link's own settings show, whatever other links there are.
+pub fn link(link: &Link) -> Vec<Finding> {
+    let names = (Role::BOTH.into_iter()).filter_map(|role| names::of_side(link, role));
+    names
+        .chain(gateways::of_link(link))
+        .chain(subnets::of_link(link))
+        .collect()
+}
+
 /// Every finding of the unit rules and the estate rules.
 pub fn estate(estate: &Estate) -> Vec<Finding> {
     let directory = Directory::of(estate);

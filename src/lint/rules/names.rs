@@ -27,11 +27,8 @@ pub fn in_unit(unit: &Unit) -> Vec<Finding> {
             .filter(|name| name.len() > 1 && !NameKind::Vnet.allows(name));
         let mut spoils_a_peering = false;
         for link in links {
-            for role in Role::BOTH.into_iter().filter(|role| link.manages(*role)) {
-                match link
-                    .name(role)
-                    .filter(|name| !NameKind::Peering.allows(name))
-                {
+            for role in Role::BOTH {
+                match refused_name(link, role) {
                     Some(name) if bad_vnet.is_some_and(|vnet| vnet.place == name.place) => {
                         spoils_a_peering = true
                     }
@@ -81,6 +78,15 @@ pub fn in_unit(unit: &Unit) -> Vec<Finding> {
 
 pub fn across_units<'a>(estate: &'a Estate, directory: &Directory<'a>) -> Vec<Finding> {
     duplicates(Extent::Estate(estate, directory))
+}
+
+pub fn of_side(link: &Link, role: Role) -> Option<Finding> {
+    refused_name(link, role).map(|name| invalid_peering(link, role, &name))
+}
+
+fn refused_name(link: &Link, role: Role) -> Option<Known<String>> {
+    let name = link.manages(role).then(|| link.name(role))?;
+    name.filter(|name| !NameKind::Peering.allows(name))
 }
 
 fn invalid_peering(link: &Link, role: Role, name: &Known<String>) -> Finding {

@@ -7,15 +7,14 @@ use crate::{
 };
 
 pub fn check(unit: &Unit) -> Vec<Finding> {
-    let sides = unit
-        .links()
-        .flat_map(|link| Role::BOTH.map(|role| (link, role)));
-    let problems = sides
-        .filter(|(link, role)| link.manages(*role))
-        .filter_map(|(link, role)| problem(link, role));
-    problems
+    unit.links().flat_map(of_link).collect()
+}
+
+pub fn of_link(link: &Link) -> impl Iterator<Item = Finding> {
+    (Role::BOTH.into_iter())
+        .filter(|role| link.manages(*role))
+        .filter_map(|role| problem(link, role))
         .map(|problem| Rule::SubnetPeering.lint_error(problem))
-        .collect()
 }
 
 fn problem(link: &Link, role: Role) -> Option<Diagnostic> {
