@@ -11,6 +11,7 @@ use crate::{
     azure::{SubscriptionId, VnetId},
     deployed::{AzureService, MatchedLink, Obstacle},
     diagnostic::Diagnostic,
+    lint,
     model::{Address, Link, Role, Unit},
     settings::overrides::{LinkEntry, Manage},
 };
@@ -109,7 +110,51 @@ impl Decider<'_> {
     /// Excludes one of two links that stand for the same peerings.
     pub fn yielded(&self, link: &Link, owner: &Link) -> Decision {
         let draft = EntryDraft::new(link, &self.unit.overrides, false);
-        conclude(link, &draft, (held_by(owner), Some(draft.excluded())))
+        let ruling = self.narrow(link, &draft, held_by(owner), draft.excluded());
+        conclude(link, &draft, ruling)
+    }
+
+    /// Gives up sides of a link, unless the state has one, which Terraform would then delete.
+    fn narrow(
+        &self,
+        link: &Link,
+        draft: &EntryDraft<'_>,
+        verdict: Verdict,
+        entry: LinkEntry,
+    ) -> Ruling {
+        let state = self.state.filter(|_| !draft.is_new);
+        match state.and_then(|state| state.dropped_side(link, &draft.link_with(&entry))) {
+            Some(address) => {
+                let cause = format!(
+                    "it is not this link's to manage, but the state has `{address}`, which an apply would then delete"
+                );
+                let remedy = "`terragrunt state rm` the link's peerings, and pull the state again";
+                (Verdict::Left(Obstacle::new(cause, remedy)), None)
+            }
+            None => (verdict, Some(entry)),
+        }
+    }
+
+    /// Excludes a link that the dumps lack, unless the state has it: the dumps may be older than the link.
+    fn absent(&self, matched: &MatchedLink<'_>, draft: &EntryDraft<'_>) -> Ruling {
+        let verdict = Verdict::Excluded(not_peered(matched));
+        if matched.link.is_excluded() {
+            return (verdict, None);
+        }
+        let entry = draft.excluded();
+        let held = self.state.and_then(|state| {
+            (state.peering_between(matched))
+                .or_else(|| state.dropped_side(matched.link, &draft.link_with(&entry)))
+        });
+        match held {
+            Some(address) => {
+                let cause =
+                    format!("the state has the link, at `{address}`, and the dump does not");
+                let remedy = "dump again; if Azure no longer has the link, `terragrunt state rm` its peerings, and pull the state again";
+                (Verdict::Left(Obstacle::new(cause, remedy)), None)
+            }
+            None => (verdict, Some(entry)),
+        }
     }
 
     fn rule(
@@ -122,10 +167,7 @@ impl Decider<'_> {
         let is_new_estate = self.mode == AdoptMode::NewEstate;
         match assessment {
             Assessment::Sound(manage) => self.adopt(matched, draft, manage),
-            Assessment::Absent => (
-                Verdict::Excluded(not_peered(matched)),
-                (!is_excluded).then(|| draft.excluded()),
-            ),
+            Assessment::Absent => self.absent(matched, draft),
             Assessment::OwnedBy(service) if self.mode == AdoptMode::DeclaredLinks => {
                 let remedy = "set `manage: none` on the link, or pass `--all-links`";
                 (
@@ -133,9 +175,11 @@ impl Decider<'_> {
                     None,
                 )
             }
-            Assessment::OwnedBy(service) => (
+            Assessment::OwnedBy(service) => self.narrow(
+                matched.link,
+                draft,
                 Verdict::NotManaged(owned_by(service)),
-                Some(draft.managed(Manage::None)),
+                draft.managed(Manage::None),
             ),
             Assessment::Unclear(_) if is_excluded && !matched.is_deployed() => (
                 Verdict::Excluded("excluded already, and not compared".to_owned()),
@@ -160,6 +204,7 @@ impl Decider<'_> {
     ) -> Ruling {
         let bare = draft.managed(manage);
         let link = draft.link_with(&bare);
+        let earlier_warnings = self.warnings.len();
         let mut sides = DeployedSide::all(matched, &link, self.warnings);
         if let Err(obstacle) = self.find_in_state(&link, &mut sides) {
             return (Verdict::Left(obstacle), None);
@@ -172,6 +217,23 @@ impl Decider<'_> {
         });
         let entry = (!draft.has_adopted(&sides))
             .then(|| draft.with_sides(bare, &sides, self.mode == AdoptMode::NewEstate));
+        let adopted = entry.as_ref().map(|entry| draft.link_with(entry));
+        let faults = lint::link(adopted.as_ref().unwrap_or(matched.link));
+        if let Some(fault) = faults.into_iter().next() {
+            let cause = format!(
+                "`genpeer lint` refuses the link as it is deployed: {}",
+                fault.diagnostic.message
+            );
+            // A link that may be applied cannot be narrowed, and without its names it would be replaced.
+            if draft.is_new || self.mode == AdoptMode::NewEstate {
+                self.warnings.truncate(earlier_warnings);
+                let remedy = "correct the peerings in Azure, and dump again";
+                return set_aside(draft, Obstacle::new(cause, remedy));
+            }
+            let warning = Diagnostic::new(&matched.link.place, cause);
+            self.warnings
+                .push(warning.help("run `genpeer lint`, and correct the overrides as it says"));
+        }
         (Verdict::Adopted(peerings.collect()), entry)
     }
 

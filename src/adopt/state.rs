@@ -9,7 +9,7 @@ use crate::{
     azure::{Name, VnetId},
     change::Moves,
     deployed::{
-        Obstacle,
+        MatchedLink, Obstacle,
         attributes::{self, Held},
         state::{State, StatePeering},
     },
@@ -62,6 +62,8 @@ struct StoredPeering<'a> {
 
 pub struct UnitState<'a> {
     by_id: HashMap<(VnetId, Name), Vec<StoredPeering<'a>>>,
+    /// For each VNet, the other VNet and the address of every peering that is on it or leads to it.
+    peers: HashMap<VnetId, Vec<(VnetId, String)>>,
     /// The sides that the state has.
     occupied: HashSet<Slot>,
     /// The sides that the unit generates.
@@ -78,6 +80,7 @@ impl<'a> UnitState<'a> {
         let successors = Moves::new(unit.moves.iter().chain(written));
 
         let mut by_id: HashMap<_, Vec<_>> = HashMap::default();
+        let mut peers: HashMap<_, Vec<_>> = HashMap::default();
         for peering in &state.peerings {
             let Some((vnet, Some(name))) = VnetId::parse(&peering.id) else {
                 continue;
@@ -86,6 +89,12 @@ impl<'a> UnitState<'a> {
                 Name::new(name),
                 successors.follow(&peering.object.address()),
             );
+            if let Some(remote) = peering.attributes().remote() {
+                for (own, other) in [(&vnet, &remote), (&remote, &vnet)] {
+                    let peer = (other.clone(), address.clone());
+                    peers.entry(own.clone()).or_default().push(peer);
+                }
+            }
             by_id
                 .entry((vnet.clone(), name.clone()))
                 .or_default()
@@ -109,7 +118,29 @@ impl<'a> UnitState<'a> {
             .collect(),
             generated: sides.collect(),
             by_id,
+            peers,
         }
+    }
+
+    /// The address of a side that the state has of `link`, and that an apply would delete if it became `narrowed`.
+    pub fn dropped_side(&self, link: &Link, narrowed: &Link) -> Option<String> {
+        let makes = |link: &Link, role| link.is_generated() && link.manages(role);
+        let dropped = Role::BOTH.into_iter().find(|&role| {
+            makes(link, role)
+                && !makes(narrowed, role)
+                && self.occupied.contains(&slot(&link.address, role))
+        });
+        dropped.map(|role| link.address.peering(role))
+    }
+
+    /// The address of a peering between a link's two VNets, wherever the state has it.
+    pub fn peering_between(&self, matched: &MatchedLink<'_>) -> Option<String> {
+        let is_spoke = |id: &VnetId| match matched.vnet(Role::Spoke) {
+            Some(vnet) => vnet.id == *id,
+            None => matched.link.network.may_be(id),
+        };
+        let mut peers = self.peers.get(&matched.link.hub.id)?.iter();
+        peers.find_map(|(id, address)| is_spoke(id).then(|| address.clone()))
     }
 
     /// What the state has of the peering `name` on `vnet`, which is to be a side of `link`.

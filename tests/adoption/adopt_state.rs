@@ -182,3 +182,47 @@ fn a_state_is_for_one_unit() {
         .says(Stderr, "there are 2 units here");
     assert!(!estate.has(OVERRIDES));
 }
+
+#[test]
+fn a_link_that_the_state_has_and_the_dump_lacks_is_left() {
+    let [down, up] = link(&directory(), &orders());
+    let stranger = directory().peering("old", &spoke("old"));
+    let own = "module.orders-directory-uks.T.hub[0]";
+    let dump = everything(&legacy_link());
+    for (address, peering) in [
+        (own, &down),
+        (own, &stranger),
+        ("T.down", &down),
+        ("T.up", &up),
+    ] {
+        let estate = orders_unit();
+        let address = address.replace('T', TYPE);
+        with_state(&estate, &dump, &[stored(&address, peering)])
+            .exits(3)
+            .says(
+                Stdout,
+                &format!("the state has the link, at `{address}`, and the dump does not"),
+            );
+        assert!(!estate.read(OVERRIDES).contains("exclude"), "{address}");
+    }
+    let estate = orders_unit();
+    with_state(&estate, &dump, &[stored("T.old", &stranger)]).exits(0);
+    assert!(estate.read(OVERRIDES).contains("exclude: true"));
+}
+
+#[test]
+fn a_link_that_the_state_has_is_not_given_up_to_a_service() {
+    let sides = [
+        transit().peering("ANM_0123", &orders()),
+        orders().peering("ANM_4567", &transit()),
+    ];
+    let held = stored(&format!("{LINK}.T.hub[0]"), &sides[0]);
+    for (state, exit) in [(vec![held], 3), (vec![], 0)] {
+        let state =
+            json!({ "format_version": "1.0", "values": { "root_module": { "resources": state } } });
+        let estate = orders_unit().with("state.json", state.to_string());
+        let arguments = ["adopt", "--all-links", "--state", "state.json"];
+        on_dump(&estate, ".", &everything(&sides), &arguments).exits(exit);
+        assert_eq!(estate.read(OVERRIDES).contains("manage: none"), exit == 0);
+    }
+}

@@ -10,6 +10,7 @@ mod files;
 mod layout;
 mod property;
 mod random;
+mod refused;
 
 use std::{collections::BTreeMap, fs};
 
