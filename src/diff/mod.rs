@@ -61,8 +61,7 @@ pub fn run(context: &Context, base: &str, allow: &[String], format: DiffFormat) 
         DiffFormat::Json => formats::json::report(&comparison),
         DiffFormat::Markdown => formats::markdown::report(&comparison),
     })?;
-    // The process is about to end, and freeing two large estates piece by piece is slow.
-    std::mem::forget(versions);
+
     Ok(Exit::Differences.when(comparison.refused() > 0))
 }
 

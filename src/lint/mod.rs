@@ -62,7 +62,8 @@ pub fn run(
     let denied = found
         .iter()
         .any(|finding| finding.is_error() || deny_warnings);
-    // The process is about to end, and freeing a large estate piece by piece takes a tenth of the run.
+    // The speed target against the first release needs this: freeing a large estate piece by piece takes a tenth of
+    // the run, and the process is about to end.
     std::mem::forget(loaded);
     Ok(Exit::Failed
         .when(failed || unreadable > 0)

@@ -59,7 +59,7 @@ pub struct TerraformFile {
     pub target: Option<Target>,
     /// Whether it is one of a [`SharedFiles`].
     pub is_shared: bool,
-    pub modules: Vec<Block>,
+    pub modules: Vec<Arc<Block>>,
     /// Its provider, `moved` and `import` blocks.
     pub others: Vec<Block>,
     pub definitions: Arc<FileDefinitions>,
@@ -217,7 +217,7 @@ fn scan(
         return Ok(None);
     }
     let is_override = is_override(name);
-    let (modules, others) = hcl::blocks(&shown, &bytes, BLOCKS)?
+    let (modules, others): (Vec<_>, _) = hcl::blocks(&shown, &bytes, BLOCKS)?
         .into_iter()
         .partition(|block| block.kind == "module");
     let definitions = Arc::new(FileDefinitions::new(&shown, bytes.clone(), is_override));
@@ -228,7 +228,7 @@ fn scan(
         is_override,
         target,
         is_shared,
-        modules,
+        modules: modules.into_iter().map(Arc::new).collect(),
         others,
         definitions,
     }))
@@ -257,10 +257,12 @@ fn scan_generated(code: &GeneratedCode) -> Scan {
         });
         Error::Input(placed.collect())
     })?;
-    for block in file
-        .iter_mut()
-        .flat_map(|file| file.modules.iter_mut().chain(&mut file.others))
-    {
+    for block in file.iter_mut().flat_map(|file| {
+        file.modules
+            .iter_mut()
+            .map(Arc::make_mut)
+            .chain(&mut file.others)
+    }) {
         block.place = code.place.clone();
         for (_, attribute) in &mut block.attributes {
             attribute.place = code.place.clone();

@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub struct Module {
-    pub block: Block,
+    pub block: Arc<Block>,
     pub marker: Option<Marker>,
     /// Set if the block is in a file that genpeer would replace.
     pub target: Option<Target>,
@@ -82,7 +82,7 @@ impl Modules {
         for file in in_order(files) {
             for block in file.modules.iter().cloned() {
                 if file.is_override {
-                    modules.apply(block, file.target)
+                    modules.apply(Arc::unwrap_or_clone(block), file.target)
                 } else {
                     modules.declare(block, file.target)
                 }
@@ -94,15 +94,12 @@ impl Modules {
             {
                 modules.of_interest.push(label.clone());
             }
-            let is_network = module.is_network();
-            // A source may hold credentials.
-            for (_, argument) in module
-                .block
-                .attributes
-                .iter_mut()
-                .filter(|(name, _)| is_network && *name != "source")
-            {
-                argument.place.allow_quoting();
+            if module.is_network() {
+                let arguments = Arc::make_mut(&mut module.block).attributes.iter_mut();
+                // A source may hold credentials.
+                for (_, argument) in arguments.filter(|(name, _)| *name != "source") {
+                    argument.place.allow_quoting();
+                }
             }
         }
         modules
@@ -124,7 +121,7 @@ impl Modules {
         self.of_interest().any(|(_, module)| module.is_network())
     }
 
-    fn declare(&mut self, block: Block, target: Option<Target>) {
+    fn declare(&mut self, block: Arc<Block>, target: Option<Target>) {
         let marker = block.text("source").and_then(Marker::parse);
         let module = Module {
             block,
@@ -168,9 +165,9 @@ impl Modules {
                 self.holding_networks
                     .extend(target.map(|target| Located::new(target, &value.place)));
             }
-            module.block.set(name, value);
+            Arc::make_mut(&mut module.block).set(name, value);
         }
-        module.block.blocks.extend(block.blocks);
+        Arc::make_mut(&mut module.block).blocks.extend(block.blocks);
     }
 
     fn check(&mut self) {

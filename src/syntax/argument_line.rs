@@ -23,26 +23,34 @@ fn line(bytes: &[u8], offset: usize) -> Option<(&str, usize)> {
         return None;
     }
     let after = &after[..after.len().min(LONGEST)];
-    let end = memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len());
-    let chunk = bytes[offset - indent..offset + end].utf8_chunks().next()?;
-    let code = match comment_start(chunk.valid()) {
-        Some(comment) => Some(&chunk.valid()[..comment]).filter(|code| is_outside_strings(code))?,
+    let after = &after[..memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len())];
+    let name = after
+        .iter()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_')
+        .count();
+    // A `source` is never quoted, so keeping its line would only cost time.
+    if !after[name..].trim_ascii_start().starts_with(b"=")
+        || matches!(&after[..name], b"" | b"source")
+    {
+        return None;
+    }
+    let comment = comment_start(after);
+    let code = &bytes[offset - indent..offset + comment.unwrap_or(after.len())];
+    let code = match str::from_utf8(code) {
+        Ok(code) => code,
         // Only the cut at `LONGEST` may leave half a character.
-        None if chunk.invalid().is_empty() || end == LONGEST => chunk.valid(),
-        None => return None,
+        Err(error) if error.error_len().is_none() && after.len() == LONGEST => {
+            code.utf8_chunks().next()?.valid()
+        }
+        Err(_) => return None,
     };
-    let (name, _) = code.split_once('=')?;
-    super::hcl::is_identifier(name.trim()).then(|| (code.trim_end(), indent))
+    (comment.is_none() || is_outside_strings(code)).then(|| (code.trim_ascii_end(), indent))
 }
 
 /// The first mark that would start a comment, were it outside a string.
-fn comment_start(line: &str) -> Option<usize> {
-    let mut marks = line.match_indices(['#', '/']).map(|(at, _)| at);
-    marks.find(|&at| {
-        ["#", "//", "/*"]
-            .iter()
-            .any(|mark| line[at..].starts_with(mark))
-    })
+fn comment_start(line: &[u8]) -> Option<usize> {
+    memchr::memchr2_iter(b'#', b'/', line)
+        .find(|&at| matches!(line[at..], [b'#', ..] | [b'/', b'/' | b'*', ..]))
 }
 
 /// Where this is wrong, a line is cut short or not quoted, and still no comment is shown.

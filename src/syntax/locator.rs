@@ -19,6 +19,8 @@ pub struct Locator<'a> {
     bytes: &'a [u8],
     furthest: Cell<(usize, Position)>,
     index: OnceCell<Vec<Position>>,
+    /// Whether every line ends with an LF, so that counting those is enough.
+    has_no_returns: bool,
     quoting: Quoting,
 }
 
@@ -39,6 +41,7 @@ impl<'a> Locator<'a> {
             bytes,
             furthest: Cell::new((0, (1, 1))),
             index: OnceCell::new(),
+            has_no_returns: memchr::memchr(b'\r', bytes).is_none(),
             quoting: if is_terraform {
                 Quoting::Arguments
             } else {
@@ -120,11 +123,20 @@ impl<'a> Locator<'a> {
 
     /// The position at the end of `range`, given that at its start.
     fn advance(&self, position: Position, range: Range<usize>) -> Position {
-        let ((line, column), start) = self
-            .line_starts(range.clone())
-            .fold((position, range.start), |((line, _), _), start| {
-                ((line + 1, 1), start)
-            });
+        let text = &self.bytes[range.clone()];
+        let (ends, last) = if self.has_no_returns {
+            let last = memchr::memrchr(b'\n', text).map(|at| range.start + at + 1);
+            (
+                last.map_or(0, |_| memchr::memchr_iter(b'\n', text).count()),
+                last,
+            )
+        } else {
+            self.line_starts(range.clone())
+                .fold((0, None), |(ends, _), start| (ends + 1, Some(start)))
+        };
+        let (line, column, start) = last.map_or((position.0, position.1, range.start), |start| {
+            (position.0 + ends, 1, start)
+        });
         let characters = self.bytes[start..range.end]
             .iter()
             .filter(|&byte| byte & 0xC0 != 0x80);
@@ -142,8 +154,9 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(seed);
             // With this length, a line end can fall on either side of an entry of the index, or across it.
             let long = "é".repeat(STRIDE / 2 - 2);
-            let pieces = ["\n", "\r", "\r\n", "\r\n", "a", "🦀", &long];
-            let text: String = (0..60).map(|_| random.choice(pieces).unwrap()).collect();
+            let pieces = ["\r", "\r\n", "\r\n", "\n", "a", "🦀", &long];
+            let pieces = &pieces[if seed % 4 == 0 { 3 } else { 0 }..];
+            let text: String = (0..60).map(|_| *random.choice(pieces).unwrap()).collect();
             let locator = Locator::new("file", text.as_bytes());
             let (mut line, mut column, mut start) = (1, 1, 0);
             let mut places = Vec::new();

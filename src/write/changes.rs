@@ -6,18 +6,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rayon::{
-    ThreadPoolBuilder,
-    iter::{IntoParallelRefIterator, ParallelIterator},
-};
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use tempfile::TempPath;
 
 use crate::diagnostic::{Error, Result};
 
 /// Up to this many changes, starting threads costs more than waiting for the disk in turn.
 const FEW: usize = 8;
-/// More than there are cores: writers mostly wait for the disk, which serves many syncs in one go.
-const WRITERS: usize = 16;
 const TEMPORARY_PREFIX: &str = ".genpeer-";
 const TEMPORARY_SUFFIX: &str = ".tmp";
 
@@ -37,11 +32,10 @@ pub enum Action {
 /// Writes all new content beside its place before any file is touched, so that a full or read-only disk changes
 /// nothing. Then makes the changes, in order.
 pub fn apply(changes: &[Change]) -> Result<()> {
-    let writers =
-        (changes.len() > FEW).then(|| ThreadPoolBuilder::new().num_threads(WRITERS).build());
-    let staged: Vec<Result<Option<TempPath>>> = match writers {
-        Some(Ok(writers)) => writers.install(|| changes.par_iter().map(stage).collect()),
-        _ => changes.iter().map(stage).collect(),
+    let staged: Vec<Result<Option<TempPath>>> = if changes.len() > FEW {
+        changes.par_iter().map(stage).collect()
+    } else {
+        changes.iter().map(stage).collect()
     };
     let staged = staged.into_iter().collect::<Result<Vec<_>>>()?;
     for (

@@ -2,7 +2,7 @@
 
 use super::clash::{Clash, Extent, Holder};
 use crate::{
-    azure::{self, Name, NameKind, VnetId},
+    azure::{self, NameKind, VnetId},
     diagnostic::{Diagnostic, Finding, Rule},
     model::{Directory, Estate, Known, Link, Network, Repeat, Role, Unit},
     render::yaml,
@@ -142,8 +142,14 @@ fn one_name_for_all(link: &Link) -> Option<Finding> {
 }
 
 fn duplicates(extent: Extent<'_, '_>) -> Vec<Finding> {
-    let clashes =
-        extent.clashes(|link, role| link.name(role).map(|name| (Name::new(&name), name.place)));
+    let clashes = extent.clashes(|link, role| {
+        let Known {
+            mut value, place, ..
+        } = link.name(role)?;
+        // A name that is not ASCII is refused anyway.
+        value.make_ascii_lowercase();
+        Some((value, place))
+    });
     let findings = clashes.iter().filter_map(|clash| {
         let Holder { link, role, .. } = clash.second;
         let cause = format!(

@@ -45,7 +45,9 @@ impl Expr {
         if source.len() > effort::WORK && matches!(source[0], b'[' | b'{') {
             return Self::oversized();
         }
-        let source = String::from_utf8_lossy(source);
+        // The lossy conversion is several times slower on text that needs none.
+        let source =
+            str::from_utf8(source).map_or_else(|_| String::from_utf8_lossy(source), Cow::Borrowed);
         Self::new(ExprText::Native(source.trim_ascii().into()))
     }
 

@@ -1,7 +1,5 @@
 //! HCL tokens. A string or heredoc is one token, whatever its `${}` hold.
 
-use std::mem::ManuallyDrop;
-
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::fault::Fault;
@@ -14,9 +12,8 @@ const PLAIN_STRING: &str = r#""(?:[^"\\$%\r\n]|\\[nrt"\\])*""#;
 const WORD: &str = r"[A-Za-z_\x80-\xFF][0-9A-Za-z_\x80-\xFF-]*";
 
 thread_local! {
-    // One a thread, because threads that share a regex queue for its cache. It lasts until exit,
-    // where freeing it would only take time.
-    static TOKEN: ManuallyDrop<Regex> = ManuallyDrop::new(token_regex());
+    // One a thread, because threads that share a regex queue for its cache.
+    static TOKEN: Regex = token_regex();
 }
 
 /// The bytes that can neither change the nesting nor be a fault. A table passes over them faster

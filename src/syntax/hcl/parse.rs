@@ -97,9 +97,10 @@ pub fn plain_string(source: &str) -> Option<&str> {
 
 /// Whether `source` is only names and dots, as in `var.region`.
 pub fn is_dotted_name(source: &str) -> bool {
-    source
-        .split('.')
-        .all(|name| super::is_identifier(name) && !matches!(name, "null" | "true" | "false"))
+    !source.starts_with(['"', '[', '{'])
+        && source
+            .split('.')
+            .all(|name| super::is_identifier(name) && !matches!(name, "null" | "true" | "false"))
 }
 
 /// What is inside any parentheses, and any strings that are one `${}` and nothing else.
