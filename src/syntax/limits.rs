@@ -1,4 +1,4 @@
-//! The hard limits on input. `docs/limits.md` states them for users.
+//! The hard limits on input. `docs/files.md` states them for users.
 
 const MIB: u64 = 1 << 20;
 

@@ -22,6 +22,7 @@ mod support;
 mod targets;
 mod terragrunt_units;
 mod topology;
+mod transcripts;
 mod unit_rules;
 mod units;
 mod usage;

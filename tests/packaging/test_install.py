@@ -33,7 +33,7 @@ def test_from_the_crate(clone, tmp_path):
 
 def test_through_pre_commit(clone, estate, tmp_path):
     commit = run("git", "rev-parse", "HEAD", cwd=clone).strip()
-    page = (clone / "docs/integrations.md").read_text()
+    page = (clone / "docs/guides/ci.md").read_text()
     config = page.split("# .pre-commit-config.yaml\n")[1].split("```")[0]
     (estate / ".pre-commit-config.yaml").write_text(config.replace("URL", str(clone)).replace("COMMIT", commit))
     run("git", "init", "--quiet", cwd=estate)
