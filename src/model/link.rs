@@ -68,10 +68,7 @@ impl Link {
     }
 
     pub fn manage(&self) -> Manage {
-        self.entry
-            .manage
-            .as_ref()
-            .map_or(Manage::Both, |manage| manage.value)
+        self.entry.manage()
     }
 
     /// Whether a side is this unit's to make, unless the link is excluded.

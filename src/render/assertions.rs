@@ -102,8 +102,18 @@ fn same_values(
             entries.collect::<Vec<_>>().join(", ")
         )
     };
+    // In the other instances the expression may have no value at all.
+    let keys: Vec<String> = expected
+        .iter()
+        .filter_map(|(key, _)| Some(key.as_ref()?.hcl()))
+        .collect();
+    let only = if keys.is_empty() {
+        String::new()
+    } else {
+        format!(" if contains([{}], {key})", keys.join(", "))
+    };
     match instances(repeat) {
-        Some(instances) => format!("alltrue([{instances} : {condition}])"),
+        Some(instances) => format!("alltrue([{instances} : {condition}{only}])"),
         None => condition,
     }
 }

@@ -17,7 +17,7 @@ pub fn of(block: &NetworkBlock, linked: &[Linked]) -> Vec<Assertion> {
             let found = (member.network.address.key.clone(), reliance.value.clone());
             match claims
                 .iter_mut()
-                .find(|claim| matches!(claim, Claim::Value { hcl, .. } if *hcl == reliance.hcl))
+                .find(|claim| matches!(claim, Claim::Value { subject, hcl, .. } if (*subject, hcl.as_str()) == (reliance.subject, &reliance.hcl)))
             {
                 Some(Claim::Value { expected, .. }) => expected.push(found),
                 _ => claims.push(Claim::Value {

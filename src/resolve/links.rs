@@ -10,7 +10,7 @@ use super::{
     Faults,
     entries::{self, Entry},
     identity::{self, Sameness},
-    network::{Member, NetworkBlock, Reliance, Surroundings},
+    network::{Member, NetworkBlock, Surroundings},
     providers,
 };
 use crate::{
@@ -29,6 +29,8 @@ pub struct Linker<'a> {
     globs: Vec<usize>,
     /// The networks that this unit builds, by their VNets' names.
     builders: BTreeMap<Name, Vec<&'a Member>>,
+    /// The networks that evaluation shows to be hubs, where the generated text depends on it.
+    evaluated_hubs: BTreeSet<Address>,
     /// A block's entry serves all its instances, so it is at fault only if it is of use to none.
     unused: BTreeMap<&'a Place, Finding>,
     used: BTreeSet<&'a Place>,
@@ -62,6 +64,7 @@ impl<'a> Linker<'a> {
             faults,
             globs,
             builders,
+            evaluated_hubs: BTreeSet::new(),
             unused: BTreeMap::new(),
             used: BTreeSet::new(),
             region_names: None,
@@ -69,7 +72,8 @@ impl<'a> Linker<'a> {
         }
     }
 
-    pub fn finish(self) {
+    /// Reports the entries that no link used, and returns the networks whose evaluated ID the links rely on.
+    pub fn finish(self) -> BTreeSet<Address> {
         let unused = self
             .unused
             .into_iter()
@@ -77,10 +81,11 @@ impl<'a> Linker<'a> {
         self.faults
             .findings
             .extend(unused.map(|(_, finding)| finding));
+        self.evaluated_hubs
     }
 
-    /// A network's links, the excluded ones too. What they rely on is added to `relied_on`.
-    pub fn connect(&mut self, member: &Member, relied_on: &mut Vec<Reliance>) -> Vec<Link> {
+    /// A network's links, the excluded ones too.
+    pub fn connect(&mut self, member: &Member) -> Vec<Link> {
         let network = &member.network;
         let Some((region, hubs)) = self.region(network) else {
             return Vec::new();
@@ -105,6 +110,7 @@ impl<'a> Linker<'a> {
             wanted.extend(hub.map(|hub| (hub, Some(entry), false)));
         }
         let links = wanted.into_iter().filter_map(|(hub, entry, is_default)| {
+            let builder = self.builder(&hub);
             let link = Link {
                 address: Address {
                     label: link_label(network.label(), &hub.name),
@@ -120,12 +126,15 @@ impl<'a> Linker<'a> {
                     .map_or(&network.place, |entry| entry.place)
                     .clone(),
                 is_default,
-                hub_builder: self.builder(&hub),
+                hub_builder: builder.map(|(member, _)| member.network.clone()),
                 hub,
             };
             entries::check_joined(&link.entry, self.faults);
-            if !self.joins_two_vnets(member, &link, entry.as_ref(), relied_on) {
+            if !self.joins_two_vnets(member, &link, entry.as_ref()) {
                 return None;
+            }
+            if let Some((builder, Sameness::Evaluated)) = builder.filter(|_| link.is_generated()) {
+                self.evaluated_hubs.insert(builder.network.address.clone());
             }
             self.used.extend(
                 entry
@@ -264,37 +273,37 @@ impl<'a> Linker<'a> {
     }
 
     /// The network of this unit that builds a hub.
-    fn builder(&self, hub: &Hub) -> Option<Arc<Network>> {
-        let mut namesakes = self
-            .builders
+    fn builder(&self, hub: &Hub) -> Option<(&'a Member, Sameness)> {
+        // A VNet that is given by its ID may well have a namesake here, in another subscription.
+        let is_told = |network: &Network| {
+            hub.in_table || network.subscription.known().is_some() || hub.is_built_by(&network.unit)
+        };
+        self.builders
             .get(&hub.id.name)?
             .iter()
-            .filter(|member| member.network.may_be(&hub.id));
-        let builder = namesakes
-            .find(|member| identity::compare(&member.network, &member.written, hub).is_hub())?;
-        Some(builder.network.clone())
+            .filter(|member| member.network.may_be(&hub.id) && is_told(&member.network))
+            .map(|member| {
+                (
+                    *member,
+                    identity::compare(&member.network, &member.written, hub),
+                )
+            })
+            .find(|(_, sameness)| sameness.is_hub())
     }
 
     /// Whether the link is to be kept, as it is unless its network is, or is written like, the hub.
-    fn joins_two_vnets(
-        &mut self,
-        member: &Member,
-        link: &Link,
-        entry: Option<&Entry<'a>>,
-        relied_on: &mut Vec<Reliance>,
-    ) -> bool {
+    fn joins_two_vnets(&mut self, member: &Member, link: &Link, entry: Option<&Entry<'a>>) -> bool {
         let (network, hub) = (&*link.network, &*link.hub);
         let sameness = identity::compare(network, &member.written, hub);
         if sameness.is_hub() {
             if !network.may_be(&hub.id) {
-                self.faults.lint_failures.push(not_the_hub(network, hub));
+                self.faults
+                    .lint_failures
+                    .push(identity::not_the_hub(network, hub));
             }
-            relied_on.extend(
-                member
-                    .name
-                    .clone()
-                    .filter(|_| sameness == Sameness::Evaluated && !link.is_excluded()),
-            );
+            if sameness == Sameness::Evaluated && !link.is_excluded() {
+                self.evaluated_hubs.insert(network.address.clone());
+            }
             if let Some(entry) =
                 entry.filter(|entry| entry.settings.has_settings() || !link.is_default)
             {
@@ -308,8 +317,15 @@ impl<'a> Linker<'a> {
             return true;
         }
         match sameness {
+            Sameness::Denied => {
+                self.faults
+                    .lint_failures
+                    .push(identity::denied(network, hub));
+                true
+            }
             Sameness::Undecided | Sameness::Suspected if network.hub.is_none() => {
-                let problem = maybe_itself(network, hub, &self.unit.config.folder(&network.unit));
+                let problem =
+                    identity::maybe_itself(network, hub, &self.unit.config.folder(&network.unit));
                 let stops = sameness == Sameness::Undecided;
                 if stops {
                     &mut self.faults.unstated
@@ -320,7 +336,9 @@ impl<'a> Linker<'a> {
                 !stops
             }
             _ => {
-                self.faults.warnings.extend(unnamed_builder(network, hub));
+                self.faults
+                    .warnings
+                    .extend(identity::unnamed_builder(network, hub));
                 true
             }
         }
@@ -366,62 +384,4 @@ fn links_to_itself(link: &Link, sameness: Sameness) -> Finding {
     } else {
         Rule::UnusedOverride.lint_error(problem)
     }
-}
-
-fn not_the_hub(network: &Network, hub: &Hub) -> Diagnostic {
-    let parts = [
-        (&network.name, &*hub.id.name, "name"),
-        (&network.group, &hub.id.group, "resource group"),
-        (&network.subscription, &hub.id.subscription, "subscription"),
-    ];
-    let differing = parts
-        .into_iter()
-        .find(|(fact, of_hub, _)| fact.is(of_hub) == Some(false));
-    let (place, part) = differing
-        .and_then(|(fact, _, part)| Some((&fact.known()?.place, part)))
-        .unwrap_or((&network.place, "ID"));
-    Diagnostic::new(
-        place,
-        format!(
-            "`{network}` is taken for the hub `{}` and gets no link to it, but has another {part}",
-            hub.name
-        ),
-    )
-    .help(format_args!(
-        "if it is that hub, correct this or the hub at {}",
-        hub.place
-    ))
-    .help(format_args!(
-        "if it is not, state its {part} under `networks`, which adds the link"
-    ))
-}
-
-/// A network of unknown name in a hub's own unit may well be that hub.
-fn unnamed_builder(network: &Network, hub: &Hub) -> Option<Diagnostic> {
-    let Fact::Unknown(reason) = &network.name else {
-        return None;
-    };
-    (hub.is_built_by(&network.unit) && network.group.is(&hub.id.group) != Some(false)).then(|| {
-        let cause = format!(
-            "`{network}` links to `{}`, which this unit builds, and may be that hub itself",
-            hub.name
-        );
-        Diagnostic::new(&reason.place, cause).help("state its `vnet_name` under `networks`")
-    })
-}
-
-fn maybe_itself(network: &Network, hub: &Hub, folder: &str) -> Diagnostic {
-    let name = &hub.name;
-    Diagnostic::new(
-        &network.place,
-        format!("`{network}` has the name of the hub `{name}`, and may or may not be that hub"),
-    )
-    .help(format_args!(
-        "if it is, give the hub at {} `\"unit\": \"{folder}\"`",
-        hub.place
-    ))
-    .help("or give the network a literal `resource_group_name`, in its block or under `networks`")
-    .help(format_args!(
-        "or set `exclude: true` on `{name}` under `vnets.{network}` in `.peering_overrides.yml`"
-    ))
 }

@@ -35,12 +35,12 @@ pub fn to_generate(pairs: &[Link], written: &[Move], assertions: &[Assertion]) -
             .or_default()
             .push((from, to));
     }
-    let (mut moves, mut blocks) = (BTreeSet::new(), BTreeSet::new());
+    let (mut moves, mut blocks, mut rekeyed) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
     for link in pairs
         .iter()
         .filter(|link| link.is_generated() && link.network.kind != NetworkKind::Unread)
     {
-        moves.extend(between_key_kinds(link, assertions));
+        rekeyed.extend(between_key_kinds(link, assertions));
         if arrivals.is_empty() || !blocks.insert(&link.address.label) {
             continue;
         }
@@ -64,7 +64,10 @@ pub fn to_generate(pairs: &[Link], written: &[Move], assertions: &[Assertion]) -
             }
         }
     }
-    // Terraform refuses two moves from one address.
+    // Terraform refuses two moves to one address, and two from one.
+    let targets: BTreeSet<&String> = moves.iter().chain(written).map(|one| &one.to).collect();
+    rekeyed.retain(|one| !targets.contains(&one.to));
+    moves.extend(rekeyed);
     let by_hand: BTreeSet<&String> = written.iter().map(|by_hand| &by_hand.from).collect();
     moves
         .into_iter()

@@ -45,8 +45,8 @@ pub struct Member {
     pub written: Written,
     /// The evaluated values that decided its links.
     pub relied_on: Vec<Reliance>,
-    /// Its evaluated name, which is relied on if it makes the network a hub.
-    pub name: Option<Reliance>,
+    /// The evaluated parts of its ID, which are relied on if they make the network a hub.
+    pub identity: Vec<Reliance>,
 }
 
 #[derive(Clone)]
@@ -220,15 +220,38 @@ fn member(
         key: VnetKey::Declared(unit.dir.clone(), facts.address.clone()),
     };
     identify(&mut network, &written, unit.config);
-    let name = facts.argument("vnet_name").or(facts.argument("name"));
-    let name = Reliance::on_text("the VNet's name", &network.name, || {
-        Some(name?.source().into_owned())
-    });
+    let identity = [
+        (
+            "the VNet's name",
+            &network.name,
+            facts.argument("vnet_name").or(facts.argument("name")),
+        ),
+        (
+            "the resource group",
+            &network.group,
+            facts.argument("resource_group_name"),
+        ),
+        (
+            "the subscription",
+            &network.subscription,
+            facts.argument("subscription_id"),
+        ),
+    ];
+    let identity = identity
+        .into_iter()
+        .filter(|(_, fact, _)| {
+            fact.known()
+                .is_some_and(|known| known.origin != Origin::Provider)
+        })
+        .filter_map(|(subject, fact, expr)| {
+            Reliance::on_text(subject, fact, || Some(expr?.source().into_owned()))
+        })
+        .collect();
     Member {
         network: Arc::new(network),
         written,
         relied_on,
-        name,
+        identity,
     }
 }
 

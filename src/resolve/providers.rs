@@ -1,10 +1,11 @@
 //! Each network's provider, and the provider aliases to generate.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
 use super::{
     Blocks, Faults,
     blocks::ProviderBlock,
+    entries,
     facts::{Facts, Reading},
     network::Surroundings,
     values::BlockInstance,
@@ -12,7 +13,8 @@ use super::{
 use crate::{
     azure::{self, SubscriptionId},
     diagnostic::{Diagnostic, Located},
-    model::{Config, Fact, Known, Link, Origin, Provider, Role, Target},
+    model::{Config, Fact, Known, Network, Origin, Provider, Target},
+    settings::overrides::Manage,
 };
 
 const DEFAULT: &str = "azurerm";
@@ -127,27 +129,43 @@ pub fn far_alias(subscription: &SubscriptionId, config: &Config) -> String {
 /// Every alias of the config and of the unit's far VNets, used or not, since Terraform needs one to destroy the last
 /// peering that used it; but not those that the unit declares itself.
 pub fn to_generate(
-    config: &Config,
-    blocks: &Blocks<'_>,
-    pairs: &[Link],
+    unit: &Surroundings<'_>,
+    networks: &[Arc<Network>],
     faults: &mut Faults,
 ) -> Vec<Arc<Provider>> {
-    let mut all: BTreeMap<&str, Arc<Provider>> = config
+    let (config, blocks) = (unit.config, unit.blocks);
+    let mut all: BTreeMap<Cow<'_, str>, Arc<Provider>> = config
         .providers
         .iter()
-        .map(|provider| (&*provider.alias, provider.clone()))
+        .map(|provider| (Cow::from(&provider.alias), provider.clone()))
         .collect();
-    for hub in pairs
+    let overrides = &unit.dotfiles.overrides.content;
+    let has_far_vnets = overrides
+        .vnets
+        .values()
+        .flat_map(|entries| &entries.0)
+        .any(|(_, entry)| entry.vnet.is_some());
+    let far = networks
         .iter()
-        .filter(|pair| pair.manages(Role::Hub))
-        .map(|pair| &pair.hub)
-    {
-        all.entry(&hub.alias).or_insert_with(|| {
+        .filter(|_| has_far_vnets)
+        .flat_map(|network| entries::of(&network.address, overrides).into_values())
+        .filter(|entry| entry.settings.manage() == Manage::Both);
+    for entry in far {
+        let Some(id) = entry
+            .settings
+            .vnet
+            .as_ref()
+            .and_then(|vnet| vnet.0.as_ref())
+        else {
+            continue;
+        };
+        let alias = far_alias(&id.subscription, config);
+        all.entry(alias.clone().into()).or_insert_with(|| {
             Arc::new(Provider {
-                alias: hub.alias.clone(),
-                subscription: hub.id.subscription.normalised(),
+                alias,
+                subscription: id.subscription.normalised(),
                 arguments: config.provider_arguments.clone(),
-                place: hub.place.clone(),
+                place: entry.place.clone(),
             })
         });
     }

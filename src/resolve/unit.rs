@@ -24,7 +24,9 @@ use crate::{
         Budget,
         terraform::{Given, ModuleDefinitions, ModuleScope},
     },
-    model::{Address, Config, Dir, Fact, Marker, Network, NetworkKind, Unit, link_label},
+    model::{
+        Address, Assertion, Config, Dir, Fact, Link, Marker, Network, NetworkKind, Unit, link_label,
+    },
     read::{terraform::TerraformFile, unit::Dotfiles},
 };
 
@@ -101,21 +103,7 @@ pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<
     let mut unknown_labels = check_names(&unit, &found, unread.is_some(), request, &mut faults);
     entries::check_written(&dotfiles.overrides.content, config, &mut faults);
 
-    let (mut pairs, mut assertions) = (Vec::new(), Vec::new());
-    let mut linker = Linker::new(&unit, &found, find_folder, &mut faults);
-    for block in &found {
-        let linked = block.members.iter().map(|member| {
-            let mut relied_on = member.relied_on.clone();
-            Linked {
-                links: linker.connect(member, &mut relied_on),
-                relied_on,
-            }
-        });
-        let linked: Vec<Linked> = linked.collect();
-        assertions.extend(assertions::of(block, &linked));
-        pairs.extend(linked.into_iter().flat_map(|linked| linked.links));
-    }
-    linker.finish();
+    let (mut pairs, assertions) = connect(&unit, &found, find_folder, &mut faults);
     // An estate holds thousands of these.
     pairs.shrink_to_fit();
     labels::close_gaps(&mut pairs);
@@ -136,7 +124,7 @@ pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<
         .as_ref()
         .map_or(has_networks, |enabled| enabled.value);
     let providers = if has_providers {
-        providers::to_generate(config, &blocks, &pairs, &mut faults)
+        providers::to_generate(&unit, &networks, &mut faults)
     } else {
         Vec::new()
     };
@@ -226,6 +214,34 @@ pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<
         warnings: faults.warnings,
         lint_failures: faults.lint_failures,
     })
+}
+
+/// Every network's links, and what Terraform is to confirm for them.
+fn connect(
+    unit: &Surroundings<'_>,
+    found: &[NetworkBlock],
+    find_folder: &dyn Fn(&Path) -> Option<Dir>,
+    faults: &mut Faults,
+) -> (Vec<Link>, Vec<Assertion>) {
+    let mut linker = Linker::new(unit, found, find_folder, faults);
+    let members = found.iter().flat_map(|block| &block.members);
+    let links: Vec<Vec<Link>> = members.map(|member| linker.connect(member)).collect();
+    let evaluated_hubs = linker.finish();
+    let mut links = links.into_iter();
+    let (mut pairs, mut assertions) = (Vec::new(), Vec::new());
+    for block in found {
+        let linked = block.members.iter().zip(&mut links).map(|(member, links)| {
+            let mut relied_on = member.relied_on.clone();
+            if evaluated_hubs.contains(&member.network.address) {
+                relied_on.extend_from_slice(&member.identity);
+            }
+            Linked { links, relied_on }
+        });
+        let linked: Vec<Linked> = linked.collect();
+        assertions.extend(assertions::of(block, &linked));
+        pairs.extend(linked.into_iter().flat_map(|linked| linked.links));
+    }
+    (pairs, assertions)
 }
 
 /// The network blocks by label, and where code is `unread`, those that only `networks` tells of.

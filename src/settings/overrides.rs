@@ -116,6 +116,12 @@ impl LinkEntry {
         self.include.as_ref().is_some_and(|include| include.value)
     }
 
+    pub fn manage(&self) -> Manage {
+        self.manage
+            .as_ref()
+            .map_or(Manage::Both, |manage| manage.value)
+    }
+
     pub fn is_excluded(&self) -> bool {
         self.exclude.as_ref().is_some_and(|exclude| exclude.value)
     }

@@ -9,6 +9,7 @@ mod docs;
 mod estate_rules;
 mod formats;
 mod hook;
+mod identity;
 mod init;
 mod instances;
 mod order;
