@@ -56,6 +56,12 @@ fn a_saved_plan_is_judged_in_place_of_the_state() {
     apply(&with_plan("sync"), "").is_silent();
     apply(&with_plan("rename"), "").refuses(&format!("replace apps/orders:{HUB}"));
     apply(&with_plan("rename"), LINK).is_silent();
+    let unit = with_plan("rename");
+    for mode in ["-destroy", "-refresh-only"] {
+        unit.guard_with(&[mode, "my plan"], &[]).refuses(HUB);
+        unit.guard_with(&["my plan"], &[("TF_CLI_ARGS_apply", mode)])
+            .refuses(HUB);
+    }
     apply(&with_plan("errored"), "").exits(1);
     apply(&with_plan("exclude"), "").exits(3);
     apply(

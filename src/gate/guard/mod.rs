@@ -89,7 +89,7 @@ pub fn run(
 
 /// Whether the apply is meant to destroy, or changes nothing in Azure. A saved plan decides for itself what it changes.
 fn needs_no_guard(arguments: &TerraformArguments) -> bool {
-    arguments.destroys || (arguments.is_refresh_only && arguments.plan_file.is_none())
+    (arguments.destroys || arguments.is_refresh_only) && arguments.plan_file.is_none()
 }
 
 fn pulled(bytes: &[u8]) -> Result<State> {
