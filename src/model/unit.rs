@@ -77,6 +77,13 @@ impl Unit {
         })
     }
 
+    pub fn pin(&self, label: &str) -> Option<&Pin> {
+        let at = self
+            .pins
+            .binary_search_by(|pin| pin.label.as_str().cmp(label));
+        self.pins.get(at.ok()?)
+    }
+
     /// One network's part of [`Self::pairs`].
     pub fn pairs_of(&self, network: &Network) -> &[Link] {
         let start = self

@@ -4,7 +4,10 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::{Applied, MAIN, common::repository};
+use crate::{
+    Applied, MAIN,
+    common::{MODULE_OVERRIDES, repository},
+};
 
 const SETTINGS: &str = "modules/network_peering/settings.tf";
 const PEERINGS: &str = "modules/network_peering/main.tf";
@@ -142,4 +145,17 @@ fn a_module_that_cannot_be_read_is_trusted_with_the_common_keys_alone() {
         .links(ipv6)
         .guard()
         .warns("`only_ipv6_peering_enabled`");
+}
+
+#[test]
+fn the_module_overrides_place_a_vnet_as_the_block_would() {
+    let pinned = |inputs: &str| {
+        let text = format!("modules: {{ bs_uks: {{ inputs: {{ {inputs} }} }} }}");
+        installed("modules").file(MODULE_OVERRIDES, &text).guard()
+    };
+    pinned("location: uksouth").is_silent();
+    pinned("location: ukwest").refuses("to `ukwest`");
+    pinned("resource_group_name: other").refuses("to `other`");
+    pinned("location: { _raw: '\"ukwest\"' }").refuses("to `ukwest`");
+    pinned("location: { _raw: data.x.y.location }").warns("cannot tell the location");
 }

@@ -122,11 +122,7 @@ impl<'a> Outlook<'a> {
 
     /// The names of the inputs that the module overrides give a block.
     pub fn pinned_inputs(&self, label: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-        let pins = &self.unit.pins;
-        let pin = pins
-            .binary_search_by(|pin| pin.label.as_str().cmp(label))
-            .ok();
-        pin.into_iter()
-            .flat_map(|at| pins[at].inputs.keys().map(String::as_str))
+        let pin = self.unit.pin(label).into_iter();
+        pin.flat_map(|pin| pin.inputs.keys().map(String::as_str))
     }
 }

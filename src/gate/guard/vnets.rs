@@ -10,9 +10,11 @@ use crate::{
         attributes::GROUP,
         state::{StateVnet, VNET_TYPE},
     },
+    diagnostic::{Located, Place},
     eval::{Budget, Evaluator, NoNames, Value},
     model::{Address, Fact, Network, NetworkKind, Origin, Repeat},
-    resolve,
+    resolve, settings,
+    syntax::hcl::Expr,
 };
 
 #[derive(Default)]
@@ -162,12 +164,19 @@ fn placement(
 
 /// An argument of a top-level block, if it is set. `fact` is what the loader knows of it.
 fn argument(outlook: &Outlook<'_>, label: &str, name: &str, fact: &Fact<String>) -> Option<Value> {
-    if outlook.pinned_inputs(label).any(|pinned| pinned == name) {
-        return Some(Value::unknown("the module overrides set it"));
+    let evaluate = |expr: &Located<Expr>| Evaluator::new(&NoNames, &Budget::default()).value(expr);
+    if let Some(pinned) = outlook.unit.pin(label).and_then(|pin| pin.inputs.get(name)) {
+        return Some(match pinned {
+            settings::Value::Text(text) => Value::from(text.as_str()),
+            settings::Value::Raw(hcl) => evaluate(&Located::new(
+                Expr::parse(hcl.as_bytes()),
+                &Place::start_of(label),
+            )),
+            _ => Value::unknown("the module overrides set it"),
+        });
     }
     let expr = outlook.declared.module(label)?.get(name)?;
-    let literal = || Evaluator::new(&NoNames, &Budget::default()).value(expr);
-    Some(fact.text().map_or_else(literal, Value::from))
+    Some(fact.text().map_or_else(|| evaluate(expr), Value::from))
 }
 
 /// The outputs of the block that a network's `bootstrap` names.
