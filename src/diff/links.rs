@@ -61,7 +61,7 @@ pub fn compare<'a>(pair: &'a UnitPair<'a>, vnets: &'a Vnets<'a>) -> ComparedUnit
         let open = steps.iter().filter(|step| step.effect().is_none());
         let doubts = open.flat_map(|step| &step.change.doubts);
         let hubs = pair.units().flat_map(|unit| &unit.networks);
-        let hubs = hubs.filter(|network| network.hub.is_some() && network.is_built_here);
+        let hubs = hubs.filter(|network| vnets.builds_hub(network));
         let mut doubts = doubts
             .cloned()
             .chain(hubs.flat_map(|hub| Placement::of(hub).doubts(hub)));

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use ipnet::IpNet;
 
 use super::{pairing::UnitPair, versions::Versions};
 use crate::{
     change::{Action, Cause, Successors},
     load::Loaded,
-    model::{Address, Directory, Link, Network, Role, Unit, VnetKey},
+    model::{Address, Directory, Estate, Link, Network, Role, Unit, VnetKey},
 };
 
 /// A VNet that its unit would delete. Azure deletes its peerings with it, whoever made them.
@@ -26,6 +26,8 @@ type Declarers<'a> = HashMap<&'a VnetKey, &'a Network>;
 pub struct Vnets<'a> {
     before: Declarers<'a>,
     after: Declarers<'a>,
+    /// The keys of the networks that are some link's far end, in either version.
+    hubs: HashSet<&'a VnetKey>,
     /// By the key that the network had at the base.
     deletions: HashMap<&'a VnetKey, Deletion<'a>>,
 }
@@ -37,11 +39,19 @@ impl<'a> Vnets<'a> {
             let built = networks.filter(|network| network.is_built_here && network.is_certain());
             built.filter_map(move |network| Some((&network.key, deletion(pair, network)?)))
         });
+        let (before, after) = (declarers(&versions.before), declarers(&versions.after));
+        let hubs = before.values().chain(after.values());
         Self {
-            before: declarers(&versions.before),
-            after: declarers(&versions.after),
+            hubs: hubs.map(|network| &network.key).collect(),
+            before,
+            after,
             deletions: built.collect(),
         }
+    }
+
+    /// Whether a network builds a VNet on which other networks' links depend.
+    pub fn builds_hub(&self, network: &Network) -> bool {
+        network.is_built_here && self.hubs.contains(&network.key)
     }
 
     /// What deletes the VNet at one end of a link of the base.
@@ -87,8 +97,40 @@ fn declarers(loaded: &Loaded) -> Declarers<'_> {
                 }
             }
         }
+        for (hub, network) in likely_builders(estate) {
+            let known = declarers.entry(hub).or_insert(network);
+            if !known.is_built_here {
+                *known = network;
+            }
+        }
     }
     declarers
+}
+
+/// The networks that may build a hub although neither its `unit` nor their own block says so, the likeliest first.
+fn likely_builders(estate: &Estate) -> Vec<(&VnetKey, &Network)> {
+    let networks = estate.units.iter().flat_map(|unit| &unit.networks);
+    let mut found = Vec::new();
+    for network in networks.filter(|network| network.is_built_here && network.hub.is_none()) {
+        let Some(name) = network.name.text() else {
+            continue;
+        };
+        for hub in estate.config.hubs_named(name) {
+            let group = &hub.id.group;
+            let is_in_group = network
+                .group
+                .is(group)
+                .or(network.bootstrap.group.is(group));
+            if network.may_be(&hub.id) && is_in_group != Some(false) {
+                found.push((is_in_group.is_none(), &hub.key, &**network));
+            }
+        }
+    }
+    found.sort_by_key(|(is_guess, ..)| *is_guess);
+    found
+        .into_iter()
+        .map(|(_, hub, network)| (hub, network))
+        .collect()
 }
 
 fn declarer<'a>(declarers: &Declarers<'a>, link: &'a Link, role: Role) -> Option<&'a Network> {

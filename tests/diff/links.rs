@@ -279,3 +279,30 @@ fn remote_gateways_on_a_hub_side_name_their_two_steps() {
     run.says(Stdout, "warning:")
         .says(Stdout, "allow_gateway_transit");
 }
+
+#[test]
+fn a_hub_without_a_unit_is_known_by_its_bootstraps_group() {
+    let fresh = |group: &str| {
+        let estate = uncommitted("").with_config(|config| {
+            let hub = config["hubs"]["uks"]["connectivity"][0].as_object_mut();
+            hub.unwrap().remove("unit");
+        });
+        estate.edit(HUB, "\"net\"", group);
+        estate.committed()
+    };
+    for (old, new, code, change) in [
+        ("uksouth", "ukwest", 3, REPLACE),
+        ("\"net\"", "\"other\"", 3, REPLACE),
+        ("module \"transit\"", "module \"core\"", 3, DESTROY),
+        ("10.0.0.0/16", "10.0.0.0/15", 0, SYNC),
+    ] {
+        fresh("\"net\"")
+            .edit(HUB, old, new)
+            .diff(&[])
+            .finds(code, [change]);
+    }
+    fresh("\"elsewhere\"")
+        .edit(HUB, "uksouth", "ukwest")
+        .diff(&[])
+        .finds(0, NOTHING);
+}
