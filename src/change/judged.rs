@@ -118,7 +118,14 @@ impl Judged {
 
     /// Takes the link's `exclude: true` as consent to destroy it.
     pub fn consent(&mut self, link: &Link) {
-        if link.is_excluded() && self.objection == Some(Objection::Destroyed) {
+        if link.is_excluded() {
+            self.exclude();
+        }
+    }
+
+    /// Consents to its destruction, and to nothing else.
+    pub fn exclude(&mut self) {
+        if self.objection == Some(Objection::Destroyed) {
             self.permit = Some(Permit::Excluded);
         }
     }

@@ -3,11 +3,15 @@
 use foldhash::HashMap;
 
 use super::Moves;
-use crate::model::{Address, InstanceKey, Link, Repeat, Unit, link_label};
+use crate::{
+    model::{Address, InstanceKey, Link, Repeat, Unit, link_label},
+    settings::overrides::Overrides,
+};
 
 /// A unit's links, by the addresses that lead to them.
 pub struct Successors<'a> {
     moves: Moves<'a>,
+    overrides: &'a Overrides,
     links: HashMap<&'a Address, &'a Link>,
     /// The links that have no block, by their network.
     absent: HashMap<&'a Address, Vec<&'a Link>>,
@@ -25,6 +29,7 @@ impl<'a> Successors<'a> {
         Self {
             links: links.map(|link| (&link.address, link)).collect(),
             absent,
+            overrides: &unit.overrides,
             moves: Moves::new(unit.moves.iter().chain(&unit.written_moves)),
         }
     }
@@ -53,22 +58,51 @@ impl<'a> Successors<'a> {
         self.links.get(address).or_else(unlisted).copied()
     }
 
-    /// A link with no block gets no `moved` block either, so it is found through its network's.
-    fn without_block(&self, earlier: &Address) -> Option<&'a Link> {
-        let index = match &earlier.key {
+    /// Whether the overrides exclude the link that was at an address. A network that no longer peers has no links, so
+    /// only its entries tell.
+    pub fn excludes(&self, earlier: &Address) -> bool {
+        if let Some(link) = self.link(earlier) {
+            return link.is_excluded();
+        }
+        self.networks(earlier).any(|(network, moved)| {
+            // An instance's entry lies over its block's.
+            let layers = [moved.name(), moved.label];
+            let entries = layers
+                .iter()
+                .filter_map(|name| self.overrides.vnets.get(name));
+            let mut entries = entries.flat_map(|entries| &entries.0).filter(|(hub, _)| {
+                link_label(&network.label, hub).eq_ignore_ascii_case(&earlier.label)
+            });
+            match (entries.next(), entries.next()) {
+                (Some((_, own)), Some((_, block))) => own.over(block).is_excluded(),
+                (only, _) => only.is_some_and(|(_, entry)| entry.is_excluded()),
+            }
+        })
+    }
+
+    /// The addresses that the network of a link's block may have had, each with the one that it has now.
+    fn networks(&self, link: &Address) -> impl Iterator<Item = (Address, Address)> {
+        let index = match &link.key {
             Some(InstanceKey::Text(text)) => text.parse().ok().map(InstanceKey::Index),
             _ => None,
         };
-        let keys = [earlier.key.clone()].into_iter().chain(index.map(Some));
-        let splits = keys.flat_map(|key| {
-            let dashes = earlier.label.match_indices('-');
+        let keys = [link.key.clone()].into_iter().chain(index.map(Some));
+        let splits = keys.flat_map(move |key| {
+            let dashes = link.label.match_indices('-');
             dashes.map(move |(at, _)| Address {
-                label: earlier.label[..at].to_owned(),
+                label: link.label[..at].to_owned(),
                 key: key.clone(),
             })
         });
-        splits.into_iter().find_map(|network| {
+        splits.filter_map(|network| {
             let (moved, _) = Address::parse(&self.follow(&network.to_string()))?;
+            Some((network, moved))
+        })
+    }
+
+    /// A link with no block gets no `moved` block either, so it is found through its network's.
+    fn without_block(&self, earlier: &Address) -> Option<&'a Link> {
+        self.networks(earlier).find_map(|(network, moved)| {
             let links = self
                 .absent
                 .get(&moved)

@@ -48,7 +48,15 @@ pub fn compare<'a>(pair: &'a UnitPair<'a>, vnets: &'a Vnets<'a>) -> ComparedUnit
                 .map(|link| &link.address),
         );
         if after.is_some() || !may_hide(pair.after, before) {
-            steps.push(Step::from(before, after, pair.after, vnets));
+            let mut step = Step::from(before, after, pair.after, vnets);
+            if after.is_none()
+                && successors
+                    .as_ref()
+                    .is_some_and(|next| next.excludes(&before.address))
+            {
+                step.change.sides.iter_mut().for_each(Judged::exclude);
+            }
+            steps.push(step);
         }
     }
     let new = generated(pair.after).filter(|link| !reached.contains(&link.address));

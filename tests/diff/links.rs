@@ -306,3 +306,13 @@ fn a_hub_without_a_unit_is_known_by_its_bootstraps_group() {
         .diff(&[])
         .finds(0, NOTHING);
 }
+
+#[test]
+fn exclude_is_consent_though_the_network_stops_peering() {
+    let estate = committed();
+    estate.edit(APP, "= true", "= false");
+    for (flow, code) in [("{ exclude: true }", 0), ("{ hub: { name: other } }", 3)] {
+        estate.write(APP_OVERRIDES, entry(flow));
+        estate.diff(&[]).finds(code, [DESTROY]);
+    }
+}

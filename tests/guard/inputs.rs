@@ -5,7 +5,7 @@ use std::fs;
 use insta::assert_snapshot;
 
 use crate::{
-    Applied, HUB, LINK,
+    Applied, HUB, LINK, MAIN,
     common::{Stderr, repository},
 };
 
@@ -74,6 +74,8 @@ fn a_saved_plan_is_judged_in_place_of_the_state() {
         "",
     )
     .refuses("to hand it over");
+    let stopped = with_plan("exclude").edit(MAIN, "peerings = true", "peerings = false");
+    apply(&stopped.links("{ transit-uks: { exclude: true } }"), "").is_silent();
     let renamed = with_plan("rename").links("{ transit-uks: { exclude: true } }");
     apply(&renamed, "").exits(3);
 }

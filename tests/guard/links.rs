@@ -306,3 +306,19 @@ fn a_sensitive_attribute_is_judged_but_not_shown() {
         .says(Stderr, "name: (sensitive)")
         .never_says("Transit2Orders");
 }
+
+#[test]
+fn exclude_is_consent_though_the_network_stops_peering() {
+    let unit = |entries| {
+        Applied::new()
+            .edit(MAIN, "peerings = true", "peerings = false")
+            .links(entries)
+    };
+    unit("{ transit-uks: { exclude: true }, Directory-UKS: { exclude: true } }")
+        .guard()
+        .is_silent();
+    unit("{ transit-uks: { exclude: true } }")
+        .guard()
+        .refuses("directory-uks")
+        .never_says(LINK);
+}

@@ -15,11 +15,16 @@ pub fn judge(plan: &Plan<'_>, loaded: &LoadedUnit, verdicts: &mut Verdicts<'_>) 
     let successors = Successors::new(&loaded.unit);
     for mut change in Review::new(plan, false, Some(&loaded.config)).changes() {
         let module = Address::parse(&change.address).map(|(module, _)| module);
+        if module
+            .as_ref()
+            .is_some_and(|module| change.is_peering && successors.excludes(module))
+        {
+            change.exclude();
+        }
         if let Some(link) = module.and_then(|module| successors.link(&module)) {
             let role = change.link.as_ref().map(|name| name.role);
             let role = role.or_else(|| Some(Role::named_in(&change.address)?.1));
             change.link = role.map(|role| LinkName::of(link, role));
-            change.consent(link);
             if change.action == Action::Destroy && role.is_some_and(|role| !link.manages(role)) {
                 change.remedies = vec![Cause::HandedOver.remedy(&change.address)];
             }

@@ -130,8 +130,8 @@ fn outside_links(live: &Live<'_>, outlook: &Outlook<'_>, vnets: &VnetFates) -> O
         _ => Cause::Undeclared,
     });
     judged.link = name;
-    if let Some(link) = link {
-        judged.consent(link);
+    if module.is_some_and(|module| outlook.successors.excludes(&module)) {
+        judged.exclude();
     }
     Some(judged)
 }
