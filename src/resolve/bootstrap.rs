@@ -155,7 +155,11 @@ impl<'a> BootstrapRef<'a> {
             return (Fact::Absent, None);
         };
         let Some(key) = key else {
-            let value = facts.values.text(expr, &BlockInstance::default());
+            let mut value = facts.values.text(expr, &BlockInstance::default());
+            // A number is a code of the bootstrap module's, which a stated region may translate.
+            if name == "region" && expr.text().is_none() {
+                mark_evaluated(&mut value);
+            }
             let hcl = value.is_inferred().then(|| expr.source().into_owned());
             return (value, hcl);
         };
@@ -182,14 +186,18 @@ impl<'a> BootstrapRef<'a> {
             expr,
             found.map_or(&unlisted, |index| &instances.each[index]),
         );
-        if let Fact::Known(known) = &mut value
-            && !known.is_inferred()
-        {
-            known.origin = Origin::Evaluated(Vec::new());
-        }
+        mark_evaluated(&mut value);
         let repeat = (instances.repeat, instances.hcl.clone());
         let hcl = assertions::in_instance(&repeat, &expr.source(), &key.source());
         (value, expr.scalar().is_none().then_some(hcl))
+    }
+}
+
+fn mark_evaluated(value: &mut Fact<String>) {
+    if let Fact::Known(known) = value
+        && !known.is_inferred()
+    {
+        known.origin = Origin::Evaluated(Vec::new());
     }
 }
 
