@@ -232,3 +232,26 @@ fn overrides_left_in_a_computed_source_fail_only_lint() {
         .exits(0)
         .says(Stderr, "warning[invalid-overrides]");
 }
+
+#[test]
+fn a_unit_is_not_passed_over_for_how_its_hook_starts_genpeer() {
+    for (kind, command, program, expected) in [
+        (
+            "before",
+            "plan",
+            "${get_parent_terragrunt_dir()}/peer.sh",
+            &["not-checked"][..],
+        ),
+        ("after", "init-from-module", "genpeer", &["not-checked"]),
+        ("after", "apply", "./notify.sh", &[]),
+        ("before", "plan", "tflint", &[]),
+    ] {
+        let hook = format!(
+            "terraform {{\n  {kind}_hook \"it\" {{\n    commands = [\"{command}\"]\n    execute = [\"{program}\"]\n  }}\n}}\n"
+        );
+        let estate = orders("")
+            .with("root.hcl", hook)
+            .with("web/terragrunt.hcl", include("root.hcl") + &source(REMOTE));
+        assert_eq!(rules(&estate), expected, "{program}");
+    }
+}

@@ -21,6 +21,7 @@ const TERRAFORM: Wanted = Wanted::block("terraform", 0)
     .attributes(&["source", "exclude_from_copy"])
     .blocks(&[
         Wanted::block("before_hook", 1).attributes(&["execute", "if"]),
+        Wanted::block("after_hook", 1).attributes(&["commands", "execute", "if"]),
         Wanted::block("extra_arguments", 1).all_attributes(),
     ]);
 pub const CONFIG: Wanted = Wanted::FILE.attributes(&["inputs", "generate"]).blocks(&[

@@ -83,7 +83,7 @@ impl<'a> Terragrunt<'a> {
         frames.find_map(|frame| frame.part.file.terraform()?.get("source"))
     }
 
-    /// Whether one of its `before_hook` blocks runs genpeer.
+    /// Whether one of its hooks runs genpeer.
     pub fn runs_hook(&self) -> Result<bool, Reason> {
         self.frame()
             .runs_hook()
