@@ -5,7 +5,7 @@ use crate::{
     diagnostic::{Diagnostic, Error, Exit, Place, Result},
     lint,
     load::{self, Context, LoadedUnit},
-    model::{self, Target},
+    model::{self, NetworkKind, Target},
     read::{terraform, terragrunt},
     render,
     resolve::Request,
@@ -21,7 +21,7 @@ pub struct HookOptions {
     pub force: bool,
 }
 
-type Files = [(Target, Option<String>); 3];
+type Files = [(Target, Option<String>)];
 
 pub fn run(context: &Context, options: &HookOptions) -> Result<Exit> {
     let rebuild = options.rebuild;
@@ -74,12 +74,31 @@ pub fn run(context: &Context, options: &HookOptions) -> Result<Exit> {
         save(context, &loaded, &files)?;
     } else if context.environment.hook_command().is_some() {
         return Err(Error::HookOutsideCopy);
+    } else if sees_its_networks(&loaded) {
+        // The code that was not read may need a file that has nothing to hold without it, so none is removed.
+        let filled: Vec<_> = files
+            .into_iter()
+            .filter(|(_, content)| content.is_some())
+            .collect();
+        save(context, &loaded, &filled)?;
     } else {
         log::warning(&Diagnostic::general(
             "nothing was written, since links could be missing; run this unit through Terragrunt",
         ));
     }
     Ok(Exit::Done)
+}
+
+/// Whether nothing of the unit's own, in its Terragrunt file or its overrides, tells of a network that was not read.
+fn sees_its_networks(
+    LoadedUnit {
+        unit, has_own_code, ..
+    }: &LoadedUnit,
+) -> bool {
+    let mut networks = unit.networks.iter();
+    *has_own_code
+        && unit.unknown_labels.is_empty()
+        && networks.all(|network| network.kind != NetworkKind::Unread)
 }
 
 /// What stands in the way of the files that have something to hold.

@@ -19,6 +19,8 @@ pub struct UnitCode {
     pub modules: Arc<Modules>,
     /// Set if some of it could not be read.
     pub unread: Option<Diagnostic>,
+    /// Whether the unit's own Terragrunt file brings a source or a network that could not be read.
+    pub lacks_own_code: bool,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -72,6 +74,14 @@ impl UnitCode {
                 _ => {}
             }
         }
+        let lacks_own_code = terragrunt.is_some_and(|terragrunt| {
+            let source = terragrunt.written_source().filter(|_| of_source.is_some());
+            let mut places = generated
+                .unread_networks
+                .iter()
+                .chain(source.map(|source| &source.place));
+            places.any(|place| place.file == terragrunt.place().file)
+        });
         let autoinclude = pending.and_then(Terragrunt::autoinclude).map(|place| {
             Diagnostic::new(&place, format!("genpeer does not follow `{}`", place.file))
                 .help("pass the values through the stack's `values`")
@@ -90,6 +100,7 @@ impl UnitCode {
             terraform,
             modules,
             unread,
+            lacks_own_code,
             warnings,
         })
     }

@@ -17,6 +17,8 @@ pub struct Generated {
     pub holds_network: Option<Diagnostic>,
     /// Set if some such code could hold anything.
     pub may_hold_network: Option<Diagnostic>,
+    /// The blocks whose code names a network, and cannot be worked out.
+    pub unread_networks: Vec<Place>,
 }
 
 impl Generated {
@@ -75,6 +77,8 @@ impl Generated {
             _ => gap,
         };
         if let Some(reason) = gap {
+            self.unread_networks
+                .extend(names_network.then(|| file.place.clone()));
             let matters = names_network || name.is_ok_and(terraform::is_override);
             let slot = if matters {
                 &mut self.holds_network

@@ -25,6 +25,8 @@ pub struct LoadedUnit {
     pub site: Site,
     /// Its Terraform files, without genpeer's output.
     pub files: Vec<Arc<TerraformFile>>,
+    /// Whether it has markers, and its own Terragrunt file brings no source or network that could not be read.
+    pub has_own_code: bool,
     /// What the working folder has under the names that genpeer writes.
     pub targets: BTreeMap<Target, Vec<u8>>,
     /// `.tofu` files that make OpenTofu skip one of those.
@@ -40,7 +42,7 @@ pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> 
         "the unit is {}",
         printable(&site.unit.dir.path.to_string_lossy())
     );
-    let (unit, config, terraform, arguments) = {
+    let (unit, config, code, arguments) = {
         let loader = Loader::new(context, &site.base, request).for_unit_here();
         let config = loader.configs.of(&site.unit)?;
         let budget = Budget::default();
@@ -57,7 +59,7 @@ pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> 
         (
             resolved(&loader, &site, (terragrunt, &budget), &code, &config, None)?,
             config,
-            code.terraform,
+            code,
             arguments,
         )
     };
@@ -65,9 +67,10 @@ pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> 
         unit,
         config,
         site,
-        files: terraform.files,
-        targets: terraform.targets,
-        shadows: terraform.shadows,
+        files: code.terraform.files,
+        has_own_code: code.modules.has_markers() && !code.lacks_own_code,
+        targets: code.terraform.targets,
+        shadows: code.terraform.shadows,
         arguments,
     })
 }

@@ -255,3 +255,42 @@ fn a_unit_is_not_passed_over_for_how_its_hook_starts_genpeer() {
         assert_eq!(rules(&estate), expected, "{program}");
     }
 }
+
+#[test]
+fn a_units_own_networks_are_written_beside_code_that_was_not_read() {
+    let generate = "generate \"o\" {\n  path = \"x_override.tf\"\n  if_exists = \"overwrite\"\n  contents = run_cmd(\"x\")\n}\n";
+    for (file, text) in [
+        ("root.hcl", source(REMOTE)),
+        ("root.hcl", source("${run_cmd(\"x\")}")),
+        ("unit/terragrunt.hcl", generate.to_owned()),
+        ("unit/terragrunt.autoinclude.hcl", String::new()),
+    ] {
+        let estate = orders("")
+            .with("root.hcl", "")
+            .with("unit/terragrunt.hcl", include("root.hcl"))
+            .with(file, &text);
+        assert_eq!(links(&estate), BOTH_HUBS, "{file}: {text}");
+
+        let before = estate.read("unit/peerings.tf");
+        estate.write(
+            "unit/main.tf",
+            managed("orders", "").replace("true", "false"),
+        );
+        estate
+            .run("unit", &[])
+            .exits(0)
+            .says(Stderr, "warning[not-checked]");
+        assert_eq!(estate.read("unit/peerings.tf"), before);
+
+        estate.write("unit/main.tf", managed("other", ""));
+        estate.write(
+            "unit/.peering_overrides.yml",
+            "networks: { orders: { region: uks } }",
+        );
+        estate
+            .run("unit", &[])
+            .exits(0)
+            .says(Stderr, "nothing was written");
+        assert_eq!(estate.read("unit/peerings.tf"), before);
+    }
+}
