@@ -7,12 +7,12 @@ use crate::{
         Budget, Failure, Reason,
         terraform::{Given, GivenValue},
     },
-    model::{Config, Target, Unit, paths},
+    model::{Config, Dir, Target, Unit, paths},
     read::{
-        self,
+        self, Disk, Folder, PEERING_OVERRIDES,
         site::Site,
-        terraform::TerraformFile,
-        terragrunt::Terragrunt,
+        terraform::{self, TerraformFile},
+        terragrunt::{self, Terragrunt, stack},
         variables::{TerraformArguments, Variables},
     },
     resolve::{self, Request, UnitInput},
@@ -117,8 +117,22 @@ pub(super) fn resolved<'a>(
             trial_overrides,
         )?,
         unread: code.unread.clone(),
-        find_folder: &|path| Some(disk.named_dir(path)).filter(|dir| disk.is_dir(&dir.path)),
+        find_folder: &|path| unit_at(disk, path, &site.base),
     };
     input.dotfiles.warnings.extend_from_slice(&code.warnings);
     resolve::unit(input, config, loader.request)
+}
+
+/// The folder at a path, unless it has nothing that could build a VNet. That unit need not use genpeer.
+fn unit_at(disk: &Disk, path: &Path, base: &Path) -> Option<Dir> {
+    let dir = Some(disk.named_dir(path)).filter(|dir| disk.is_dir(&dir.path))?;
+    let is_bare = Folder::list(disk, dir.clone(), base).is_ok_and(|folder| {
+        terragrunt::config_name(&folder).is_none()
+            && !folder.has(stack::FILE)
+            && !PEERING_OVERRIDES.is_in(&folder)
+            && folder
+                .files()
+                .all(|name| terraform::split(name, true).is_none())
+    });
+    (!is_bare).then_some(dir)
 }

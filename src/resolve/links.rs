@@ -22,7 +22,7 @@ use crate::{
 
 pub struct Linker<'a> {
     unit: &'a Surroundings<'a>,
-    /// The folder at an absolute path, if there is one.
+    /// The folder at an absolute path, if it may be a unit.
     find_folder: &'a dyn Fn(&Path) -> Option<Dir>,
     faults: &'a mut Faults,
     /// The globs of the hubs' `spokes` that match this unit.

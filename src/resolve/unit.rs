@@ -55,7 +55,7 @@ pub struct UnitInput<'a> {
     pub dotfiles: Dotfiles,
     /// Set if some of the code could not be read, so that networks may come from where this says.
     pub unread: Option<Diagnostic>,
-    /// The folder at an absolute path, if there is one.
+    /// The folder at an absolute path, if it may be a unit.
     pub find_folder: &'a dyn Fn(&Path) -> Option<Dir>,
 }
 

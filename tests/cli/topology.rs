@@ -285,3 +285,15 @@ fn bad_entries_stop_the_hook() {
     );
     assert_snapshot!(all.0);
 }
+
+#[test]
+fn an_entrys_unit_must_hold_terragrunt_or_terraform_files() {
+    let entry = format!("far: {{ vnet: {}, unit: far }}", vnet_id(PARTNER, "far"));
+    let with = |file: &str| only(&entry).with(file, "").run("unit", &["deps"]);
+    with("far/notes.md")
+        .exits(2)
+        .says(Stderr, "there is no unit `far`");
+    for file in ["far/terragrunt.hcl", "far/main.tf"] {
+        assert_eq!(with(file).exits(0).json(), json!(["../far"]), "{file}");
+    }
+}
