@@ -7,7 +7,7 @@ use std::{
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    Context,
+    Context, aliases,
     loader::Loader,
     parallel::map_in_order,
     visit::{FolderKind, Service, Visit},
@@ -122,13 +122,11 @@ fn roots(context: &Context, folders: &[PathBuf]) -> Result<Vec<Dir>> {
 
 fn load(loader: &Loader<'_>, walked: &[Dir], roots: &[Dir]) -> Result<Loaded> {
     let (disk, base) = (&loader.context.disk, &loader.context.here.path);
-    let mut visits = map_in_order(
-        Walk::new(disk, walked.to_vec(), base),
-        |folder| match folder {
-            Ok(folder) => Visit::to(loader, &Site::own(folder, base)),
-            Err(unlisted) => Visit::new(&unlisted.dir, FolderKind::Unreadable(unlisted.error)),
-        },
-    );
+    let mut walk = Walk::new(disk, walked.to_vec(), base);
+    let mut visits = map_in_order(walk.by_ref(), |folder| match folder {
+        Ok(folder) => Visit::to(loader, &Site::own(folder, base)),
+        Err(unlisted) => Visit::new(&unlisted.dir, FolderKind::Unreadable(unlisted.error)),
+    });
     let mut services: HashMap<PathBuf, HashSet<Service>> = HashMap::default();
     for (folder, service) in visits
         .iter_mut()
@@ -168,6 +166,7 @@ fn load(loader: &Loader<'_>, walked: &[Dir], roots: &[Dir]) -> Result<Loaded> {
                     .or_insert_with(|| Estate {
                         config,
                         units: Vec::new(),
+                        aliases: Vec::new(),
                         is_whole: false,
                     });
                 estate.units.push(*unit);
@@ -189,6 +188,7 @@ fn load(loader: &Loader<'_>, walked: &[Dir], roots: &[Dir]) -> Result<Loaded> {
     loaded.estates.extend(estates.into_values());
     let is_all_read = loaded.failures.is_empty() && loaded.ungenerated.is_empty();
     for estate in &mut loaded.estates {
+        aliases::note(loader.context, estate, &walk.met_again);
         estate.is_whole = is_all_read
             && walked
                 .iter()

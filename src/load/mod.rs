@@ -1,5 +1,6 @@
 //! The one loader: reads a unit, or every unit under some folders, and has it resolved.
 
+mod aliases;
 mod code;
 mod configs;
 mod context;

@@ -1,6 +1,8 @@
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
-use super::{Context, code::UnitCode, configs::Configs, loader::Loader, source::UnitSource};
+use super::{
+    Context, aliases, code::UnitCode, configs::Configs, loader::Loader, source::UnitSource,
+};
 use crate::{
     diagnostic::{Place, Result, printable},
     eval::{
@@ -63,6 +65,7 @@ pub fn unit_here(context: &Context, named: Option<&Path>, request: &Request) -> 
             arguments,
         )
     };
+    aliases::check_shell_path(context, &config, &unit)?;
     Ok(LoadedUnit {
         unit,
         config,
@@ -120,7 +123,9 @@ pub(super) fn resolved<'a>(
         find_folder: &|path| unit_at(disk, path, &site.base),
     };
     input.dotfiles.warnings.extend_from_slice(&code.warnings);
-    resolve::unit(input, config, loader.request)
+    let unit = resolve::unit(input, config, loader.request)?;
+    aliases::check_real_path(loader.context, config, &unit)?;
+    Ok(unit)
 }
 
 /// The folder at a path, unless it has nothing that could build a VNet. That unit need not use genpeer.

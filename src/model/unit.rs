@@ -121,6 +121,8 @@ impl Unit {
 pub struct Estate {
     pub config: Arc<Config>,
     pub units: Vec<Unit>,
+    /// The other paths that symlinks give those units, if some hub has `spokes`.
+    pub aliases: Vec<Dir>,
     /// Whether every folder under the config's was read, so that a unit that is not here does not exist.
     pub is_whole: bool,
 }

@@ -37,6 +37,8 @@ pub struct Walk<'a> {
     folder: Option<Folder>,
     /// Real paths have one spelling, and text is quicker to hash than a path's parts.
     seen: HashSet<OsString>,
+    /// The folders that were skipped, each under the path by which it was met once more.
+    pub met_again: Vec<Dir>,
 }
 
 impl<'a> Walk<'a> {
@@ -48,6 +50,7 @@ impl<'a> Walk<'a> {
             tree: None,
             folder: None,
             seen: HashSet::default(),
+            met_again: Vec::new(),
         }
     }
 
@@ -59,6 +62,7 @@ impl<'a> Walk<'a> {
             let dir = under(root, path);
             if !self.seen.insert(dir.real.clone().into()) {
                 entries.skip_folder();
+                self.met_again.push(dir);
                 return self.folder.take();
             }
             return self.folder.replace(Folder::new(self.disk, dir, self.base));

@@ -20,6 +20,8 @@ mod schema;
 mod show;
 mod sources;
 mod support;
+#[cfg(unix)]
+mod symlinks;
 mod targets;
 mod terragrunt_units;
 mod topology;

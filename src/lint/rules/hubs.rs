@@ -115,7 +115,9 @@ pub fn unused_globs(estate: &Estate) -> Vec<Finding> {
     let used: HashSet<usize> = estate
         .units
         .iter()
-        .flat_map(|unit| config.globs_matching(&unit.dir))
+        .map(|unit| &*unit.dir)
+        .chain(&estate.aliases)
+        .flat_map(|dir| config.globs_matching(dir))
         .collect();
     let unused = config
         .spokes
