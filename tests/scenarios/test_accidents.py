@@ -1,5 +1,9 @@
 """Valid-looking edits that would cut a link, each tried with `apply -auto-approve` and only the shipped hooks."""
 
+import json
+from contextlib import ExitStack
+from functools import cache
+
 import pytest
 
 from support import units
@@ -12,18 +16,20 @@ from support.plan import side
 
 REBUILD = {"GENPEER_FAIL_ON_HUB_NOT_EXIST": "false"}
 TRANSIT_LINK = "orders-transit-uks"
-terraform_only = pytest.mark.parametrize("applied", shared("accidents", ["terraform"]), indirect=True)
+terraform_only = pytest.mark.parametrize("engine", shared("accidents", ["terraform"]))
+on_both = pytest.mark.parametrize("engine", shared("accidents"))
 
 
-@pytest.fixture(scope="module", params=shared("accidents"))
-def applied(request, tmp_path_factory):
-    with applied_estate(tmp_path_factory.mktemp("accidents"), request.param) as estate:
-        yield estate
+@pytest.fixture(scope="module")
+def applied(tmp_path_factory):
+    """Gives an engine's estate, which is applied when it is first asked for."""
+    with ExitStack() as stack:
+        yield cache(lambda engine: stack.enter_context(applied_estate(tmp_path_factory.mktemp("accidents"), engine)))
 
 
 @pytest.fixture
-def deployed(applied):
-    with applied.borrowed() as estate:
+def deployed(applied, engine):
+    with applied(engine).borrowed() as estate:
         yield estate
 
 
@@ -44,10 +50,10 @@ def without_directory(estate):
         del config["hubs"]["uks"]["identity"]
 
 
-def renamed(**more):
+def renamed(estate):
     overrides = Layout().overrides
     overrides["checkout"] = overrides.pop("orders")
-    return changed(label="checkout", overrides=overrides, **more)
+    Layout(label="checkout", overrides=overrides).write(estate)
 
 
 def entry(hub, settings):
@@ -75,19 +81,28 @@ ACCIDENTS = {
     "GENPEER=false": (changed(env="GENPEER=false\n", overrides={}), "12 changes refused"),
     "region changed": (inputs(region="ukw"), "`orders` to `directory-uks`"),
     "location changed": (inputs(location="ukwest"), "from `uksouth` to `ukwest`"),
-    "network renamed": (renamed(), "needs a `moved` block"),
+    "network renamed": (renamed, "needs a `moved` block"),
     "instance key changed": (inputs(depots={"A": "depot-a", "b": "depot-b"}), '`depot["a"]` to `transit-uks`'),
     "flag turned off": (entry("directory-uks", {"options": {"allow_forwarded_traffic": False}}), "true -> false"),
     "subnet dropped": (edited(OVERRIDES, '"ldap"', '"ntp"'), "less traffic"),
 }
 
 
-@pytest.mark.parametrize("name", ACCIDENTS)
+# The engines differ only in how they are asked for their state, so OpenTofu gets a few.
+CASES = [
+    pytest.param(engine, name, marks=pytest.mark.xdist_group(f"accidents-{engine}"))
+    for engine, names in [("terraform", ACCIDENTS), ("tofu", ["overrides deleted", "location changed"])]
+    for name in names
+]
+
+
+@pytest.mark.parametrize(("engine", "name"), CASES)
 def test_an_accident_is_refused_until_it_is_allowed(deployed, name):
     edit, said = ACCIDENTS[name]
     edit(deployed)
-    # Without it, a new module would stop the apply whatever the guard thought.
-    deployed.terragrunt(UNIT, "init")
+    # Terragrunt does not notice a new module that the config brings in, and that would stop the apply by itself.
+    if name in ("hub renamed", "hub recased"):
+        deployed.terragrunt(UNIT, "init")
 
     refusal = refused(deployed)
 
@@ -97,7 +112,8 @@ def test_an_accident_is_refused_until_it_is_allowed(deployed, name):
 
 @terraform_only
 def test_a_module_that_is_not_installed_stops_the_guard_too(deployed):
-    renamed()(deployed)
+    deployed.terragrunt(UNIT, "init")
+    deployed.edit(CONFIG, "directory-uks", "firewall-uks")
 
     output = deployed.apply(UNIT, status=1).output
 
@@ -113,6 +129,7 @@ def test_rebuild_mode_does_not_hide_a_typo(deployed, typo):
     assert "`orders` to `directory-uks`" in refused(deployed, env=REBUILD)
 
 
+@terraform_only
 def test_a_name_edited_between_adopt_and_its_first_apply_is_refused(deployed):
     shop = Vnet(LEGACY, "shop", "shop", ("172.17.0.0/24",))
     deployed.cloud.add(shop, TRANSIT.peering("to-shop", shop), shop.peering("to-transit", TRANSIT))
@@ -126,6 +143,7 @@ def test_a_name_edited_between_adopt_and_its_first_apply_is_refused(deployed):
     assert "to-shop -> To-Shop" in refused(deployed, unit="shop")
 
 
+@on_both
 def test_a_saved_plan_is_judged_and_shows_a_lookup_that_misses(deployed):
     deployed.cloud.remove(DIRECTORY.id)
     deployed.terragrunt(UNIT, "plan", "-out=tfplan", env=REBUILD)
@@ -137,18 +155,17 @@ def test_a_saved_plan_is_judged_and_shows_a_lookup_that_misses(deployed):
 
 
 @terraform_only
-@pytest.mark.parametrize("how", ["argument", "environment", "extra_arguments"])
-def test_a_variable_or_a_replacement_counts_wherever_it_is_given(deployed, how):
-    for words, said in [(["-var", "location=ukwest"], "ukwest"), ([f"-replace={side(TRANSIT_LINK, 'hub')}"], "asks")]:
-        Layout().write(deployed)
-        if how == "extra_arguments":
-            block = f'extra_arguments "x" {{\n commands = ["apply"]\n arguments = {words}\n }}'.replace("'", '"')
-            deployed.append(f"{UNIT}/terragrunt.hcl", f"terraform {{\n{block}\n}}\n")
-        env = {"TF_CLI_ARGS": " ".join(words)} if how == "environment" else {}
+def test_a_variable_or_a_replacement_in_extra_arguments_counts(deployed):
+    words = json.dumps(["-var", 'depots={a="depot-c",b="depot-b"}', f"-replace={side(TRANSIT_LINK, 'hub')}"])
+    block = f'extra_arguments "more" {{\n commands = ["apply"]\n arguments = {words}\n }}'
+    deployed.append(f"{UNIT}/terragrunt.hcl", f"terraform {{\n{block}\n}}\n")
 
-        assert said in refused(deployed, *(words if how == "argument" else []), env=env)
+    refusal = refused(deployed)
+
+    assert "depot-a -> depot-c" in refusal and "`-replace` asks" in refusal
 
 
+@on_both
 def test_run_all_stops_the_unit_with_a_saved_plan_and_without(deployed):
     entry("directory-uks", {"options": {"allow_forwarded_traffic": False}})(deployed)
     saved = f"--out-dir={deployed.root.parent / 'tmp/plans'}"

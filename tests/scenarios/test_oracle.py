@@ -197,13 +197,12 @@ def committed(tmp_path_factory):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_diff_and_guard_refuse_exactly_what_the_plan_cuts(committed, seed, record_property):
+def test_diff_and_guard_refuse_exactly_what_the_plan_cuts(committed, seed):
     layout = edited(random.Random(seed))
     with committed.borrowed() as estate:
         layout.write(estate)
         estate.terragrunt(UNIT, "init")
         expected = cut_without_consent(estate.plan(UNIT), layout)
-        record_property("cut", len(expected))
 
         passes, said = verdict(estate)
         assert (passes, refused_addresses(said)) == (not expected, expected), f"{layout}\n{said}"
