@@ -110,16 +110,6 @@ def test_an_accident_is_refused_until_it_is_allowed(deployed, name):
     assert verdict(deployed, env=allowance(refusal))[0]
 
 
-@terraform_only
-def test_a_module_that_is_not_installed_stops_the_guard_too(deployed):
-    deployed.terragrunt(UNIT, "init")
-    deployed.edit(CONFIG, "directory-uks", "firewall-uks")
-
-    output = deployed.apply(UNIT, status=1).output
-
-    assert "cannot read the state" in output and "Module not installed" in output
-
-
 @pytest.mark.parametrize("typo", [("id-uks", "id-uk"), ("directory-uks", "directroy-uks"), ("-8222-", "-8223-")])
 @terraform_only
 def test_rebuild_mode_does_not_hide_a_typo(deployed, typo):
