@@ -16,7 +16,7 @@ pub fn map_in_order<T: Send, U: Send>(
             let (sender, map) = (sender.clone(), &map);
             // The receiver outlives the scope, so sending cannot fail.
             scope.spawn(move |_| {
-                drop(sender.send((index, batch.into_iter().map(map).collect::<Vec<U>>())))
+                drop(sender.send((index, batch.into_iter().map(map).collect::<Vec<U>>())));
             });
         }
     });
