@@ -21,7 +21,7 @@ pub use edit::{Edit, would_cut};
 pub use judged::{Judged, Objection, Permit};
 pub use link_change::LinkChange;
 pub use link_name::LinkName;
-pub use moves::Moves;
+pub use moves::{Moves, forgets};
 pub use placement::{Placement, doubt};
 pub use remedy::{Cause, Remedy};
 pub use review::Review;

@@ -1,8 +1,9 @@
-//! Where `moved` blocks take what was at an address.
+//! What `moved` and `removed` blocks do with what was at an address.
 
 use foldhash::{HashMap, HashSet};
 
-use crate::model::Move;
+use super::contains;
+use crate::model::{Address, Move, Unit};
 
 /// The `moved` blocks of one module.
 pub struct Moves<'a>(HashMap<&'a str, &'a str>);
@@ -38,6 +39,22 @@ impl<'a> Moves<'a> {
             (!is_other_instance && !made.contains(from)).then_some((from, to))
         })
     }
+}
+
+/// Whether a `removed` block drops a resource from a unit's state, and leaves it in Azure.
+pub fn forgets(unit: &Unit, address: &str, is_tofu: bool) -> bool {
+    if unit.removals.is_empty() {
+        return false;
+    }
+    // A `removed` block names no instances, and stands for all.
+    let (mut plain, mut rest) = (String::new(), address);
+    while let Some((module, after)) = Address::parse(rest) {
+        plain.extend(["module.", &module.label, "."]);
+        rest = after.trim_start_matches('.');
+    }
+    plain.push_str(rest);
+    let mut removals = unit.removals.iter();
+    removals.any(|removal| !removal.destroys.unwrap_or(!is_tofu) && contains(&removal.from, &plain))
 }
 
 #[cfg(test)]

@@ -2,16 +2,13 @@
 
 use foldhash::HashMap;
 
-use super::Moves;
-use crate::{
-    model::{Address, InstanceKey, Link, Repeat, Unit, link_label},
-    settings::overrides::Overrides,
-};
+use super::{Moves, forgets};
+use crate::model::{Address, InstanceKey, Link, Repeat, Unit, link_label};
 
 /// A unit's links, by the addresses that lead to them.
 pub struct Successors<'a> {
     moves: Moves<'a>,
-    overrides: &'a Overrides,
+    unit: &'a Unit,
     links: HashMap<&'a Address, &'a Link>,
     /// The links that have no block, by their network.
     absent: HashMap<&'a Address, Vec<&'a Link>>,
@@ -29,7 +26,7 @@ impl<'a> Successors<'a> {
         Self {
             links: links.map(|link| (&link.address, link)).collect(),
             absent,
-            overrides: &unit.overrides,
+            unit,
             moves: Moves::new(unit.moves.iter().chain(&unit.written_moves)),
         }
     }
@@ -37,6 +34,11 @@ impl<'a> Successors<'a> {
     /// The address that a resource or a module has after the unit's moves.
     pub fn follow(&self, address: &str) -> String {
         self.moves.follow(address)
+    }
+
+    /// Whether the resource that was at an address leaves the state and stays in Azure, under either engine.
+    pub fn forgets(&self, earlier: &str) -> bool {
+        forgets(self.unit, &self.follow(earlier), false)
     }
 
     /// The link that the block at an earlier address has become. It may be excluded, or someone else's.
@@ -69,7 +71,7 @@ impl<'a> Successors<'a> {
             let layers = [moved.name(), moved.label];
             let entries = layers
                 .iter()
-                .filter_map(|name| self.overrides.vnets.get(name));
+                .filter_map(|name| self.unit.overrides.vnets.get(name));
             let mut entries = entries.flat_map(|entries| &entries.0).filter(|(hub, _)| {
                 link_label(&network.label, hub).eq_ignore_ascii_case(&earlier.label)
             });

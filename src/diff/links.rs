@@ -49,12 +49,10 @@ pub fn compare<'a>(pair: &'a UnitPair<'a>, vnets: &'a Vnets<'a>) -> ComparedUnit
         );
         if after.is_some() || !may_hide(pair.after, before) {
             let mut step = Step::from(before, after, pair.after, vnets);
-            if after.is_none()
-                && successors
-                    .as_ref()
-                    .is_some_and(|next| next.excludes(&before.address))
+            if let Some(next) = &successors
+                && after.is_none_or(|link| !link.is_generated())
             {
-                step.change.sides.iter_mut().for_each(Judged::exclude);
+                step.let_go(next, vnets);
             }
             steps.push(step);
         }
@@ -155,12 +153,28 @@ impl<'a> Step<'a> {
         step
     }
 
+    /// Takes in what the unit says of a link that has lost its block.
+    fn let_go(&mut self, successors: &Successors<'_>, vnets: &Vnets<'_>) {
+        let is_excluded = successors.excludes(self.earlier);
+        // A peering that is forgotten still goes with its VNet.
+        let can_stay = Role::BOTH
+            .into_iter()
+            .all(|role| vnets.deletion(self.link, role).is_none());
+        for side in &mut self.change.sides {
+            if can_stay && successors.forgets(&side.address) {
+                *side = Judged::peering(&side.address, Action::Forget, Vec::new(), None);
+            } else if is_excluded {
+                side.exclude();
+            }
+        }
+    }
+
     fn effect(&self) -> Option<Effect> {
         match self.change.action() {
             Action::Create => Some(Effect::Create),
-            Action::Update => Some(Effect::Update),
+            Action::Update | Action::Forget => Some(Effect::Update),
             Action::Replace => Some(Effect::Replace),
-            Action::Destroy | Action::Forget => Some(Effect::Destroy),
+            Action::Destroy => Some(Effect::Destroy),
             Action::Keep => (!self.syncs.is_empty()).then_some(Effect::Sync),
         }
     }
@@ -208,7 +222,11 @@ impl<'a> Step<'a> {
         if details.is_empty() {
             let sides = &self.change.sides;
             let objection = sides.iter().find_map(|side| side.objection);
-            let what = objection.map_or("it would be made", |objection| objection.text());
+            let harmless = match self.change.action() {
+                Action::Forget => "it would leave the state, and stay in Azure",
+                _ => "it would be made",
+            };
+            let what = objection.map_or(harmless, |objection| objection.text());
             details.push(format!("{}: {what}", self.link));
         }
         let warnings = self.change.sides.iter().flat_map(|side| &side.warnings);

@@ -8,6 +8,7 @@ use ipnet::IpNet;
 use super::{pairing::UnitPair, versions::Versions};
 use crate::{
     change::{Action, Cause, Successors},
+    deployed::state::VNET_TYPE,
     load::Loaded,
     model::{Address, Directory, Estate, Link, Network, Role, Unit, VnetKey},
 };
@@ -164,12 +165,21 @@ fn deletion<'a>(pair: &'a UnitPair<'a>, network: &'a Network) -> Option<Deletion
         None if pair.after.is_some_and(|unit| unit.unread.is_some()) => return None,
         None => (Action::Destroy, None),
     };
+    let forgets = |unit| Successors::new(unit).forgets(&vnet_address(network));
+    if action == Action::Destroy && pair.after.is_some_and(forgets) {
+        return None;
+    }
     Some(Deletion {
         unit: &pair.name,
         network,
         action,
         cause,
     })
+}
+
+/// Where genpeer's network module has its VNet.
+pub fn vnet_address(network: &Network) -> String {
+    format!("{}.{VNET_TYPE}.main", network.address)
 }
 
 /// The network that the state of an earlier one goes to.

@@ -27,6 +27,7 @@ pub struct Unit {
     pub written_moves: Vec<Move>,
     /// The targets of its `import` blocks. A key in one may be an expression.
     pub imported: Vec<String>,
+    pub removals: Vec<Removal>,
     pub assertions: Vec<Assertion>,
     /// The provider blocks to generate.
     pub providers: Vec<Arc<Provider>>,
@@ -51,6 +52,14 @@ pub struct Unit {
 pub struct Move {
     pub from: String,
     pub to: String,
+}
+
+/// A `removed` block.
+#[derive(Debug)]
+pub struct Removal {
+    pub from: String,
+    /// `None` leaves it to the engine: Terraform destroys what is removed, and OpenTofu forgets it.
+    pub destroys: Option<bool>,
 }
 
 impl Unit {

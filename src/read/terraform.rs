@@ -48,6 +48,9 @@ pub const BLOCKS: &[Wanted] = &[
     Wanted::block("provider", 1).attributes(&["alias", "subscription_id"]),
     Wanted::block("moved", 0).attributes(&["from", "to"]),
     Wanted::block("import", 0).attributes(&["to"]),
+    Wanted::block("removed", 0)
+        .attributes(&["from"])
+        .blocks(&[Wanted::block("lifecycle", 0).attributes(&["destroy"])]),
 ];
 
 pub struct TerraformFile {
@@ -60,7 +63,7 @@ pub struct TerraformFile {
     /// Whether it is one of a [`SharedFiles`].
     pub is_shared: bool,
     pub modules: Vec<Arc<Block>>,
-    /// Its provider, `moved` and `import` blocks.
+    /// Its provider, `moved`, `import` and `removed` blocks.
     pub others: Vec<Block>,
     pub definitions: Arc<FileDefinitions>,
 }

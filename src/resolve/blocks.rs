@@ -3,7 +3,11 @@
 use std::sync::Arc;
 
 use super::modules::{self, Modules};
-use crate::{model::Target, read::terraform::TerraformFile, syntax::hcl::Block};
+use crate::{
+    model::{Removal, Target},
+    read::terraform::TerraformFile,
+    syntax::hcl::Block,
+};
 
 pub struct ProviderBlock<'a> {
     pub block: &'a Block,
@@ -19,6 +23,7 @@ pub struct Blocks<'a> {
     pub moves: Vec<&'a Block>,
     /// The targets of the `import` blocks.
     pub imported: Vec<String>,
+    pub removals: Vec<Removal>,
 }
 
 impl<'a> Blocks<'a> {
@@ -28,6 +33,7 @@ impl<'a> Blocks<'a> {
             providers: Vec::new(),
             moves: Vec::new(),
             imported: Vec::new(),
+            removals: Vec::new(),
         };
         for &TerraformFile {
             ref others,
@@ -51,10 +57,21 @@ impl<'a> Blocks<'a> {
                             .get("to")
                             .map(|to| to.address().unwrap_or_else(|| to.source().into_owned())),
                     ),
+                    "removed" => blocks.removals.extend(removal(block)),
                     _ => {}
                 }
             }
         }
         blocks
     }
+}
+
+fn removal(block: &Block) -> Option<Removal> {
+    let destroy = block
+        .nested("lifecycle")
+        .find_map(|rules| rules.get("destroy"));
+    Some(Removal {
+        from: block.get("from")?.address()?,
+        destroys: destroy.map(|destroy| destroy.boolean() != Some(false)),
+    })
 }

@@ -198,6 +198,7 @@ pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<
         moves: moves::to_generate(&pairs, &written_moves, &assertions),
         written_moves,
         imported: blocks.imported,
+        removals: blocks.removals,
         dir,
         shown,
         networks,

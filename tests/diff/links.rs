@@ -316,3 +316,32 @@ fn exclude_is_consent_though_the_network_stops_peering() {
         estate.diff(&[]).finds(code, [DESTROY]);
     }
 }
+
+#[test]
+fn what_a_removed_block_forgets_is_not_cut() {
+    let removed = |from: &str, destroy: bool| {
+        format!("removed {{\n  from = {from}\n  lifecycle {{\n    destroy = {destroy}\n  }}\n}}\n")
+    };
+    let forgotten = "update apps/orders orders transit";
+    let estate = committed().with(APP_OVERRIDES, entry("{ manage: none }"));
+    let hub_side = format!("{LINK}.azurerm_virtual_network_peering.hub");
+    for (block, code, change) in [
+        (removed(LINK, false), 0, forgotten),
+        (removed(LINK, true), 3, DESTROY),
+        (removed(&hub_side, false), 3, DESTROY),
+    ] {
+        estate.write("apps/orders/removed.tf", block);
+        estate.diff(&[]).finds(code, [change]);
+    }
+
+    let estate = committed().with(APP, removed(LINK, false));
+    estate.diff(&[]).finds(3, [DESTROY]);
+    estate.write(
+        APP,
+        removed(LINK, false) + &removed("module.orders", false) + &removed("module.bs_uks", false),
+    );
+    estate
+        .diff(&[])
+        .finds(0, [forgotten])
+        .says(Stdout, "stay in Azure");
+}

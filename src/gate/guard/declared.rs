@@ -3,7 +3,6 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::{
-    change,
     deployed::state::{PEERING_TYPE, VNET_TYPE},
     diagnostic::{Located, Result},
     load::LoadedUnit,
@@ -15,9 +14,6 @@ const BLOCKS: &[Wanted] = &[
     Wanted::block("module", 1).all_attributes(),
     Wanted::block("resource", 2),
     Wanted::block("import", 0).attributes(&["to", "id"]),
-    Wanted::block("removed", 0)
-        .attributes(&["from"])
-        .blocks(&[Wanted::block("lifecycle", 0).attributes(&["destroy"])]),
 ];
 
 #[derive(Default)]
@@ -27,26 +23,24 @@ pub struct Declared {
     overridden: HashMap<String, Block>,
     /// The addresses of peerings and VNets.
     resources: HashSet<String>,
-    /// The addresses that `removed` blocks drop from the state, and leave in Azure.
-    forgotten: Vec<String>,
     /// The address and the ID of each import of a peering.
     pub imports: Vec<(String, String)>,
 }
 
 impl Declared {
-    pub fn of(loaded: &LoadedUnit, is_tofu: bool) -> Result<Self> {
+    pub fn of(loaded: &LoadedUnit) -> Result<Self> {
         let mut declared = Self::default();
         let (overrides, bases): (Vec<_>, Vec<_>) =
             loaded.files.iter().partition(|file| file.is_override);
         for file in bases.into_iter().chain(overrides) {
             for block in hcl::blocks(&file.shown, &file.bytes, BLOCKS)? {
-                declared.add(block, file.is_override, is_tofu);
+                declared.add(block, file.is_override);
             }
         }
         Ok(declared)
     }
 
-    fn add(&mut self, block: Block, is_override: bool, is_tofu: bool) {
+    fn add(&mut self, block: Block, is_override: bool) {
         let address = |name| block.get(name)?.address();
         match block.kind {
             "module" if is_override => {
@@ -69,15 +63,6 @@ impl Declared {
                 self.imports
                     .extend(to.zip(block.text("id").map(str::to_owned)));
             }
-            "removed" => {
-                // Unless told otherwise, Terraform destroys what is removed, and OpenTofu forgets it.
-                let destroy = block
-                    .nested("lifecycle")
-                    .find_map(|rules| rules.get("destroy"));
-                if destroy.map_or(is_tofu, |destroy| destroy.boolean() == Some(false)) {
-                    self.forgotten.extend(address("from"));
-                }
-            }
             _ => {}
         }
     }
@@ -94,22 +79,6 @@ impl Declared {
                 .resources
                 .contains(address.split('[').next().unwrap_or(address)),
         }
-    }
-
-    pub fn forgets(&self, address: &str) -> bool {
-        if self.forgotten.is_empty() {
-            return false;
-        }
-        // A `removed` block names no instances, and stands for all.
-        let (mut plain, mut rest) = (String::new(), address);
-        while let Some((module, after)) = Address::parse(rest) {
-            plain.extend(["module.", &module.label, "."]);
-            rest = after.trim_start_matches('.');
-        }
-        plain.push_str(rest);
-        self.forgotten
-            .iter()
-            .any(|from| change::contains(from, &plain))
     }
 
     /// The arguments that the user's override files give a generated block.

@@ -18,6 +18,7 @@ pub struct Outlook<'a> {
     pub installed: Installed<'a>,
     /// The addresses of `-replace`.
     pub replaced: &'a [String],
+    is_tofu: bool,
 }
 
 impl<'a> Outlook<'a> {
@@ -37,9 +38,10 @@ impl<'a> Outlook<'a> {
             unit: &loaded.unit,
             config: &loaded.config,
             successors: Successors::new(&loaded.unit),
-            declared: Declared::of(loaded, is_tofu)?,
+            declared: Declared::of(loaded)?,
             installed,
             replaced,
+            is_tofu,
         })
     }
 
@@ -54,6 +56,10 @@ impl<'a> Outlook<'a> {
             Some(format!("{module}.{inside}"))
         });
         inner.unwrap_or(address)
+    }
+
+    pub fn forgets(&self, address: &str) -> bool {
+        change::forgets(self.unit, address, self.is_tofu)
     }
 
     /// The network at a module's address. One stands for all the instances of a block whose keys are not known.

@@ -66,7 +66,7 @@ fn live<'a>(
         let live = Live::in_state(outlook.follow(&earlier), peering);
         if peering.object.is_deposed {
             verdicts.take(live.destroyed(Cause::Deposed));
-        } else if !outlook.declared.forgets(&live.address) {
+        } else if !outlook.forgets(&live.address) {
             all.push((live.address != earlier, live));
         }
     }

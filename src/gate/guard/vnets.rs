@@ -41,7 +41,7 @@ impl VnetFates {
         }
         for vnet in live() {
             let address = outlook.follow(&vnet.object.address());
-            if outlook.declared.forgets(&address) {
+            if outlook.forgets(&address) {
                 continue;
             }
             let module = module_of(&address);
