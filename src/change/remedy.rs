@@ -37,6 +37,8 @@ pub enum Cause {
     /// With what changes about the VNet, if that can be told.
     VnetReplaced(Option<String>),
     VnetDestroyed,
+    /// With the address of the resource group that holds the VNet.
+    GroupDeleted(String),
     /// The VNet is deployed, but its block is new to the state.
     VnetCreated,
 }
@@ -91,6 +93,10 @@ impl Cause {
                  give the VNet an `import` block"
                     .to_owned()
             }
+            Self::GroupDeleted(group) => format!(
+                "{group} would be deleted, and it holds the VNet: give a renamed block a `moved` block, \
+                 and do not taint or replace the group"
+            ),
             Self::VnetDestroyed => {
                 "the VNet would be destroyed, and Azure deletes a VNet's peerings with it: \
                  give it a `moved` block, or leave it in Azure with `terragrunt state rm`"

@@ -1,5 +1,5 @@
-//! Terraform's state, from `state pull` or `show -json`. It holds secrets, so only peerings and the places of VNets are
-//! kept.
+//! Terraform's state, from `state pull` or `show -json`. It holds secrets, so only peerings and the places of VNets and
+//! resource groups are kept.
 
 use std::{collections::BTreeSet, path::Path, sync::Arc};
 
@@ -11,7 +11,7 @@ use super::{
     raw::{self, Walk},
 };
 use crate::{
-    azure::VnetId,
+    azure::{self, VnetId},
     diagnostic::{Diagnostic, Result},
     model::InstanceKey,
     read::file,
@@ -20,12 +20,14 @@ use crate::{
 
 pub const PEERING_TYPE: &str = "azurerm_virtual_network_peering";
 pub const VNET_TYPE: &str = "azurerm_virtual_network";
+pub const GROUP_TYPE: &str = "azurerm_resource_group";
 const PULL: &str = "pass the output of `terraform state pull`, or of `terraform show -json`";
 
 #[derive(Default)]
 pub struct State {
     pub peerings: Vec<StatePeering>,
     pub vnets: Vec<StateVnet>,
+    pub groups: Vec<StateGroup>,
     /// How many managed objects there are, of any type.
     pub objects: usize,
 }
@@ -56,6 +58,21 @@ pub struct StateVnet {
     pub location: Option<String>,
     /// Whether its name, group or location may not be shown.
     pub is_sensitive: bool,
+}
+
+pub struct StateGroup {
+    pub object: StateObject,
+    id: Box<str>,
+}
+
+impl StateGroup {
+    pub fn holds(&self, vnet: &VnetId) -> bool {
+        let id = format!(
+            "/subscriptions/{}/resourceGroups/{}",
+            vnet.subscription, vnet.group
+        );
+        azure::same(&self.id, &id)
+    }
 }
 
 impl StateObject {
@@ -227,7 +244,7 @@ impl State {
         part: &'a RawValue,
     ) -> Walk<'a> {
         self.objects += 1;
-        if ![PEERING_TYPE, VNET_TYPE].contains(&kind) {
+        if ![PEERING_TYPE, VNET_TYPE, GROUP_TYPE].contains(&kind) {
             return Ok(());
         }
         let values = stored.attributes.ok_or(part)?;
@@ -264,6 +281,11 @@ impl State {
                 sensitive: stored
                     .sensitive(&attributes::names().collect::<Vec<_>>())?
                     .into(),
+            });
+        } else if kind == GROUP_TYPE {
+            self.groups.push(StateGroup {
+                object,
+                id: id.into(),
             });
         } else if let Some((id, None)) = VnetId::parse(&id) {
             let hidden = stored.sensitive(&["name", attributes::GROUP, "location"])?;

@@ -6,7 +6,7 @@ use insta::assert_snapshot;
 
 use crate::{
     Applied, HUB, LINK, MAIN,
-    common::{Stderr, repository},
+    common::{CONNECTIVITY, Stderr, repository},
 };
 
 #[test]
@@ -110,4 +110,24 @@ fn wrong_overrides_are_not_judged() {
     run.exits(2)
         .says(Stderr, "unknown-hub")
         .never_says("GENPEER_ALLOW");
+}
+
+#[test]
+fn a_saved_plan_may_not_delete_the_group_of_a_peered_vnet() {
+    let plan = fs::read(repository("tests/adoption/plans/sync.json")).unwrap();
+    let with_deleted = |name: &str| {
+        let mut plan: serde_json::Value = serde_json::from_slice(&plan).unwrap();
+        let id = format!("/subscriptions/{CONNECTIVITY}/resourceGroups/{name}");
+        let group = serde_json::json!({
+            "address": "azurerm_resource_group.old", "type": "azurerm_resource_group",
+            "values": { "id": id }, "change": { "actions": ["delete"] },
+        });
+        plan["prior_state"]["values"]["root_module"]["resources"] = serde_json::json!([group]);
+        plan["resource_changes"].as_array_mut().unwrap().push(group);
+        Applied::new()
+            .file("tfplan", &plan.to_string())
+            .guard_with(&["tfplan"], &[])
+    };
+    with_deleted("other").is_silent();
+    with_deleted("net-uks").refuses("azurerm_resource_group.old would be deleted");
 }

@@ -322,3 +322,29 @@ fn exclude_is_consent_though_the_network_stops_peering() {
         .refuses("directory-uks")
         .never_says(LINK);
 }
+
+#[test]
+fn deleting_the_group_that_holds_a_vnet_cuts_its_links() {
+    let group = "module.bs_uks.azurerm_resource_group.main";
+    let cause = format!("{group} would be deleted");
+    let renamed = || {
+        Applied::new().edit(MAIN, "bs_uks", "base").edit(
+            MAIN,
+            "= var.location",
+            "= var.location\n  region = \"uks\"",
+        )
+    };
+    renamed().guard().refuses(&cause).never_says("by_hand");
+    let moved = "moved {\n  from = module.bs_uks\n  to = module.base\n}\n";
+    renamed().file("moved.tf", moved).guard().is_silent();
+    Applied::new()
+        .guard_with(&[&format!("-replace={group}")], &[])
+        .refuses(&cause);
+    let tainted = Applied::new().resources(|resources| {
+        let group = resources
+            .iter_mut()
+            .find(|resource| resource["module"] == "module.bs_uks");
+        group.unwrap()["instances"][0]["status"] = "tainted".into();
+    });
+    tainted.guard().refuses(&cause);
+}

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::{
-    deployed::state::{PEERING_TYPE, VNET_TYPE},
+    deployed::state::{GROUP_TYPE, PEERING_TYPE, VNET_TYPE},
     diagnostic::{Located, Result},
     load::LoadedUnit,
     model::Address,
@@ -21,7 +21,7 @@ pub struct Declared {
     modules: HashMap<String, Block>,
     /// The blocks of override files that have nothing to override but what genpeer generates.
     overridden: HashMap<String, Block>,
-    /// The addresses of peerings and VNets.
+    /// The addresses of peerings, VNets and resource groups.
     resources: HashSet<String>,
     /// The address and the ID of each import of a peering.
     pub imports: Vec<(String, String)>,
@@ -54,7 +54,7 @@ impl Declared {
                 }
             }
             "module" => drop(self.modules.insert(block.label.clone(), block)),
-            "resource" if [PEERING_TYPE, VNET_TYPE].contains(&&*block.label) => {
+            "resource" if [PEERING_TYPE, VNET_TYPE, GROUP_TYPE].contains(&&*block.label) => {
                 self.resources
                     .insert(format!("{}.{}", block.label, block.second_label));
             }
@@ -71,7 +71,7 @@ impl Declared {
         self.modules.get(label)
     }
 
-    /// Whether the top-level block of a peering or a VNet is there.
+    /// Whether the top-level block of a peering, a VNet or a resource group is there.
     pub fn has_block(&self, address: &str) -> bool {
         match Address::parse(address) {
             Some((module, _)) => self.modules.contains_key(&module.label),

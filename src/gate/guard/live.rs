@@ -121,7 +121,7 @@ pub struct LiveLink<'a> {
     pub module: &'a Address,
     pub link: &'a Link,
     pub outlook: &'a Outlook<'a>,
-    pub vnets: &'a VnetFates,
+    pub vnets: &'a VnetFates<'a>,
 }
 
 impl LiveLink<'_> {

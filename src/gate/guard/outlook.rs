@@ -81,7 +81,7 @@ impl<'a> Outlook<'a> {
         &networks[start..networks.partition_point(|network| network.label() <= label)]
     }
 
-    /// Whether the unit's own code is sure not to declare a peering or a VNet any more.
+    /// Whether the unit's own code is sure not to declare a peering, a VNet or a resource group any more.
     pub fn has_lost_block(&self, address: &str) -> bool {
         let has_lost_instance = Address::parse(address).is_some_and(|(module, _)| {
             !self.instances(&module.label).is_empty() && self.network(&module).is_none()

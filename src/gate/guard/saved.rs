@@ -1,12 +1,15 @@
 //! An apply of a saved plan.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::verdicts::Verdicts;
 use crate::{
     azure::VnetId,
     change::{Action, Cause, Judged, LinkName, Review, Successors},
-    deployed::plan::Plan,
+    deployed::{
+        plan::Plan,
+        state::{GROUP_TYPE, StateGroup},
+    },
     load::LoadedUnit,
     model::{Address, Role},
 };
@@ -38,8 +41,25 @@ pub fn judge(plan: &Plan<'_>, loaded: &LoadedUnit, verdicts: &mut Verdicts<'_>) 
     let deleted: HashMap<VnetId, Action> = vnets
         .filter_map(|vnet| Some((VnetId::parse(vnet.id.as_deref()?)?.0, vnet.action)))
         .collect();
-    if deleted.is_empty() {
+    let groups = deleted_groups(plan);
+    if deleted.is_empty() && groups.is_empty() {
         return;
+    }
+    let with_group = |vnet: &VnetId| {
+        let group = groups.iter().find(|group| group.holds(vnet))?;
+        Some(Cause::GroupDeleted(group.object.address()))
+    };
+    for vnet in &plan.prior.vnets {
+        if loaded.config.is_hub(&vnet.id)
+            && !deleted.contains_key(&vnet.id)
+            && let Some(cause) = with_group(&vnet.id)
+        {
+            verdicts.take(Judged::hub_vnet(
+                &vnet.object.address(),
+                Action::Destroy,
+                Some(cause),
+            ));
+        }
     }
     for change in plan
         .changes()
@@ -51,15 +71,13 @@ pub fn judge(plan: &Plan<'_>, loaded: &LoadedUnit, verdicts: &mut Verdicts<'_>) 
             .as_deref()
             .and_then(VnetId::parse)
             .map(|(vnet, _)| vnet);
-        let cause = match own
-            .into_iter()
-            .chain(ends.before.remote())
-            .find_map(|id| deleted.get(&id))
-        {
-            Some(Action::Destroy) => Cause::VnetDestroyed,
-            Some(_) => Cause::VnetReplaced(None),
-            None => continue,
-        };
+        let mut vnets = own.into_iter().chain(ends.before.remote());
+        let cause = vnets.find_map(|id| match deleted.get(&id) {
+            Some(Action::Destroy) => Some(Cause::VnetDestroyed),
+            Some(_) => Some(Cause::VnetReplaced(None)),
+            None => with_group(&id),
+        });
+        let Some(cause) = cause else { continue };
         verdicts.take(Judged::peering(
             &change.address,
             Action::Destroy,
@@ -67,4 +85,15 @@ pub fn judge(plan: &Plan<'_>, loaded: &LoadedUnit, verdicts: &mut Verdicts<'_>) 
             Some(cause),
         ));
     }
+}
+
+fn deleted_groups<'a>(plan: &'a Plan<'_>) -> Vec<&'a StateGroup> {
+    let deleted = plan
+        .changes()
+        .filter(|change| change.action.deletes() && change.address.contains(GROUP_TYPE));
+    let deleted: HashSet<String> = deleted.map(|change| change.address).collect();
+    let groups = plan.prior.groups.iter();
+    groups
+        .filter(|group| deleted.contains(&group.object.address()))
+        .collect()
 }

@@ -17,7 +17,7 @@ use crate::{
 };
 
 pub fn judge(state: &State, outlook: &Outlook<'_>, verdicts: &mut Verdicts<'_>) {
-    let mut vnets = VnetFates::of(&state.vnets, outlook);
+    let mut vnets = VnetFates::of(state, outlook);
     for hub in std::mem::take(&mut vnets.hubs) {
         verdicts.take(hub);
     }
@@ -108,7 +108,7 @@ fn live<'a>(
 }
 
 /// The verdict on a peering that is in no generated block, if it is cut.
-fn outside_links(live: &Live<'_>, outlook: &Outlook<'_>, vnets: &VnetFates) -> Option<Judged> {
+fn outside_links(live: &Live<'_>, outlook: &Outlook<'_>, vnets: &VnetFates<'_>) -> Option<Judged> {
     if !outlook.has_lost_block(&live.address) {
         let forced = outlook.forced(&live.address, live.is_tainted());
         let cause = forced.or_else(|| vnets.cause(live.vnets()))?;

@@ -8,7 +8,7 @@ use crate::{
     change::{Action, Cause, Judged, Placement},
     deployed::{
         attributes::GROUP,
-        state::{StateVnet, VNET_TYPE},
+        state::{State, StateGroup, VNET_TYPE},
     },
     diagnostic::{Located, Place},
     eval::{Budget, Evaluator, NoNames, Value},
@@ -18,9 +18,11 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct VnetFates {
+pub struct VnetFates<'a> {
     /// Why each VNet that is deleted is.
     deleted: HashMap<VnetId, Cause>,
+    /// The resource groups that are deleted, with their addresses after every move.
+    groups: Vec<(&'a StateGroup, String)>,
     /// Where each managed network's VNet will be, as far as that can be told.
     placements: HashMap<Address, Placement>,
     /// How many VNets of the state each module has.
@@ -29,10 +31,13 @@ pub struct VnetFates {
     pub hubs: Vec<Judged>,
 }
 
-impl VnetFates {
-    pub fn of(vnets: &[StateVnet], outlook: &Outlook<'_>) -> Self {
-        let mut fates = Self::default();
-        let live = || vnets.iter().filter(|vnet| !vnet.object.is_deposed);
+impl<'a> VnetFates<'a> {
+    pub fn of(state: &'a State, outlook: &Outlook<'_>) -> Self {
+        let mut fates = Self {
+            groups: deleted_groups(state, outlook),
+            ..Self::default()
+        };
+        let live = || state.vnets.iter().filter(|vnet| !vnet.object.is_deposed);
         let module_of = |address: &str| Address::parse(address).map(|(module, _)| module);
         for vnet in live() {
             if let Some(module) = module_of(&outlook.follow(&vnet.object.address())) {
@@ -41,12 +46,16 @@ impl VnetFates {
         }
         for vnet in live() {
             let address = outlook.follow(&vnet.object.address());
-            if outlook.forgets(&address) {
+            let with_group = fates.with_group(&vnet.id);
+            let is_forgotten = outlook.forgets(&address);
+            if is_forgotten && with_group.is_none() {
                 continue;
             }
             let module = module_of(&address);
             let network = module.as_ref().and_then(|module| outlook.network(module));
-            let mut cause = if outlook.has_lost_block(&address)
+            let mut cause = if is_forgotten {
+                None
+            } else if outlook.has_lost_block(&address)
                 || network.is_some_and(|network| network.kind == NetworkKind::Unmanaged)
             {
                 Some(Cause::VnetDestroyed)
@@ -72,7 +81,9 @@ impl VnetFates {
                 cause = cause.or_else(|| Some(Cause::VnetReplaced(Some(after.replaces(&before)?))));
                 fates.placements.insert(module, after);
             }
-            let Some(cause) = cause else { continue };
+            let Some(cause) = cause.or(with_group) else {
+                continue;
+            };
             if outlook.config.is_hub(&vnet.id)
                 || network.is_some_and(|network| network.hub.is_some())
             {
@@ -92,10 +103,17 @@ impl VnetFates {
 
     /// Why one of these VNets is deleted, if one is.
     pub fn cause(&self, vnets: impl IntoIterator<Item = VnetId>) -> Option<Cause> {
-        vnets
-            .into_iter()
-            .find_map(|id| self.deleted.get(&id))
-            .cloned()
+        vnets.into_iter().find_map(|id| {
+            self.deleted
+                .get(&id)
+                .cloned()
+                .or_else(|| self.with_group(&id))
+        })
+    }
+
+    fn with_group(&self, vnet: &VnetId) -> Option<Cause> {
+        let (_, address) = self.groups.iter().find(|(group, _)| group.holds(vnet))?;
+        Some(Cause::GroupDeleted(address.clone()))
     }
 
     /// Whether Terraform is to create a network's VNet, which leaves the ID that its peerings need unknown.
@@ -114,6 +132,17 @@ impl VnetFates {
         let known = self.placements.get(&network.address);
         known.cloned().unwrap_or_else(|| Placement::of(network))
     }
+}
+
+fn deleted_groups<'a>(state: &'a State, outlook: &Outlook<'_>) -> Vec<(&'a StateGroup, String)> {
+    let live = state.groups.iter().filter(|group| !group.object.is_deposed);
+    let moved = live.map(|group| (group, outlook.follow(&group.object.address())));
+    let deleted = moved.filter(|(group, address)| {
+        !outlook.forgets(address)
+            && (outlook.has_lost_block(address)
+                || outlook.forced(address, group.object.is_tainted).is_some())
+    });
+    deleted.collect()
 }
 
 /// Where the installed modules put the VNet at `address`.
