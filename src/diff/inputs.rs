@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::{pairing::UnitPair, report::UnitChange, versions::Versions};
 use crate::{
     eval::Budget,
-    model::{IMPORTS_FILE, Target, Unit},
+    model::{IMPORTS_FILE, Target, Unit, paths},
     read::{
         self, Disk, Folder, Memo, PEERING_OVERRIDES,
         site::Site,
@@ -30,6 +30,7 @@ pub struct ChangedInputs<'a> {
     versions: &'a Versions<'a>,
     files: Memo<bool>,
     folders: Memo<bool>,
+    modules: Memo<bool>,
 }
 
 impl<'a> ChangedInputs<'a> {
@@ -38,6 +39,7 @@ impl<'a> ChangedInputs<'a> {
             versions,
             files: Memo::default(),
             folders: Memo::default(),
+            modules: Memo::default(),
         }
     }
 
@@ -82,6 +84,19 @@ impl<'a> ChangedInputs<'a> {
         has_changed
             || self.differs(&folder.join(stack::FILE))
             || seen.iter().any(|source| self.source_differs(source))
+    }
+
+    /// Whether the code of a local module has changed, which was in the folder `old` and is in `new`.
+    pub fn of_module(&self, old: &Path, new: &Path) -> bool {
+        let code = |disk: &Disk, folder: &Path| {
+            let files = files(disk, folder, false)?.into_iter();
+            let code = files.map(|file| (paths::relative(folder, &file), content(disk, &file)));
+            Some(code.collect::<Vec<_>>())
+        };
+        self.modules.get(new, || {
+            let before = self.versions.disk_before.as_ref();
+            before.and_then(|disk| code(disk, old)) != code(&self.versions.context.disk, new)
+        })
     }
 
     /// A source map drops a source's `ref`, so both models were read from the same code.

@@ -18,7 +18,7 @@ pub struct ComparedUnit<'a> {
     pub pair: &'a UnitPair<'a>,
     steps: Vec<Step<'a>>,
     /// Why more may change than the steps say, if the unit's inputs have changed.
-    pub doubt: Option<String>,
+    pub unknown_reason: Option<String>,
 }
 
 /// What happens to one link.
@@ -63,7 +63,7 @@ pub fn compare<'a>(pair: &'a UnitPair<'a>, vnets: &'a Vnets<'a>) -> ComparedUnit
             .map(Step::new),
     );
 
-    let doubt = pair.units().find_map(why_incomplete).or_else(|| {
+    let unknown_reason = pair.units().find_map(why_incomplete).or_else(|| {
         let open = steps.iter().filter(|step| step.effect().is_none());
         let doubts = open.flat_map(|step| &step.change.doubts);
         let hubs = pair.units().flat_map(|unit| &unit.networks);
@@ -78,7 +78,11 @@ pub fn compare<'a>(pair: &'a UnitPair<'a>, vnets: &'a Vnets<'a>) -> ComparedUnit
             .map(sentence)
     });
     steps.retain(|step| step.effect().is_some());
-    ComparedUnit { pair, steps, doubt }
+    ComparedUnit {
+        pair,
+        steps,
+        unknown_reason,
+    }
 }
 
 /// Whether a unit may have a link of its other version although its model does not.

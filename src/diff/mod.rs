@@ -1,5 +1,6 @@
 //! `genpeer diff`: what the working tree does to the links of an earlier commit.
 
+mod blocks;
 mod formats;
 mod inputs;
 mod links;
@@ -12,6 +13,7 @@ mod vnets;
 use rayon::prelude::*;
 
 use self::{
+    blocks::{BlockComparer, Untold},
     inputs::ChangedInputs,
     pairing::UnitPair,
     report::{Comparison, UnitChange},
@@ -68,20 +70,27 @@ pub fn run(context: &Context, base: &str, allow: &[String], format: DiffFormat) 
 fn changes(versions: &Versions, allowed: &Allowed) -> Vec<UnitChange> {
     let (pairs, mut changes) = unseen::set_apart(versions, pairing::pairs(versions));
     let vnets = Vnets::new(versions, &pairs);
-    let compare = |pair| links::compare(pair, &vnets);
-    let compared: Vec<_> = pairs.par_iter().map(compare).collect();
-
-    let in_doubt = compared.iter().filter(|unit| unit.doubt.is_some());
-    let in_doubt: Vec<&UnitPair<'_>> = in_doubt.map(|unit| unit.pair).collect();
     let inputs = ChangedInputs::new(versions);
-    let edited = inputs.among(&in_doubt);
-    for unit in &compared {
-        if let Some(doubt) = unit
-            .doubt
-            .as_ref()
-            .filter(|_| edited.contains(&*unit.pair.name))
-        {
-            changes.push(UnitChange::unknown(&unit.pair.name, doubt.clone()));
+    let blocks = BlockComparer::new(versions, &vnets, &inputs);
+    let compare = |pair| (links::compare(pair, &vnets), blocks.compare(pair));
+    let (compared, untold): (Vec<_>, Vec<_>) = pairs.par_iter().map(compare).unzip();
+
+    let mut if_edited: Vec<(&UnitPair<'_>, String)> = Vec::new();
+    for (unit, untold) in compared.iter().zip(untold) {
+        match (untold, unit.unknown_reason.clone()) {
+            (Some(Untold::Changed(reason)), _) => {
+                changes.push(UnitChange::unknown(&unit.pair.name, reason))
+            }
+            (_, Some(reason)) | (Some(Untold::Computed(reason)), None) => {
+                if_edited.push((unit.pair, reason))
+            }
+            (None, None) => {}
+        }
+    }
+    let edited = inputs.among(&if_edited.iter().map(|(pair, _)| *pair).collect::<Vec<_>>());
+    for (pair, reason) in if_edited {
+        if edited.contains(&*pair.name) {
+            changes.push(UnitChange::unknown(&pair.name, reason));
         }
     }
     changes.extend(unseen::stacks(versions, &pairs, &inputs));

@@ -50,6 +50,10 @@ impl<'a> Vnets<'a> {
         }
     }
 
+    pub fn is_deleted(&self, before: &Network) -> bool {
+        self.deletions.contains_key(&before.key)
+    }
+
     /// Whether a network builds a VNet on which other networks' links depend.
     pub fn builds_hub(&self, network: &Network) -> bool {
         network.is_built_here && self.hubs.contains(&network.key)
@@ -183,7 +187,7 @@ pub fn vnet_address(network: &Network) -> String {
 }
 
 /// The network that the state of an earlier one goes to.
-fn successor<'a>(unit: &'a Unit, earlier: &Network) -> Option<&'a Network> {
+pub fn successor<'a>(unit: &'a Unit, earlier: &Network) -> Option<&'a Network> {
     let mut address = earlier.address.clone();
     if !unit.written_moves.is_empty() {
         address = Address::parse(&Successors::new(unit).follow(&address.to_string()))?.0;

@@ -25,4 +25,4 @@ pub use link::{Link, Role, link_label};
 pub use network::{Bootstrap, Network, NetworkKind, Repeat, VnetKey};
 pub use source::{Marker, ModuleSource, Pin};
 pub use target::{HEADER, IMPORTS_FILE, Target, is_generated};
-pub use unit::{Estate, Move, Removal, Unit};
+pub use unit::{Estate, Move, OverrideFile, Removal, Unit};

@@ -33,6 +33,8 @@ pub enum VnetKey {
 /// ignore them, so they never tell VNets apart.
 #[derive(Clone, Debug, Default)]
 pub struct Bootstrap {
+    /// The block, with its instance's key where that is known.
+    pub address: Option<Address>,
     pub group: Fact<String>,
     pub location: Fact<String>,
 }

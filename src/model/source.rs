@@ -53,7 +53,7 @@ impl fmt::Display for Marker {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub enum ModuleSource {
     /// Relative to the config.
     Local(PathBuf),

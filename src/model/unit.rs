@@ -33,6 +33,8 @@ pub struct Unit {
     pub providers: Vec<Arc<Provider>>,
     /// Sorted by label.
     pub pins: Vec<Pin>,
+    /// The hand-written override files, which can change even a generated block.
+    pub override_files: Vec<OverrideFile>,
     /// Files that genpeer did not write but would have to replace, and on which a network depends.
     pub holding_networks: Vec<Located<Target>>,
     /// Set if some of the unit's code could not be read: where it comes from, and why not.
@@ -52,6 +54,12 @@ pub struct Unit {
 pub struct Move {
     pub from: String,
     pub to: String,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct OverrideFile {
+    pub name: String,
+    pub bytes: Arc<[u8]>,
 }
 
 /// A `removed` block.

@@ -3,7 +3,7 @@
 use super::{facts::Facts, modules::Module, network::Surroundings, values::BlockInstance};
 use crate::{
     diagnostic::{Diagnostic, Located},
-    model::{Bootstrap, Fact, InstanceKey, Known, Origin, Repeat},
+    model::{Address, Bootstrap, Fact, InstanceKey, Known, Origin, Repeat},
     render::assertions,
     settings::Value,
     syntax::hcl::Expr,
@@ -57,7 +57,24 @@ impl<'a> BootstrapRef<'a> {
             (fact, _) => fact,
         };
         let [group, location] = ["resource_group_name", "location"].map(part);
-        Bootstrap { group, location }
+        let address = match self {
+            Self::Block { label, key } => {
+                let module = unit.blocks.modules.by_label.get(&label.value);
+                let key = module.zip(key.as_ref()).and_then(|(module, key)| {
+                    instance_key(key, facts.values.instances(&module.block).repeat, facts)
+                });
+                Some(Address {
+                    label: label.value.clone(),
+                    key,
+                })
+            }
+            Self::Object(_) => None,
+        };
+        Bootstrap {
+            address,
+            group,
+            location,
+        }
     }
 
     /// The region. A `bs_REGION` label beats the block's `region`.
@@ -164,20 +181,10 @@ impl<'a> BootstrapRef<'a> {
             return (value, hcl);
         };
         let instances = facts.values.instances(&module.block);
-        let wanted = facts
-            .values
-            .text(key, facts.instance)
-            .convert(|key| match instances.repeat {
-                Repeat::Count => key
-                    .parse()
-                    .map(InstanceKey::Index)
-                    .map_err(|_| "its index is no number".to_owned()),
-                _ => Ok(InstanceKey::Text(key)),
-            });
-        let found = wanted.known().and_then(|key| {
+        let found = instance_key(key, instances.repeat, facts).and_then(|key| {
             instances
                 .each
-                .binary_search_by(|each| each.key.as_ref().cmp(&Some(key)))
+                .binary_search_by(|each| each.key.as_ref().cmp(&Some(&key)))
                 .ok()
         });
         // Where the instance cannot be told, a value that is the same in all of them still can.
@@ -198,6 +205,16 @@ fn mark_evaluated(value: &mut Fact<String>) {
         && !known.is_inferred()
     {
         known.origin = Origin::Evaluated(Vec::new());
+    }
+}
+
+/// The instance of a block that an index names, if that can be told.
+fn instance_key(index: &Located<Expr>, repeat: Repeat, facts: &Facts<'_>) -> Option<InstanceKey> {
+    let index = facts.values.text(index, facts.instance);
+    let text = index.text()?;
+    match repeat {
+        Repeat::Count => text.parse().ok().map(InstanceKey::Index),
+        _ => Some(InstanceKey::Text(text.to_owned())),
     }
 }
 

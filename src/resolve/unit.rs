@@ -25,7 +25,8 @@ use crate::{
         terraform::{Given, ModuleDefinitions, ModuleScope},
     },
     model::{
-        Address, Assertion, Config, Dir, Fact, Link, Marker, Network, NetworkKind, Unit, link_label,
+        Address, Assertion, Config, Dir, Fact, Link, Marker, Network, NetworkKind, OverrideFile,
+        Unit, link_label,
     },
     read::{terraform::TerraformFile, unit::Dotfiles},
 };
@@ -208,6 +209,7 @@ pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<
         assertions,
         providers,
         pins,
+        override_files: override_files(files),
         holding_networks: modules.holding_networks.clone(),
         unread,
         unknown_labels,
@@ -243,6 +245,15 @@ fn connect(
         pairs.extend(linked.into_iter().flat_map(|linked| linked.links));
     }
     (pairs, assertions)
+}
+
+fn override_files(files: &[Arc<TerraformFile>]) -> Vec<OverrideFile> {
+    let overrides = files.iter().filter(|file| file.is_override);
+    let overrides = overrides.map(|file| OverrideFile {
+        name: file.name.clone(),
+        bytes: file.bytes.clone(),
+    });
+    overrides.collect()
 }
 
 /// The network blocks by label, and where code is `unread`, those that only `networks` tells of.

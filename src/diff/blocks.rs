@@ -1,0 +1,325 @@
+//! Changes to the blocks under a link that only a plan can judge: to their modules, their overrides and their addresses.
+
+use std::{collections::BTreeMap, path::Path};
+
+use foldhash::HashMap;
+
+use super::{
+    inputs::ChangedInputs,
+    pairing::UnitPair,
+    versions::Versions,
+    vnets::{self, Vnets},
+};
+use crate::{
+    change::Successors,
+    deployed::{attributes::GROUP, state::GROUP_TYPE},
+    diagnostic::Place,
+    eval::{Budget, Evaluator, NoNames},
+    load::Loaded,
+    model::{Address, Link, ModuleSource, Network, NetworkKind, Role, Unit},
+    settings::Value,
+    syntax::hcl::{self, Block, Expr, Wanted},
+};
+
+const MODULES: &[Wanted] = &[Wanted::block("module", 1)
+    .all_attributes()
+    .blocks(&[Wanted::block("lifecycle", 0).all_attributes()])];
+
+/// The inputs of a network or a bootstrap that decide where its VNet is, and that the module overrides may set.
+const PLACING_INPUTS: [&str; 3] = [GROUP, "location", "module_output"];
+
+/// Why a unit needs a plan.
+pub enum Untold {
+    Changed(String),
+    /// It counts only if the unit's inputs have changed.
+    Computed(String),
+}
+
+pub struct BlockComparer<'a> {
+    vnets: &'a Vnets<'a>,
+    inputs: &'a ChangedInputs<'a>,
+    /// The folder of each unit's config, by the unit's, at the base and now.
+    configs: [HashMap<&'a Path, &'a Path>; 2],
+}
+
+/// One version of a unit.
+struct UnitVersion<'a> {
+    unit: &'a Unit,
+    config: &'a Path,
+    /// The arguments that override files give each block, by its label.
+    overrides: HashMap<String, BTreeMap<String, Expr>>,
+}
+
+/// The links, and the networks that links depend on, that are in both versions of a unit.
+struct Survivors<'a> {
+    links: Vec<[&'a Link; 2]>,
+    networks: Vec<[&'a Network; 2]>,
+}
+
+impl<'a> BlockComparer<'a> {
+    pub fn new(
+        versions: &'a Versions<'_>,
+        vnets: &'a Vnets<'a>,
+        inputs: &'a ChangedInputs<'a>,
+    ) -> Self {
+        let configs = |loaded: &'a Loaded| {
+            let units = loaded.estates.iter().flat_map(|estate| {
+                let units = estate.units.iter();
+                units.map(|unit| (&*unit.dir.path, &*estate.config.dir.real))
+            });
+            units.collect()
+        };
+        Self {
+            vnets,
+            inputs,
+            configs: [&versions.before, &versions.after].map(configs),
+        }
+    }
+
+    pub fn compare(&self, pair: &UnitPair<'a>) -> Option<Untold> {
+        let (old, new) = (self.code(0, pair.before?)?, self.code(1, pair.after?)?);
+        let successors = Successors::new(new.unit);
+        let survivors = self.survivors(old.unit, new.unit, &successors);
+        let code = [&old, &new];
+        let has_new_moves = old.unit.written_moves != new.unit.written_moves;
+
+        let of_link = |links: &[&Link; 2]| {
+            let labels = links.map(|link| &*link.address.label);
+            self.module_change(code, labels)
+                .or_else(|| link_arguments(code, labels))
+                .or_else(|| has_new_moves.then(|| stray_side(*links, &successors))?)
+        };
+        let of_network = |networks: &[&Network; 2]| {
+            let [old, new] = networks.map(|network| network.bootstrap.address.as_ref());
+            let bootstraps = old.zip(new).map(|(old, new)| [&*old.label, &*new.label]);
+            let mut blocks = [networks.map(Network::label)].into_iter().chain(bootstraps);
+            blocks
+                .find_map(|labels| {
+                    self.module_change(code, labels)
+                        .or_else(|| placing_inputs(code, labels))
+                })
+                .or_else(|| stray_vnet(*networks, &successors, has_new_moves))
+        };
+        let changed = survivors.links.iter().find_map(of_link);
+        let changed = changed.or_else(|| survivors.networks.iter().find_map(of_network));
+        changed.map(Untold::Changed).or_else(|| {
+            let mut links = survivors.links.iter();
+            links
+                .find_map(|[_, link]| new.computed(&link.address.label))
+                .map(Untold::Computed)
+        })
+    }
+
+    fn code(&self, version: usize, unit: &'a Unit) -> Option<UnitVersion<'a>> {
+        let mut overrides: HashMap<_, BTreeMap<_, _>> = HashMap::default();
+        let files = unit.override_files.iter();
+        // The loader has read these files already, and Terraform refuses one that fails only here.
+        let blocks = files.filter_map(|file| hcl::blocks(&file.name, &file.bytes, MODULES).ok());
+        for Block {
+            label,
+            attributes,
+            blocks,
+            ..
+        } in blocks.flatten()
+        {
+            let nested = blocks.into_iter().flat_map(|block| block.attributes);
+            let arguments = attributes.into_iter().chain(nested);
+            overrides
+                .entry(label)
+                .or_default()
+                .extend(arguments.map(|(name, expr)| (name.into_owned(), expr.value)));
+        }
+        Some(UnitVersion {
+            unit,
+            config: self.configs[version].get(&*unit.dir.path)?,
+            overrides,
+        })
+    }
+
+    fn survivors(
+        &self,
+        old: &'a Unit,
+        new: &'a Unit,
+        successors: &Successors<'a>,
+    ) -> Survivors<'a> {
+        let generated = old.pairs.iter().filter(|link| link.is_generated());
+        let links = generated.filter_map(|link| {
+            let after = successors.link(&link.address)?;
+            after.is_generated().then_some([link, after])
+        });
+        let links: Vec<_> = links.collect();
+        let hubs = old
+            .networks
+            .iter()
+            .filter(|network| self.vnets.builds_hub(network));
+        let hubs = hubs.filter_map(|hub| Some([&**hub, vnets::successor(new, hub)?]));
+        let spokes = links.iter().map(|links| links.map(|link| &*link.network));
+        let mut networks: Vec<_> = spokes.chain(hubs).collect();
+        networks.dedup();
+        networks.retain(|[network, _]| !self.vnets.is_deleted(network));
+        Survivors { links, networks }
+    }
+
+    /// How the module of a block changes, which has these labels at the base and now.
+    fn module_change(
+        &self,
+        [old, new]: [&UnitVersion<'_>; 2],
+        [was, label]: [&str; 2],
+    ) -> Option<String> {
+        let by_hand = |name| old.overridden(was, name) != new.overridden(label, name);
+        let source = new.source(label);
+        if old.source(was) != source || by_hand("source") || by_hand("version") {
+            // A source may hold credentials, so it is not shown.
+            return Some(format!(
+                "`{label}` gets another source or version of its module"
+            ));
+        }
+        let (path, bases) = if let Some(ModuleSource::Local(path)) = source {
+            (&**path, [old.config, new.config])
+        } else {
+            let path = new.overridden(label, "source")?.text()?;
+            let is_local = path.starts_with("./") || path.starts_with("../");
+            (
+                is_local.then(|| Path::new(path))?,
+                [&*old.unit.dir.real, &*new.unit.dir.real],
+            )
+        };
+        let [old, new] = bases.map(|base| path_clean::clean(base.join(path)));
+        self.inputs.of_module(&old, &new).then(|| {
+            format!(
+                "the module of `{label}` has changed, in `{}`",
+                path.display()
+            )
+        })
+    }
+}
+
+impl UnitVersion<'_> {
+    fn source(&self, label: &str) -> Option<&ModuleSource> {
+        self.unit.pin(label)?.source.as_ref()
+    }
+
+    fn pinned(&self, label: &str) -> Option<&BTreeMap<String, Value>> {
+        Some(&self.unit.pin(label)?.inputs).filter(|inputs| !inputs.is_empty())
+    }
+
+    fn overridden(&self, label: &str, name: &str) -> Option<&Expr> {
+        self.overrides.get(label)?.get(name)
+    }
+
+    /// Names an override of a link's block whose value can change while its text stays.
+    fn computed(&self, label: &str) -> Option<String> {
+        let written = self.overrides.get(label).into_iter().flatten();
+        let written = written
+            .filter(|(_, expr)| !is_constant(expr))
+            .map(|(name, _)| name);
+        let pinned = self.pinned(label).into_iter().flatten();
+        let pinned = pinned
+            .filter(|(_, value)| is_computed(value))
+            .map(|(name, _)| name);
+        let name = written.chain(pinned).next()?;
+        Some(format!("an override computes the `{name}` of `{label}`"))
+    }
+}
+
+fn is_constant(expr: &Expr) -> bool {
+    let value =
+        Evaluator::new(&NoNames, &Budget::default()).term(expr.term(), &Place::start_of(""));
+    value.is_ok_and(|value| value.first_unknown().is_none())
+}
+
+fn is_computed(value: &Value) -> bool {
+    match value {
+        Value::Raw(text) => !is_constant(&Expr::parse(text.as_bytes())),
+        Value::Text(_) => false,
+        Value::List(items) => items.iter().any(is_computed),
+        Value::Object(entries) => entries.iter().any(|(_, value)| is_computed(value)),
+    }
+}
+
+fn link_arguments([old, new]: [&UnitVersion<'_>; 2], [was, label]: [&str; 2]) -> Option<String> {
+    if old.overrides.get(was) != new.overrides.get(label) {
+        Some(format!("an override file changes the block `{label}`"))
+    } else if old.pinned(was) != new.pinned(label) {
+        Some(format!(
+            "`.module_overrides.yml` changes the inputs of `{label}`"
+        ))
+    } else {
+        // Where no pin gives the source, the version stays on the marker.
+        let is_new = old.unit.peering_marker.version != new.unit.peering_marker.version;
+        (is_new && new.unit.pin(label).is_none())
+            .then(|| format!("`{label}` gets another version of its module"))
+    }
+}
+
+/// The models hold what is pinned as text, but not what is pinned as HCL.
+fn placing_inputs([old, new]: [&UnitVersion<'_>; 2], [was, label]: [&str; 2]) -> Option<String> {
+    let name = PLACING_INPUTS.into_iter().find(|name| {
+        let values = [old.pinned(was), new.pinned(label)].map(|inputs| inputs?.get(*name));
+        values[0] != values[1]
+            && values
+                .iter()
+                .any(|value| matches!(value, Some(Value::Raw(_))))
+    })?;
+    Some(format!(
+        "`.module_overrides.yml` changes the `{name}` of `{label}`"
+    ))
+}
+
+fn stray_side([old, new]: [&Link; 2], successors: &Successors<'_>) -> Option<String> {
+    let mut sides = Role::BOTH.into_iter().filter(|role| old.manages(*role));
+    sides.find_map(|role| {
+        let (before, after) = (old.address.peering(role), new.address.peering(role));
+        stray(&before, &after, successors)
+            .filter(|_| old.address.key.is_some() == new.address.key.is_some())
+    })
+}
+
+/// Whether a VNet, or the group that holds it, is left behind by the block that made it.
+fn stray_vnet(
+    [old, new]: [&Network; 2],
+    successors: &Successors<'_>,
+    has_new_moves: bool,
+) -> Option<String> {
+    if [old, new]
+        .iter()
+        .any(|network| network.kind != NetworkKind::Managed)
+    {
+        return None;
+    }
+    if has_new_moves
+        && new.count() == Some(1)
+        && let Some(reason) = stray(
+            &vnets::vnet_address(old),
+            &vnets::vnet_address(new),
+            successors,
+        )
+    {
+        return Some(reason);
+    }
+    let (was, now) = (
+        old.bootstrap.address.as_ref()?,
+        new.bootstrap.address.as_ref(),
+    );
+    let is_elsewhere = old
+        .group
+        .text()
+        .and_then(|group| old.bootstrap.group.is(group))
+        == Some(false);
+    if is_elsewhere || (now == Some(was) && !has_new_moves) {
+        return None;
+    }
+    let group = |block: &Address| format!("{block}.{GROUP_TYPE}.main");
+    let is_kept =
+        now.map(group) == Some(successors.follow(&group(was))) || successors.forgets(&group(was));
+    (!is_kept).then(|| {
+        format!("the group that holds `{new}` may be deleted: no `moved` block takes it from {was} to the network's present bootstrap")
+    })
+}
+
+/// Says where a resource goes, if that is not the address at which its block declares it.
+fn stray(earlier: &str, declared: &str, successors: &Successors<'_>) -> Option<String> {
+    let moved = successors.follow(earlier);
+    (moved != declared)
+        .then(|| format!("a `moved` block takes {earlier} to {moved}, where it may be destroyed"))
+}
