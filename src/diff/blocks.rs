@@ -12,11 +12,11 @@ use super::{
 };
 use crate::{
     change::Successors,
-    deployed::{attributes::GROUP, state::GROUP_TYPE},
+    deployed::attributes::GROUP,
     diagnostic::Place,
     eval::{Budget, Evaluator, NoNames},
     load::Loaded,
-    model::{Address, Link, ModuleSource, Network, NetworkKind, Role, Unit},
+    model::{Link, ModuleSource, Network, NetworkKind, Role, Unit},
     settings::Value,
     syntax::hcl::{self, Block, Expr, Wanted},
 };
@@ -309,7 +309,7 @@ fn stray_vnet(
     if is_elsewhere || (now == Some(was) && !has_new_moves) {
         return None;
     }
-    let group = |block: &Address| format!("{block}.{GROUP_TYPE}.main");
+    let group = vnets::group_address;
     let is_kept =
         now.map(group) == Some(successors.follow(&group(was))) || successors.forgets(&group(was));
     (!is_kept).then(|| {

@@ -8,7 +8,7 @@ use ipnet::IpNet;
 use super::{pairing::UnitPair, versions::Versions};
 use crate::{
     change::{Action, Cause, Successors},
-    deployed::state::VNET_TYPE,
+    deployed::state::{GROUP_TYPE, VNET_TYPE},
     load::Loaded,
     model::{Address, Directory, Estate, Link, Network, Role, Unit, VnetKey},
 };
@@ -169,8 +169,7 @@ fn deletion<'a>(pair: &'a UnitPair<'a>, network: &'a Network) -> Option<Deletion
         None if pair.after.is_some_and(|unit| unit.unread.is_some()) => return None,
         None => (Action::Destroy, None),
     };
-    let forgets = |unit| Successors::new(unit).forgets(&vnet_address(network));
-    if action == Action::Destroy && pair.after.is_some_and(forgets) {
+    if action == Action::Destroy && pair.after.is_some_and(|unit| is_forgotten(unit, network)) {
         return None;
     }
     Some(Deletion {
@@ -179,6 +178,21 @@ fn deletion<'a>(pair: &'a UnitPair<'a>, network: &'a Network) -> Option<Deletion
         action,
         cause,
     })
+}
+
+/// Whether a VNet leaves the state and stays in Azure, for which its group has to stay too.
+fn is_forgotten(unit: &Unit, earlier: &Network) -> bool {
+    let successors = Successors::new(unit);
+    let keeps_group = |bootstrap: &Address| {
+        unit.pin(&bootstrap.label).is_some() || successors.forgets(&group_address(bootstrap))
+    };
+    successors.forgets(&vnet_address(earlier))
+        && earlier.bootstrap.address.as_ref().is_none_or(keeps_group)
+}
+
+/// Where genpeer's bootstrap module has its resource group.
+pub fn group_address(bootstrap: &Address) -> String {
+    format!("{bootstrap}.{GROUP_TYPE}.main")
 }
 
 /// Where genpeer's network module has its VNet.

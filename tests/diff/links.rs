@@ -334,12 +334,14 @@ fn what_a_removed_block_forgets_is_not_cut() {
         estate.diff(&[]).finds(code, [change]);
     }
 
-    let estate = committed().with(APP, removed(LINK, false));
-    estate.diff(&[]).finds(3, [DESTROY]);
-    estate.write(
-        APP,
-        removed(LINK, false) + &removed("module.orders", false) + &removed("module.bs_uks", false),
+    let estate = committed().with(APP, unmanaged("old", "")).with(
+        APP_OVERRIDES,
+        "vnets: { old: { transit: { exclude: true } } }",
     );
+    for from in [LINK, "module.orders", "module.bs_uks"] {
+        estate.diff(&[]).finds(3, [DESTROY]);
+        estate.write(&format!("apps/orders/{from}.tf"), removed(from, false));
+    }
     estate
         .diff(&[])
         .finds(0, [forgotten])
