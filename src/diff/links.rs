@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     azure::Name,
-    change::{Action, Allowed, Judged, LinkChange, Permit, Placement, Successors},
+    change::{Action, Allowed, Cause, Judged, LinkChange, Permit, Placement, Remedy, Successors},
     diagnostic::Diagnostic,
     model::{Address, Link, Role, Unit, VnetKey},
 };
@@ -242,6 +242,9 @@ impl<'a> Step<'a> {
     fn remedies(&self) -> Vec<String> {
         let refused = self.change.sides.iter().filter(|side| side.is_refused());
         let mut remedies: Vec<String> = refused.flat_map(Judged::help).collect();
+        // Both sides are one entry here, so advice that points from one to the other would have no subject.
+        let aside = Cause::HubSideReplaced.remedy("");
+        remedies.retain(|remedy| !matches!(&aside, Remedy::Advice(advice) if advice == remedy));
         remedies.dedup();
         remedies
     }
