@@ -79,10 +79,10 @@ fn changes(versions: &Versions, allowed: &Allowed) -> Vec<UnitChange> {
     for (unit, untold) in compared.iter().zip(untold) {
         match (untold, unit.unknown_reason.clone()) {
             (Some(Untold::Changed(reason)), _) => {
-                changes.push(UnitChange::unknown(&unit.pair.name, reason))
+                changes.push(UnitChange::unknown(&unit.pair.name, reason));
             }
             (_, Some(reason)) | (Some(Untold::Computed(reason)), None) => {
-                if_edited.push((unit.pair, reason))
+                if_edited.push((unit.pair, reason));
             }
             (None, None) => {}
         }
