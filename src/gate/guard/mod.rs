@@ -83,7 +83,7 @@ pub fn run(
                 unplanned::judge(&state, &outlook, &mut verdicts);
             }
         }
-        Ok(verdicts.finish())
+        Ok(verdicts.finish(arguments.plan_file.is_some()))
     })
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    change::{Allowed, Judged},
+    change::{Action, Allowed, Judged},
     diagnostic::{Diagnostic, Exit, count, log},
     model::Address,
     render::shell_word,
@@ -22,6 +22,8 @@ pub struct Verdicts<'a> {
     wanted: BTreeSet<String>,
     doubts: Vec<Diagnostic>,
     has_more_doubts: bool,
+    /// Whether an update was refused. The provider saves the values of one that failed, so the state may be wrong.
+    has_refused_update: bool,
 }
 
 impl<'a> Verdicts<'a> {
@@ -33,6 +35,7 @@ impl<'a> Verdicts<'a> {
             wanted: BTreeSet::new(),
             doubts: Vec::new(),
             has_more_doubts: false,
+            has_refused_update: false,
         }
     }
 
@@ -44,6 +47,7 @@ impl<'a> Verdicts<'a> {
             return;
         };
         self.refused += 1;
+        self.has_refused_update |= change.action == Action::Update;
         let address = format!("{}:{}", self.unit, change.address);
         let mut problem = match &change.link {
             Some(link) => {
@@ -96,7 +100,7 @@ impl<'a> Verdicts<'a> {
         }
     }
 
-    pub fn finish(self) -> Exit {
+    pub fn finish(self, is_saved_plan: bool) -> Exit {
         let mut doubts = self.doubts.into_iter();
         if let Some(first) = doubts.next() {
             let others = doubts.map(|doubt| format!("also, {}", doubt.message));
@@ -112,6 +116,11 @@ impl<'a> Verdicts<'a> {
                 "the apply was stopped before it began, with {} refused",
                 count(self.refused, "change")
             ));
+            if self.has_refused_update && !is_saved_plan {
+                summary = summary.help(
+                    "if Azure differs from the state, as after a failed apply, run `terragrunt apply -refresh-only`",
+                );
+            }
             if !self.wanted.is_empty() {
                 let wanted = Vec::from_iter(self.wanted).join(",");
                 summary = summary.help(format_args!(
