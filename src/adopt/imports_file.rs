@@ -8,8 +8,8 @@ use super::{Adoption, state::InState};
 use crate::{
     diagnostic::Result,
     model::{Address, Role},
-    render::hcl::{self as render, Block},
-    settings::Value,
+    render::hcl::{self as render, HclBlock},
+    settings::HclValue,
     syntax::hcl::{self, Wanted},
 };
 
@@ -77,17 +77,17 @@ impl Takeovers {
         let blocks = self.0.iter().map(|((link, role), takeover)| {
             let to = link.peering(*role);
             let block = match takeover {
-                Takeover::Import(id) => Block::new("import")
-                    .with("to", Value::raw(&to))
-                    .with("id", Value::text(id)),
+                Takeover::Import(id) => HclBlock::new("import")
+                    .with("to", HclValue::raw(&to))
+                    .with("id", HclValue::text(id)),
                 // The peering module moves that address on to `[0]`, and Terraform refuses two moves to one address.
-                Takeover::Move(from) => Block::new("moved")
-                    .with("from", Value::raw(from))
-                    .with("to", Value::raw(to.trim_end_matches("[0]"))),
+                Takeover::Move(from) => HclBlock::new("moved")
+                    .with("from", HclValue::raw(from))
+                    .with("to", HclValue::raw(to.trim_end_matches("[0]"))),
             };
             (to, block)
         });
-        let by_address: BTreeMap<String, Block> = blocks.collect();
+        let by_address: BTreeMap<String, HclBlock> = blocks.collect();
         render::file(&by_address.into_values().collect::<Vec<_>>())
     }
 }

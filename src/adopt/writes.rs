@@ -9,7 +9,7 @@ use crate::{
         self,
         diff::{printable_file, unified},
     },
-    write::{Action, Change},
+    write::{Change, FileAction},
 };
 
 pub struct UnitWrites<'a> {
@@ -70,7 +70,7 @@ impl<'a> UnitWrites<'a> {
         }
         let imports = imports.map(String::into_bytes);
         if writes.held_back.is_none() && owns_imports && imports != existing.imports_file {
-            let action = imports.map_or(Action::Remove, Action::Replace);
+            let action = imports.map_or(FileAction::Remove, FileAction::Replace);
             writes.change(&existing, IMPORTS_FILE, action);
         }
         if !writes.changes.is_empty() && trial.is_generated(dir) {
@@ -86,7 +86,7 @@ impl<'a> UnitWrites<'a> {
     fn write_overrides(&mut self, existing: &ExistingFiles, new: String, overwrite: bool) {
         let name = existing.overrides_name;
         let Some(old) = &existing.overrides else {
-            return self.change(existing, name, Action::Create(new.into_bytes()));
+            return self.change(existing, name, FileAction::Create(new.into_bytes()));
         };
         if !overwrite {
             self.printed += &unified(
@@ -102,9 +102,9 @@ impl<'a> UnitWrites<'a> {
         self.change(
             existing,
             &existing.backup_name(),
-            Action::Create(old.clone()),
+            FileAction::Create(old.clone()),
         );
-        self.change(existing, name, Action::Replace(new.into_bytes()));
+        self.change(existing, name, FileAction::Replace(new.into_bytes()));
         if existing.overrides_are_linked() {
             self.warn(
                 existing,
@@ -132,7 +132,7 @@ impl<'a> UnitWrites<'a> {
         self.printed.push('\n');
     }
 
-    fn change(&mut self, existing: &ExistingFiles, name: &str, action: Action) {
+    fn change(&mut self, existing: &ExistingFiles, name: &str, action: FileAction) {
         self.changes.push(Change {
             path: existing.folder.dir.path.join(name),
             shown: existing.folder.shown(name),

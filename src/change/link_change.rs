@@ -17,7 +17,7 @@ pub struct LinkChange {
     /// The sides that change, the hub's first.
     pub sides: Vec<Judged>,
     /// Why more may change than these.
-    pub doubts: Vec<Diagnostic>,
+    pub unknowns: Vec<Diagnostic>,
 }
 
 impl LinkChange {
@@ -70,12 +70,12 @@ impl LinkChange {
                 .zip(role)
                 .map(|(link, role)| LinkName::of(link, role));
         }
-        change.doubts = after
+        change.unknowns = after
             .into_iter()
             .chain(before)
-            .flat_map(|link| Sides::doubts(link, Placement::of))
+            .flat_map(|link| Sides::unknowns(link, Placement::of))
             .collect();
-        change.doubts.dedup_by(|a, b| a.message == b.message);
+        change.unknowns.dedup_by(|a, b| a.message == b.message);
         change
     }
 
@@ -123,7 +123,7 @@ impl LinkChange {
         let sides = hub.into_iter().chain(spoke);
         Self {
             sides: sides.filter(|side| side.action != Action::Keep).collect(),
-            doubts: Vec::new(),
+            unknowns: Vec::new(),
         }
     }
 

@@ -22,7 +22,7 @@ pub use judged::{Judged, Objection, Permit};
 pub use link_change::LinkChange;
 pub use link_name::LinkName;
 pub use moves::{Moves, forgets};
-pub use placement::{Placement, doubt};
+pub use placement::{Placement, why_unknown};
 pub use remedy::{Cause, Remedy};
 pub use review::Review;
 pub use sides::{Peering, Sides};

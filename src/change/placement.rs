@@ -52,7 +52,7 @@ impl Placement {
 
     /// Why parts of this placement of a network are not known. A subscription is left out, since a provider that points
     /// at another one fails the plan.
-    pub fn doubts(&self, network: &Network) -> Vec<Diagnostic> {
+    pub fn unknowns(&self, network: &Network) -> Vec<Diagnostic> {
         let mut parts = vec![
             ("name", &self.name, &network.name),
             ("resource group", &self.group, group(network)),
@@ -62,7 +62,7 @@ impl Placement {
         }
         let unknown = parts.into_iter().filter(|(_, part, _)| part.is_none());
         unknown
-            .map(|(what, _, fact)| doubt(network, what, fact))
+            .map(|(what, _, fact)| why_unknown(network, what, fact))
             .collect()
     }
 
@@ -130,7 +130,7 @@ fn is_stated(fact: &Fact<String>) -> bool {
 }
 
 /// Says that something of a network is not known, and why.
-pub fn doubt<T>(network: &Network, what: &str, fact: &Fact<T>) -> Diagnostic {
+pub fn why_unknown<T>(network: &Network, what: &str, fact: &Fact<T>) -> Diagnostic {
     let cause = format!("cannot tell the {what} of `{network}`");
     match fact {
         Fact::Unknown(reason) => Diagnostic::new(&reason.place, cause).note(&reason.value),

@@ -50,31 +50,31 @@ impl Sides {
     }
 
     /// Why a link's sides may yet be other than [`Self::of`] says.
-    pub fn doubts(link: &Link, placement: impl Fn(&Network) -> Placement) -> Vec<Diagnostic> {
+    pub fn unknowns(link: &Link, placement: impl Fn(&Network) -> Placement) -> Vec<Diagnostic> {
         let network = &link.network;
         if !link.is_generated() || network.count() == Some(0) {
             return Vec::new();
         }
-        let mut doubts = placement(network).doubts(network);
-        doubts.extend(
+        let mut unknowns = placement(network).unknowns(network);
+        unknowns.extend(
             link.hub_builder
                 .iter()
-                .flat_map(|hub| placement(hub).doubts(hub)),
+                .flat_map(|hub| placement(hub).unknowns(hub)),
         );
         if network.repeat != Repeat::Once && network.address.key.is_none() {
-            doubts.insert(
+            unknowns.insert(
                 0,
-                placement::doubt(network, "instances", &network.instances),
+                placement::why_unknown(network, "instances", &network.instances),
             );
         }
         if network.name_override.is_unknown() && link.side(Role::Spoke).get(side::NAME).is_none() {
-            doubts.push(placement::doubt(
+            unknowns.push(placement::why_unknown(
                 network,
                 "peering name",
                 &network.name_override,
             ));
         }
-        doubts
+        unknowns
     }
 
     pub fn get(&self, role: Role) -> Option<&Peering> {

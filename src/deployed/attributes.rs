@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::value::RawValue;
 
-use super::raw::{self, Walk};
+use super::raw::{self, Parsed};
 use crate::{
     azure::VnetId,
     settings::side::{self, Setting},
@@ -74,7 +74,7 @@ impl Attributes {
     }
 
     /// Reads the attributes that genpeer knows, any flag of a later provider, and those in `more`.
-    pub(super) fn read<'a>(object: &'a RawValue, more: &BTreeSet<String>) -> Walk<'a, Self> {
+    pub(super) fn read<'a>(object: &'a RawValue, more: &BTreeSet<String>) -> Parsed<'a, Self> {
         let mut attributes = Self::default();
         raw::each(object, |name, value| {
             if is_wanted(name) || more.contains(name) {
@@ -177,7 +177,7 @@ impl Held {
 }
 
 /// A list's texts. Terraform writes null for an item that it does not know yet.
-fn texts(list: &RawValue) -> Walk<'_, Vec<String>> {
+fn texts(list: &RawValue) -> Parsed<'_, Vec<String>> {
     let (mut texts, mut bytes) = (Vec::new(), 0);
     raw::each(list, |_, item| {
         texts.extend(raw::short::<Option<String>>(item)?);

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::{
     attributes::{self, Attributes, Held},
-    raw::{self, Walk},
+    raw::{self, Parsed},
     state::{Identity, PEERING_TYPE, ShownValues, State, VNET_TYPE},
 };
 use crate::{
@@ -81,7 +81,7 @@ pub struct Ends {
 }
 
 #[derive(Deserialize)]
-struct Document<'a> {
+struct PlanDocument<'a> {
     format_version: Option<String>,
     errored: Option<bool>,
     complete: Option<bool>,
@@ -100,7 +100,7 @@ struct PriorState<'a> {
 }
 
 #[derive(Deserialize)]
-struct Entry<'a> {
+struct PlanEntry<'a> {
     #[serde(borrow)]
     address: &'a RawValue,
     previous_address: Option<IgnoredAny>,
@@ -139,7 +139,7 @@ impl<'a> Plan<'a> {
         if locator.bytes().starts_with(b"PK\x03\x04") {
             return refuse("this is a saved plan, not its JSON", SHOW);
         }
-        let document: Document<'_> = raw::document(locator, "a plan", SHOW)?;
+        let document: PlanDocument<'_> = raw::document(locator, "a plan", SHOW)?;
         if document.errored == Some(true) {
             return refuse(
                 "planning failed, so this plan is incomplete",
@@ -193,8 +193,8 @@ impl<'a> Plan<'a> {
 }
 
 /// `None` for what is not a managed resource.
-fn change(entry: &RawValue) -> Walk<'_, Option<ResourceChange>> {
-    let entry: Entry<'_> = raw::parse(entry)?;
+fn change(entry: &RawValue) -> Parsed<'_, Option<ResourceChange>> {
+    let entry: PlanEntry<'_> = raw::parse(entry)?;
     if matches!(entry.mode.as_deref(), Some("data" | "ephemeral")) {
         return Ok(None);
     }
@@ -236,7 +236,7 @@ fn change(entry: &RawValue) -> Walk<'_, Option<ResourceChange>> {
     }))
 }
 
-fn ends<'a>(details: &Details<'a>, objects: [Option<&'a RawValue>; 2]) -> Walk<'a, Ends> {
+fn ends<'a>(details: &Details<'a>, objects: [Option<&'a RawValue>; 2]) -> Parsed<'a, Ends> {
     let mut forcing = BTreeSet::new();
     raw::items(details.replace_paths, |path| {
         // A walk that stops at once gives the first step.

@@ -17,7 +17,7 @@ use crate::{
 pub const LONGEST_TEXT: usize = 4096;
 
 /// A part that is not what Terraform writes there, or the visitor's own reason to stop at it.
-pub type Walk<'a, T = ()> = Result<T, &'a RawValue>;
+pub type Parsed<'a, T = ()> = Result<T, &'a RawValue>;
 
 /// Reads a file that must be one JSON object. `what` is `a plan` or `state`.
 pub fn document<'a, T: Deserialize<'a>>(
@@ -58,7 +58,7 @@ pub fn fault(locator: &Locator<'_>, part: &RawValue, cause: &str) -> Diagnostic 
 }
 
 /// Refuses a part in which bytes were replaced when it was read, since it would name another resource.
-pub fn intact(part: &RawValue) -> Walk<'_, &RawValue> {
+pub fn intact(part: &RawValue) -> Parsed<'_, &RawValue> {
     if part.get().contains(text::DAMAGE) {
         Err(part)
     } else {
@@ -66,12 +66,12 @@ pub fn intact(part: &RawValue) -> Walk<'_, &RawValue> {
     }
 }
 
-pub fn parse<'a, T: Deserialize<'a>>(part: &'a RawValue) -> Walk<'a, T> {
+pub fn parse<'a, T: Deserialize<'a>>(part: &'a RawValue) -> Parsed<'a, T> {
     serde_json::from_str(part.get()).map_err(|_| part)
 }
 
 /// Parses a part that is short in any real file.
-pub fn short<'a, T: Deserialize<'a>>(part: &'a RawValue) -> Walk<'a, T> {
+pub fn short<'a, T: Deserialize<'a>>(part: &'a RawValue) -> Parsed<'a, T> {
     if part.get().len() > LONGEST_TEXT {
         return Err(part);
     }
@@ -81,10 +81,10 @@ pub fn short<'a, T: Deserialize<'a>>(part: &'a RawValue) -> Walk<'a, T> {
 /// Visits each item of a list, with an empty key, or each entry of an object.
 pub fn each<'a>(
     whole: &'a RawValue,
-    visit: impl FnMut(&str, &'a RawValue) -> Walk<'a>,
-) -> Walk<'a> {
+    visit: impl FnMut(&str, &'a RawValue) -> Parsed<'a>,
+) -> Parsed<'a> {
     let mut stopped_at = whole;
-    let parts = Parts {
+    let parts = PartsVisitor {
         visit,
         stopped_at: &mut stopped_at,
     };
@@ -95,8 +95,8 @@ pub fn each<'a>(
 /// Visits each item of a list that may be absent.
 pub fn items<'a>(
     list: Option<&'a RawValue>,
-    mut visit: impl FnMut(&'a RawValue) -> Walk<'a>,
-) -> Walk<'a> {
+    mut visit: impl FnMut(&'a RawValue) -> Parsed<'a>,
+) -> Parsed<'a> {
     match list {
         None => Ok(()),
         Some(list) if list.get().starts_with('[') => each(list, |_, item| visit(item)),
@@ -119,12 +119,12 @@ pub fn holds_true(part: &RawValue) -> bool {
     .is_err()
 }
 
-struct Parts<'s, 'a, F> {
+struct PartsVisitor<'s, 'a, F> {
     visit: F,
     stopped_at: &'s mut &'a RawValue,
 }
 
-impl<'a, F: FnMut(&str, &'a RawValue) -> Walk<'a>> Parts<'_, 'a, F> {
+impl<'a, F: FnMut(&str, &'a RawValue) -> Parsed<'a>> PartsVisitor<'_, 'a, F> {
     fn part<E: de::Error>(&mut self, key: &str, part: &'a RawValue) -> Result<(), E> {
         (self.visit)(key, part).map_err(|part| {
             *self.stopped_at = part;
@@ -133,7 +133,7 @@ impl<'a, F: FnMut(&str, &'a RawValue) -> Walk<'a>> Parts<'_, 'a, F> {
     }
 }
 
-impl<'a, F: FnMut(&str, &'a RawValue) -> Walk<'a>> Visitor<'a> for Parts<'_, 'a, F> {
+impl<'a, F: FnMut(&str, &'a RawValue) -> Parsed<'a>> Visitor<'a> for PartsVisitor<'_, 'a, F> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

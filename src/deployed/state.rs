@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::{
     attributes::{self, Attributes},
-    raw::{self, Walk},
+    raw::{self, Parsed},
 };
 use crate::{
     azure::{self, VnetId},
@@ -96,7 +96,7 @@ impl StatePeering {
 }
 
 #[derive(Deserialize)]
-struct Document<'a> {
+struct StateDocument<'a> {
     version: Option<u64>,
     #[serde(borrow)]
     resources: Option<&'a RawValue>,
@@ -177,7 +177,7 @@ pub fn read(path: &Path) -> Result<State> {
 
 pub fn parse(locator: &Locator<'_>) -> Result<State, Diagnostic> {
     let refuse = |cause: &str| Err(Diagnostic::new(&locator.at(1, 1), cause).help(PULL));
-    let document: Document<'_> = raw::document(locator, "state", PULL)?;
+    let document: StateDocument<'_> = raw::document(locator, "state", PULL)?;
     if document.planned_values.is_some() || document.resource_changes.is_some() {
         return refuse("this is a plan, not state");
     }
@@ -197,12 +197,12 @@ pub fn parse(locator: &Locator<'_>) -> Result<State, Diagnostic> {
 }
 
 impl State {
-    pub(super) fn shown<'a>(&mut self, values: Option<ShownValues<'a>>) -> Walk<'a> {
+    pub(super) fn shown<'a>(&mut self, values: Option<ShownValues<'a>>) -> Parsed<'a> {
         let root = values.and_then(|values| values.root_module);
         root.map_or(Ok(()), |root| self.shown_module(root))
     }
 
-    fn shown_module<'a>(&mut self, module: &'a RawValue) -> Walk<'a> {
+    fn shown_module<'a>(&mut self, module: &'a RawValue) -> Parsed<'a> {
         let module: ShownModule<'_> = raw::parse(module)?;
         raw::items(module.resources, |part| {
             let mut stored: Stored<'_> = raw::parse(part)?;
@@ -215,7 +215,7 @@ impl State {
         raw::items(module.child_modules, |child| self.shown_module(child))
     }
 
-    fn pulled<'a>(&mut self, resource: &'a RawValue) -> Walk<'a> {
+    fn pulled<'a>(&mut self, resource: &'a RawValue) -> Parsed<'a> {
         let Pulled {
             module,
             mode,
@@ -242,7 +242,7 @@ impl State {
         kind: &str,
         stored: &Stored<'a>,
         part: &'a RawValue,
-    ) -> Walk<'a> {
+    ) -> Parsed<'a> {
         self.objects += 1;
         if ![PEERING_TYPE, VNET_TYPE, GROUP_TYPE].contains(&kind) {
             return Ok(());
@@ -302,7 +302,7 @@ impl State {
 
 impl<'a> Stored<'a> {
     /// Those of `names` that are marked as sensitive.
-    fn sensitive(&self, names: &[&'static str]) -> Walk<'a, Vec<&'static str>> {
+    fn sensitive(&self, names: &[&'static str]) -> Parsed<'a, Vec<&'static str>> {
         let mut found = BTreeSet::from_iter(attributes::marked(self.sensitive_values, names));
         raw::items(self.sensitive_attributes, |path| {
             let mut first = None;

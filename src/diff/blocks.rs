@@ -17,7 +17,7 @@ use crate::{
     eval::{Budget, Evaluator, NoNames},
     load::Loaded,
     model::{Link, ModuleSource, Network, NetworkKind, Role, Unit},
-    settings::Value,
+    settings::HclValue,
     syntax::hcl::{self, Block, Expr, Wanted},
 };
 
@@ -199,7 +199,7 @@ impl UnitVersion<'_> {
         self.unit.pin(label)?.source.as_ref()
     }
 
-    fn pinned(&self, label: &str) -> Option<&BTreeMap<String, Value>> {
+    fn pinned(&self, label: &str) -> Option<&BTreeMap<String, HclValue>> {
         Some(&self.unit.pin(label)?.inputs).filter(|inputs| !inputs.is_empty())
     }
 
@@ -228,12 +228,12 @@ fn is_constant(expr: &Expr) -> bool {
     value.is_ok_and(|value| value.first_unknown().is_none())
 }
 
-fn is_computed(value: &Value) -> bool {
+fn is_computed(value: &HclValue) -> bool {
     match value {
-        Value::Raw(text) => !is_constant(&Expr::parse(text.as_bytes())),
-        Value::Text(_) => false,
-        Value::List(items) => items.iter().any(is_computed),
-        Value::Object(entries) => entries.iter().any(|(_, value)| is_computed(value)),
+        HclValue::Raw(text) => !is_constant(&Expr::parse(text.as_bytes())),
+        HclValue::Text(_) => false,
+        HclValue::List(items) => items.iter().any(is_computed),
+        HclValue::Object(entries) => entries.iter().any(|(_, value)| is_computed(value)),
     }
 }
 
@@ -259,7 +259,7 @@ fn placing_inputs([old, new]: [&UnitVersion<'_>; 2], [was, label]: [&str; 2]) ->
         values[0] != values[1]
             && values
                 .iter()
-                .any(|value| matches!(value, Some(Value::Raw(_))))
+                .any(|value| matches!(value, Some(HclValue::Raw(_))))
     })?;
     Some(format!(
         "`.module_overrides.yml` changes the `{name}` of `{label}`"

@@ -65,15 +65,15 @@ pub fn compare<'a>(pair: &'a UnitPair<'a>, vnets: &'a Vnets<'a>) -> ComparedUnit
 
     let unknown_reason = pair.units().find_map(why_incomplete).or_else(|| {
         let open = steps.iter().filter(|step| step.effect().is_none());
-        let doubts = open.flat_map(|step| &step.change.doubts);
+        let unknowns = open.flat_map(|step| &step.change.unknowns);
         let hubs = pair.units().flat_map(|unit| &unit.networks);
         let hubs = hubs.filter(|network| vnets.builds_hub(network));
-        let mut doubts = doubts
+        let mut unknowns = unknowns
             .cloned()
-            .chain(hubs.flat_map(|hub| Placement::of(hub).doubts(hub)));
-        // A doubt without a reason is about a value that nothing sets, and so nothing has changed.
-        doubts
-            .find(|doubt| !doubt.notes.is_empty())
+            .chain(hubs.flat_map(|hub| Placement::of(hub).unknowns(hub)));
+        // An unknown without a reason is about a value that nothing sets, and so nothing has changed.
+        unknowns
+            .find(|why_unknown| !why_unknown.notes.is_empty())
             .as_ref()
             .map(sentence)
     });

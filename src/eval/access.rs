@@ -49,7 +49,7 @@ impl<'a> Evaluation<'a> {
         let mut results = Vec::with_capacity(items.len());
         for item in items.iter() {
             let result = self.follow(item.clone(), path)?;
-            self.doubts += usize::from(matches!(result, Value::Unknown(_)));
+            self.unknowns_met += usize::from(matches!(result, Value::Unknown(_)));
             results.push(result);
         }
         let Some(element) = items.element() else {

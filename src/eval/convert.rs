@@ -42,7 +42,7 @@ impl Value {
         let mapping = self.as_mapping()?;
         let (keys, mut values): (Vec<Arc<str>>, Vec<Self>) =
             mapping.known_entries().iter().cloned().unzip();
-        // The entries that are out of sight have a say in the type too.
+        // The entries that are unknown have a say in the type too.
         values.extend(mapping.rest().cloned().map(Self::Unknown));
         let (element, values) =
             self.elements(&values, element, !matches!(element, Type::Tuple(_)), budget)?;

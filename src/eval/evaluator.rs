@@ -87,7 +87,7 @@ impl<'a> Evaluator<'a> {
             place,
             is_lenient: self.is_lenient,
             bindings: Vec::new(),
-            doubts: 0,
+            unknowns_met: 0,
         };
         let answer = self.budget.nested(SCOPE_LEVELS, || walk.value(term));
         self.budget.recover();
@@ -113,7 +113,7 @@ pub(super) struct Evaluation<'a> {
     pub bindings: Vec<(&'a str, Value)>,
     /// Counts what may fail in the real tool though it did not here, such as any use of an
     /// unknown. `try` cannot tell its result if this rises.
-    pub doubts: usize,
+    pub unknowns_met: usize,
 }
 
 impl<'a> Evaluation<'a> {
@@ -139,7 +139,7 @@ impl<'a> Evaluation<'a> {
     fn settle(&mut self, answer: Answer) -> Answer {
         match answer.and_then(|value| self.budget.check(value)) {
             Ok(Value::Unknown(why)) | Err(Failure::Unknown(why)) => {
-                self.doubts += 1;
+                self.unknowns_met += 1;
                 Ok(Value::Unknown(why.at(self.place)))
             }
             settled => settled,
@@ -236,10 +236,10 @@ impl<'a> Evaluation<'a> {
         if call.expands {
             self.expand(&mut arguments)?;
         }
-        self.doubts += usize::from(arguments.iter().any(|value| value.known().is_err()));
+        self.unknowns_met += usize::from(arguments.iter().any(|value| value.known().is_err()));
         match self.scope.call(&call.name, &arguments) {
             Some(answer) => answer.inspect(|result| {
-                self.doubts += usize::from(self.scope.may_have_failed(&call.name, result));
+                self.unknowns_met += usize::from(self.scope.may_have_failed(&call.name, result));
             }),
             None => functions::call(&call.name, &arguments, self.budget),
         }
@@ -274,18 +274,18 @@ impl<'a> Evaluation<'a> {
     }
 
     fn first_success(&mut self, terms: &'a [Term]) -> Answer {
-        let doubts = self.doubts;
+        let unknowns_met = self.unknowns_met;
         let mut last = None;
         for term in terms {
             match self.value(term) {
-                Ok(value) if self.doubts == doubts => return Ok(value),
+                Ok(value) if self.unknowns_met == unknowns_met => return Ok(value),
                 Ok(value) => {
                     value.known()?;
                     return Err(Failure::unknown(
                         "genpeer cannot tell whether an argument of `try` or `can` fails",
                     ));
                 }
-                Err(error) => (last, self.doubts) = (Some(error), doubts),
+                Err(error) => (last, self.unknowns_met) = (Some(error), unknowns_met),
             }
         }
         Err(last.unwrap_or_else(|| Failure::error("`try` has no arguments")))

@@ -60,11 +60,12 @@ impl<'a> Evaluation<'a> {
         let Some(condition) = &each.condition else {
             return Ok(());
         };
-        let (placeholder, doubts) = (Value::unknown("a loop has no elements"), self.doubts);
+        let (placeholder, unknowns_met) =
+            (Value::unknown("a loop has no elements"), self.unknowns_met);
         let outer = self.bind(each, placeholder.clone(), placeholder);
         let answer = self.value(condition);
         self.bindings.truncate(outer);
-        self.doubts = doubts;
+        self.unknowns_met = unknowns_met;
         match answer.and_then(|value| value.to_bool()) {
             Err(Failure::Error(why)) => Err(Failure::Unknown(why)),
             _ => Ok(()),

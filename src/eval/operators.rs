@@ -62,7 +62,7 @@ impl<'a> Evaluation<'a> {
             }
             (left, Err(error)) => {
                 let is_boolean = matches!(type_after_error(term), Type::Any | Type::Bool);
-                self.doubts += 1;
+                self.unknowns_met += 1;
                 (to_bool(&left)? == decisive && is_boolean)
                     .then_some(decisive.into())
                     .ok_or(error.uncertain())
@@ -99,7 +99,8 @@ impl<'a> Evaluation<'a> {
         }
         self.budget.spend(other.size())?;
         let other_type = Type::of(other);
-        self.doubts += usize::from(other_type.holds(&Type::Unsure) || chosen.known().is_err());
+        self.unknowns_met +=
+            usize::from(other_type.holds(&Type::Unsure) || chosen.known().is_err());
         let blame = |failure: Failure| other.first_unknown().map_or(failure, Failure::from);
         match convert::unified_with(&chosen, &other_type, self.budget).map_err(blame)? {
             Value::Unknown(why) => Err(blame(Failure::Unknown(why))),

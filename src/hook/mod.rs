@@ -9,7 +9,7 @@ use crate::{
     read::{terraform, terragrunt},
     render,
     resolve::Request,
-    write::{self, Action, Change},
+    write::{self, Change, FileAction},
 };
 
 pub struct HookOptions {
@@ -138,7 +138,7 @@ fn save(context: &Context, loaded: &LoadedUnit, files: &Files) -> Result<()> {
     for Change { shown, action, .. } in &changes {
         tracing::info!(
             "{} {shown}",
-            if matches!(action, Action::Remove) {
+            if matches!(action, FileAction::Remove) {
                 "removed"
             } else {
                 "wrote"

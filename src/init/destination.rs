@@ -10,7 +10,7 @@ use crate::{
     read::{self, Folder},
     settings::config,
     syntax::{limits, text},
-    write::{self, Action, Change},
+    write::{self, Change, FileAction},
 };
 
 pub struct Destination {
@@ -74,7 +74,7 @@ impl Destination {
         Change {
             path: self.top.dir.path.join(&shown),
             shown,
-            action: Action::Create(content.into_bytes()),
+            action: FileAction::Create(content.into_bytes()),
         }
     }
 
@@ -93,7 +93,7 @@ impl Destination {
                     .map(|name| Change {
                         path: path.join(name),
                         shown: folder.shown(name),
-                        action: Action::Remove,
+                        action: FileAction::Remove,
                     }),
             );
         }

@@ -5,7 +5,7 @@ use crate::{
     model::Target,
     read::Folder,
     syntax::{limits, text},
-    write::{Action, Change},
+    write::{Change, FileAction},
 };
 
 pub const FILE_NAME: &str = ".gitignore";
@@ -54,9 +54,9 @@ pub fn change(here: &Folder, more: &[&str]) -> Result<Option<Change>> {
     added.extend(lines.into_iter().flat_map(|line| [line, "\n"]));
     content.extend(added.bytes());
     let action = if old.is_some() {
-        Action::Replace(content)
+        FileAction::Replace(content)
     } else {
-        Action::Create(content)
+        FileAction::Create(content)
     };
     Ok(Some(Change {
         path: here.disk.named_dir(&here.dir.path.join(FILE_NAME)).real,

@@ -15,7 +15,7 @@ use crate::{
         hcl::{self, Wanted},
         limits,
     },
-    write::{self, Action, Change},
+    write::{self, Change, FileAction},
 };
 
 const RELEASED: &str = include_str!("released.txt");
@@ -162,9 +162,9 @@ impl PartUpgrade {
                 path: folder.disk.named_dir(&folder.dir.path.join(name)).real,
                 shown: folder.shown(name),
                 action: if folder.has(name) {
-                    Action::Replace(content)
+                    FileAction::Replace(content)
                 } else {
-                    Action::Create(content)
+                    FileAction::Create(content)
                 },
             }
         });

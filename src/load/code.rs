@@ -86,7 +86,7 @@ impl UnitCode {
             Diagnostic::new(&place, format!("genpeer does not follow `{}`", place.file))
                 .help("pass the values through the stack's `values`")
         });
-        // Most generated code is a provider or a backend, so one that could hold anything is doubted only where the
+        // Most generated code is a provider or a backend, so one that could hold anything counts as unread only where the
         // unit has no network without it.
         let vague = generated
             .may_hold_network

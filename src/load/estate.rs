@@ -140,7 +140,7 @@ fn load(loader: &Loader<'_>, walked: &[Dir], roots: &[Dir]) -> Result<Loaded> {
             .is_some_and(|own| visit.only_serves(|service| own.contains(&service)))
     });
 
-    let mut found = Loaded {
+    let mut result = Loaded {
         estates: Vec::new(),
         failures: Vec::new(),
         ungenerated: Vec::new(),
@@ -149,7 +149,7 @@ fn load(loader: &Loader<'_>, walked: &[Dir], roots: &[Dir]) -> Result<Loaded> {
     let mut estates: BTreeMap<Arc<str>, Estate> = BTreeMap::new();
     let (mut has_unit, mut bad_config) = (false, None);
     for visit in visits {
-        let selected = || found.is_selected(&visit.dir.path);
+        let selected = || result.is_selected(&visit.dir.path);
         match &visit.kind {
             FolderKind::NoUnit => {}
             FolderKind::BadConfig(error) => {
@@ -157,7 +157,7 @@ fn load(loader: &Loader<'_>, walked: &[Dir], roots: &[Dir]) -> Result<Loaded> {
             }
             FolderKind::Unit(..) | FolderKind::Unreadable(_) => has_unit = has_unit || selected(),
         }
-        found.ungenerated.extend(visit.ungenerated);
+        result.ungenerated.extend(visit.ungenerated);
         match visit.kind {
             FolderKind::NoUnit => {}
             FolderKind::Unit(config, unit) => {
@@ -172,7 +172,7 @@ fn load(loader: &Loader<'_>, walked: &[Dir], roots: &[Dir]) -> Result<Loaded> {
                 estate.units.push(*unit);
             }
             FolderKind::Unreadable(error) | FolderKind::BadConfig(error) => {
-                found.failures.push((visit.dir.path, error));
+                result.failures.push((visit.dir.path, error));
             }
         }
     }
@@ -185,9 +185,9 @@ fn load(loader: &Loader<'_>, walked: &[Dir], roots: &[Dir]) -> Result<Loaded> {
             folder: folders.join("`, `"),
         }));
     }
-    found.estates.extend(estates.into_values());
-    let is_all_read = found.failures.is_empty() && found.ungenerated.is_empty();
-    for estate in &mut found.estates {
+    result.estates.extend(estates.into_values());
+    let is_all_read = result.failures.is_empty() && result.ungenerated.is_empty();
+    for estate in &mut result.estates {
         aliases::note(loader.context, estate, &walk.met_again);
         estate.is_whole = is_all_read
             && walked
@@ -197,5 +197,5 @@ fn load(loader: &Loader<'_>, walked: &[Dir], roots: &[Dir]) -> Result<Loaded> {
             .units
             .sort_by(|a, b| a.dir.path.as_os_str().cmp(b.dir.path.as_os_str()));
     }
-    Ok(found)
+    Ok(result)
 }

@@ -7,7 +7,7 @@ use super::{Dir, Hub, paths};
 use crate::{
     azure::{Name, SubscriptionId, VnetId},
     diagnostic::{Diagnostic, Located, Place},
-    settings::{Value, config::ModuleEntry},
+    settings::{HclValue, config::ModuleEntry},
 };
 
 /// An estate's hub table, checked and with `REGION` filled in.
@@ -18,7 +18,7 @@ pub struct Config {
     /// Sorted by alias.
     pub providers: Vec<Arc<Provider>>,
     /// The arguments that every generated provider gets.
-    pub provider_arguments: BTreeMap<String, Value>,
+    pub provider_arguments: BTreeMap<String, HclValue>,
     /// Each region's hubs, sorted by name.
     pub regions: BTreeMap<String, Vec<Arc<Hub>>>,
     /// The same hubs by name, in the order of their regions.
@@ -42,7 +42,7 @@ pub struct Spokes {
 pub struct Provider {
     pub alias: String,
     pub subscription: SubscriptionId,
-    pub arguments: BTreeMap<String, Value>,
+    pub arguments: BTreeMap<String, HclValue>,
     pub place: Place,
 }
 

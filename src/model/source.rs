@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt, path::PathBuf};
 
-use crate::settings::Value;
+use crate::settings::HclValue;
 
 /// A module source of the form `git::https://NAME` or `git::https://NAME?ref=X`.
 #[derive(Clone, Debug)]
@@ -70,5 +70,5 @@ pub struct Pin {
     pub label: String,
     /// `None` where a hand-written override file gives it.
     pub source: Option<ModuleSource>,
-    pub inputs: BTreeMap<String, Value>,
+    pub inputs: BTreeMap<String, HclValue>,
 }

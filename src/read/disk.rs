@@ -12,7 +12,7 @@ use path_clean::PathClean;
 
 use super::{
     file,
-    git::{Node, Tree},
+    git::{GitEntry, Tree},
     path_log::PathLog,
 };
 use crate::{
@@ -75,7 +75,7 @@ impl Disk {
 
     /// Whether this disk shows a commit, but has a path of the repository from the working tree.
     pub fn is_ignored(&self, path: &Path) -> bool {
-        let is_ignored = |tree: &Arc<Tree>| matches!(tree.find(path, true), Ok((real, Node::Real)) if tree.holds(&real));
+        let is_ignored = |tree: &Arc<Tree>| matches!(tree.find(path, true), Ok((real, GitEntry::Real)) if tree.holds(&real));
         self.tree.as_ref().is_some_and(is_ignored)
     }
 
@@ -111,7 +111,7 @@ impl Disk {
             _ => Error::read(shown, cause),
         };
         match (&self.tree, self.find(path, true).map_err(failed)?) {
-            (Some(tree), (_, Node::File(blob))) => tree.blobs.read(blob, limit).map_err(failed),
+            (Some(tree), (_, GitEntry::File(blob))) => tree.blobs.read(blob, limit).map_err(failed),
             (tree, (real, _)) => {
                 if let Some(tree) = tree.as_ref().filter(|tree| tree.holds(&real)) {
                     tree.ignored_reads.add(&real);
@@ -193,14 +193,14 @@ impl Disk {
             kind => kind.map(|kind| entries.push((name.to_owned(), kind))),
         };
         match (&self.tree, self.find(path, true)?) {
-            (_, (real, Node::Real)) => {
+            (_, (real, GitEntry::Real)) => {
                 for entry in fs::read_dir(real)? {
                     let entry = entry?;
                     let kind = entry.file_type().map(Into::into);
                     add(&entry.file_name().to_string_lossy(), kind)?;
                 }
             }
-            (Some(tree), (real, Node::Folder)) => {
+            (Some(tree), (real, GitEntry::Folder)) => {
                 for (name, node) in tree.entries(&real) {
                     let kind = stored_kind(node);
                     add(
@@ -209,7 +209,7 @@ impl Disk {
                     )?;
                 }
             }
-            (_, (_, Node::Unreadable(reason))) => return Err(io::Error::other(reason)),
+            (_, (_, GitEntry::Unreadable(reason))) => return Err(io::Error::other(reason)),
             _ => return Err(io::ErrorKind::NotADirectory.into()),
         }
         Ok(entries)
@@ -231,24 +231,24 @@ impl Disk {
         }
     }
 
-    fn find<'a>(&self, path: &'a Path, follow: bool) -> io::Result<(Cow<'a, Path>, Node)> {
+    fn find<'a>(&self, path: &'a Path, follow: bool) -> io::Result<(Cow<'a, Path>, GitEntry)> {
         if let Some(noted) = &self.noted {
             noted.add(path);
         }
         let Some(tree) = &self.tree else {
-            return Ok((path.into(), Node::Real));
+            return Ok((path.into(), GitEntry::Real));
         };
         let (real, node) = tree.find(path, follow)?;
         Ok((real.into(), node))
     }
 }
 
-fn stored_kind(node: Node) -> Option<EntryKind> {
+fn stored_kind(node: GitEntry) -> Option<EntryKind> {
     match node {
-        Node::File(_) => Some(EntryKind::File),
-        Node::Folder | Node::Unreadable(_) => Some(EntryKind::Folder),
-        Node::Symlink(_) => Some(EntryKind::Symlink),
-        Node::Real => None,
+        GitEntry::File(_) => Some(EntryKind::File),
+        GitEntry::Folder | GitEntry::Unreadable(_) => Some(EntryKind::Folder),
+        GitEntry::Symlink(_) => Some(EntryKind::Symlink),
+        GitEntry::Real => None,
     }
 }
 

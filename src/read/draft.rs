@@ -4,7 +4,7 @@ use std::{io, path::Path};
 
 use super::{
     Disk,
-    git::{Blobs, Node, Tree},
+    git::{Blobs, GitEntry, Tree},
 };
 
 struct Drafts(Vec<String>);
@@ -23,7 +23,7 @@ impl Disk {
     /// Shows these files alone in the folder at a real path. Each has its path from there, and its content.
     pub fn drafting(root: &Path, files: impl IntoIterator<Item = (String, String)>) -> Self {
         let (paths, contents): (Vec<_>, Vec<_>) = files.into_iter().unzip();
-        let nodes = paths.into_iter().zip((0..).map(Node::File));
+        let nodes = paths.into_iter().zip((0..).map(GitEntry::File));
         Self::of(Tree::new(root, nodes, Box::new(Drafts(contents)), None))
     }
 }

@@ -1,16 +1,16 @@
 //! The outputs by which Terraform checks what genpeer relies on. Their values are null, so that they are never stored
 //! and never show in a plan.
 
-use super::hcl::{self, Block};
+use super::hcl::{self, HclBlock};
 use crate::{
     model::{Assertion, Claim, InstanceKey, Link, Repeat, Role},
-    settings::{Value, side::Setting},
+    settings::{HclValue, side::Setting},
 };
 
 /// Checks what genpeer worked out. It needs nothing of any module.
-pub fn block(assertions: &[Assertion]) -> Option<Block> {
+pub fn block(assertions: &[Assertion]) -> Option<HclBlock> {
     let mut output =
-        Block::labelled("output", "genpeer_assertions").with("value", Value::raw("null"));
+        HclBlock::labelled("output", "genpeer_assertions").with("value", HclValue::raw("null"));
     for assertion in assertions {
         let (subject, condition) = match &assertion.claim {
             Claim::Keys(keys) => ("the set of instances", same_keys(&assertion.repeat, keys)),
@@ -27,9 +27,9 @@ pub fn block(assertions: &[Assertion]) -> Option<Block> {
             assertion.label
         );
         output.nest(
-            Block::new("precondition")
-                .with("condition", Value::Raw(condition))
-                .with("error_message", Value::Text(message)),
+            HclBlock::new("precondition")
+                .with("condition", HclValue::Raw(condition))
+                .with("error_message", HclValue::Text(message)),
         );
     }
     (!assertions.is_empty()).then_some(output)
@@ -37,11 +37,11 @@ pub fn block(assertions: &[Assertion]) -> Option<Block> {
 
 /// Fails a peering module that predates `manage`, which would make the far side too. The argument alone does not:
 /// Terraform drops the unknown arguments of a block that an override file touches, as every marker block is.
-pub fn one_sided<'a>(blocks: impl Iterator<Item = &'a Link>) -> Option<Block> {
+pub fn one_sided<'a>(blocks: impl Iterator<Item = &'a Link>) -> Option<HclBlock> {
     let mut links = blocks.filter(|link| !link.manages(Role::Hub)).peekable();
     links.peek()?;
-    let mut output =
-        Block::labelled("output", "genpeer_one_sided_links").with("value", Value::raw("null"));
+    let mut output = HclBlock::labelled("output", "genpeer_one_sided_links")
+        .with("value", HclValue::raw("null"));
     for link in links {
         let module = format!("module.{}", link.address.label);
         let condition = if link.network.repeat == Repeat::Once {
@@ -51,9 +51,9 @@ pub fn one_sided<'a>(blocks: impl Iterator<Item = &'a Link>) -> Option<Block> {
         };
         let message = format!("{module} must leave the far side to its owner.");
         output.nest(
-            Block::new("precondition")
-                .with("condition", Value::Raw(condition))
-                .with("error_message", Value::Text(message)),
+            HclBlock::new("precondition")
+                .with("condition", HclValue::Raw(condition))
+                .with("error_message", HclValue::Text(message)),
         );
     }
     Some(output)
@@ -75,7 +75,7 @@ fn same_values(
     actual: &str,
     expected: &[(Option<InstanceKey>, Setting)],
 ) -> String {
-    let literal = |setting: &Setting| hcl::value(&Value::from(setting), 0);
+    let literal = |setting: &Setting| hcl::value(&HclValue::from(setting), 0);
     let key = if repeat.0 == Repeat::Count {
         "count.index"
     } else {

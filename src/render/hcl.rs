@@ -4,7 +4,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use crate::{
     model::HEADER,
-    settings::{Value, side::Setting},
+    settings::{HclValue, side::Setting},
     syntax::hcl::is_identifier,
 };
 
@@ -12,13 +12,13 @@ pub use crate::syntax::quoting::hcl_string as string;
 
 const INDENT: &str = "  ";
 
-pub struct Block {
+pub struct HclBlock {
     header: String,
-    arguments: Vec<(String, Value)>,
-    blocks: Vec<Block>,
+    arguments: Vec<(String, HclValue)>,
+    blocks: Vec<HclBlock>,
 }
 
-impl Block {
+impl HclBlock {
     pub fn new(kind: &str) -> Self {
         Self {
             header: kind.to_owned(),
@@ -31,11 +31,11 @@ impl Block {
         Self::new(&format!("{kind} {}", string(label)))
     }
 
-    pub fn set(&mut self, name: &str, value: Value) {
+    pub fn set(&mut self, name: &str, value: HclValue) {
         self.arguments.push((name.to_owned(), value));
     }
 
-    pub fn with(mut self, name: &str, value: Value) -> Self {
+    pub fn with(mut self, name: &str, value: HclValue) -> Self {
         self.set(name, value);
         self
     }
@@ -65,7 +65,7 @@ impl Block {
 }
 
 /// A generated file, if there is a block to put in it.
-pub fn file(blocks: &[Block]) -> Option<String> {
+pub fn file(blocks: &[HclBlock]) -> Option<String> {
     (!blocks.is_empty()).then(|| {
         blocks.iter().fold(format!("{HEADER}\n"), |text, block| {
             text + "\n" + &block.render(0)
@@ -74,12 +74,12 @@ pub fn file(blocks: &[Block]) -> Option<String> {
 }
 
 /// A value that starts on a line at `depth`.
-pub fn value(value: &Value, depth: usize) -> String {
+pub fn value(value: &HclValue, depth: usize) -> String {
     match value {
-        Value::Raw(hcl) => hcl.clone(),
-        Value::Text(text) => string(text),
-        Value::List(items) => list(items, depth),
-        Value::Object(entries) => object(
+        HclValue::Raw(hcl) => hcl.clone(),
+        HclValue::Text(text) => string(text),
+        HclValue::List(items) => list(items, depth),
+        HclValue::Object(entries) => object(
             entries.iter().map(|(name, value)| (key(name), value)),
             depth,
         ),
@@ -87,7 +87,7 @@ pub fn value(value: &Value, depth: usize) -> String {
 }
 
 /// An object whose keys are written as they are.
-pub fn object<'a>(entries: impl Iterator<Item = (String, &'a Value)>, depth: usize) -> String {
+pub fn object<'a>(entries: impl Iterator<Item = (String, &'a HclValue)>, depth: usize) -> String {
     match assignments(
         entries.map(|(key, entry)| (key, value(entry, depth + 1))),
         depth + 1,
@@ -97,7 +97,7 @@ pub fn object<'a>(entries: impl Iterator<Item = (String, &'a Value)>, depth: usi
     }
 }
 
-impl From<&Setting> for Value {
+impl From<&Setting> for HclValue {
     fn from(setting: &Setting) -> Self {
         match setting {
             Setting::Text(text) => Self::text(text),
@@ -114,9 +114,9 @@ fn key(name: &str) -> String {
     if bare { name.to_owned() } else { string(name) }
 }
 
-fn list(items: &[Value], depth: usize) -> String {
+fn list(items: &[HclValue], depth: usize) -> String {
     // A comment or a heredoc would swallow a comma on its line.
-    let needs_line_end = |item: &Value| matches!(item, Value::Raw(hcl) if hcl.contains(['#', '\n']) || hcl.contains("//"));
+    let needs_line_end = |item: &HclValue| matches!(item, HclValue::Raw(hcl) if hcl.contains(['#', '\n']) || hcl.contains("//"));
     let texts: Vec<String> = items.iter().map(|item| value(item, depth + 1)).collect();
     if !items.iter().any(needs_line_end) && !texts.iter().any(|text| text.contains('\n')) {
         return format!("[{}]", texts.join(", "));

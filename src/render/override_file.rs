@@ -2,25 +2,25 @@
 
 use std::path::Path;
 
-use super::hcl::Block;
+use super::hcl::HclBlock;
 use crate::{
     model::paths,
     model::{Config, ModuleSource, Unit},
-    settings::Value,
+    settings::HclValue,
 };
 
-pub fn blocks(unit: &Unit, config: &Config, folder: &Path) -> Vec<Block> {
+pub fn blocks(unit: &Unit, config: &Config, folder: &Path) -> Vec<HclBlock> {
     let blocks = unit.pins.iter().map(|pin| {
-        let mut block = Block::labelled("module", &pin.label);
+        let mut block = HclBlock::labelled("module", &pin.label);
         match &pin.source {
             Some(ModuleSource::Local(path)) => {
                 let way = paths::relative(folder, &path_clean::clean(config.dir.real.join(path)));
-                block.set("source", Value::Text(local_source(&way)));
+                block.set("source", HclValue::Text(local_source(&way)));
             }
             Some(ModuleSource::Remote { source, version }) => {
-                block.set("source", Value::text(source));
+                block.set("source", HclValue::text(source));
                 if let Some(version) = version {
-                    block.set("version", Value::text(version));
+                    block.set("version", HclValue::text(version));
                 }
             }
             None => {}

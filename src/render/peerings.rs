@@ -2,17 +2,17 @@
 
 use super::{
     assertions,
-    hcl::{self, Block},
+    hcl::{self, HclBlock},
 };
 use crate::{
     model::{Config, InstanceKey, Link, NetworkKind, Repeat, Role, Unit},
     settings::{
-        Value,
+        HclValue,
         side::{self, Options, Side},
     },
 };
 
-pub fn blocks(unit: &Unit, config: &Config, rebuild: bool) -> Vec<Block> {
+pub fn blocks(unit: &Unit, config: &Config, rebuild: bool) -> Vec<HclBlock> {
     let mut links: Vec<&Link> = unit
         .pairs
         .iter()
@@ -28,9 +28,9 @@ pub fn blocks(unit: &Unit, config: &Config, rebuild: bool) -> Vec<Block> {
     let by_block = || links.chunk_by(|a, b| a.address.label == b.address.label);
     let modules = by_block().filter_map(|instances| block(unit, instances, must_exist));
     let moves = unit.moves.iter().map(|link| {
-        Block::new("moved")
-            .with("from", Value::raw(&link.from))
-            .with("to", Value::raw(&link.to))
+        HclBlock::new("moved")
+            .with("from", HclValue::raw(&link.from))
+            .with("to", HclValue::raw(&link.to))
     });
     modules
         .chain(moves)
@@ -42,21 +42,21 @@ pub fn blocks(unit: &Unit, config: &Config, rebuild: bool) -> Vec<Block> {
 }
 
 /// The block of one link, or of the same link of several instances.
-fn block(unit: &Unit, links: &[&Link], must_exist: impl Fn(&Link) -> bool) -> Option<Block> {
+fn block(unit: &Unit, links: &[&Link], must_exist: impl Fn(&Link) -> bool) -> Option<HclBlock> {
     let first = links.first()?;
-    let mut block = Block::labelled("module", &first.address.label)
-        .with("source", Value::text(unit.peering_marker.to_string()));
+    let mut block = HclBlock::labelled("module", &first.address.label)
+        .with("source", HclValue::text(unit.peering_marker.to_string()));
     let (instance, key) = repeat(&mut block, unit, links);
-    let mut set = |name: &str, argument: &dyn Fn(&Link, usize) -> Value| {
+    let mut set = |name: &str, argument: &dyn Fn(&Link, usize) -> HclValue| {
         let shared = argument(first, 1);
         if links.iter().skip(1).any(|link| argument(link, 1) != shared) {
-            let keyed: Vec<(String, Value)> = links
+            let keyed: Vec<(String, HclValue)> = links
                 .iter()
                 .filter_map(|link| Some((link.address.key.as_ref()?.hcl(), argument(link, 2))))
                 .collect();
             let table = hcl::object(keyed.iter().map(|(key, value)| (key.clone(), value)), 1);
-            block.set(name, Value::Raw(format!("{table}[{key}]")));
-        } else if shared != Value::Object(Vec::new()) {
+            block.set(name, HclValue::Raw(format!("{table}[{key}]")));
+        } else if shared != HclValue::Object(Vec::new()) {
             block.set(name, shared);
         }
     };
@@ -67,13 +67,13 @@ fn block(unit: &Unit, links: &[&Link], must_exist: impl Fn(&Link) -> bool) -> Op
     set("options", &|link, _| options(link));
     let mut hub_provider = format!("azurerm.{}", first.hub.alias);
     if !first.manages(Role::Hub) {
-        block.set("manage", Value::text(first.manage().name()));
+        block.set("manage", HclValue::text(first.manage().name()));
         // Terraform configures every provider that a module is given, and there may be no right to the far one.
         hub_provider.clone_from(&first.network.provider);
     }
     let providers = [
-        ("azurerm.spoke", Value::raw(&first.network.provider)),
-        ("azurerm.hub", Value::Raw(hub_provider)),
+        ("azurerm.spoke", HclValue::raw(&first.network.provider)),
+        ("azurerm.hub", HclValue::Raw(hub_provider)),
     ];
     let providers = hcl::object(
         providers
@@ -81,11 +81,11 @@ fn block(unit: &Unit, links: &[&Link], must_exist: impl Fn(&Link) -> bool) -> Op
             .map(|(key, value)| ((*key).to_owned(), value)),
         1,
     );
-    Some(block.with("providers", Value::Raw(providers)))
+    Some(block.with("providers", HclValue::Raw(providers)))
 }
 
 /// Repeats the block with its network. Returns the HCL for the network's instance, and for its key.
-fn repeat(block: &mut Block, unit: &Unit, links: &[&Link]) -> (String, &'static str) {
+fn repeat(block: &mut HclBlock, unit: &Unit, links: &[&Link]) -> (String, &'static str) {
     let (network, key) = (&links[0].network, &links[0].address.key);
     let module = format!("module.{}", network.label());
     let siblings = unit
@@ -102,9 +102,9 @@ fn repeat(block: &mut Block, unit: &Unit, links: &[&Link]) -> (String, &'static 
         block.set(
             "count",
             if is_whole {
-                Value::Raw(format!("length({module})"))
+                HclValue::Raw(format!("length({module})"))
             } else {
-                Value::raw(links.len())
+                HclValue::raw(links.len())
             },
         );
         return (format!("{module}[count.index]"), "count.index");
@@ -112,46 +112,46 @@ fn repeat(block: &mut Block, unit: &Unit, links: &[&Link]) -> (String, &'static 
     let listed = links.iter().filter_map(|link| {
         Some((
             link.address.key.as_ref()?.hcl(),
-            Value::raw(&link.network.address),
+            HclValue::raw(&link.network.address),
         ))
     });
-    let listed: Vec<(String, Value)> = listed.collect();
+    let listed: Vec<(String, HclValue)> = listed.collect();
     let each = if is_whole {
         module
     } else {
         hcl::object(listed.iter().map(|(key, value)| (key.clone(), value)), 1)
     };
-    block.set("for_each", Value::Raw(each));
+    block.set("for_each", HclValue::Raw(each));
     ("each.value".to_owned(), "each.key")
 }
 
-fn hub(link: &Link, must_exist: bool) -> Value {
+fn hub(link: &Link, must_exist: bool) -> HclValue {
     let id = &link.hub.id;
     let is_ours = link.manages(Role::Hub);
     // The name and group keep the hub table's spelling, since another letter case would replace the peerings. A network
     // module of the user's own need not have these keys, hence the `try`.
     let built = |key: &str, absent: &str| {
         let builder = link.hub_builder.as_ref().filter(|_| is_ours)?;
-        Some(Value::Raw(format!(
+        Some(HclValue::Raw(format!(
             "try({}.peering.{key}, {absent})",
             builder.address
         )))
     };
     let stated_space = || {
-        Some(Value::List(
+        Some(HclValue::List(
             link.entry
                 .address_space
                 .as_ref()?
                 .iter()
-                .map(|prefix| Value::text(&prefix.0))
+                .map(|prefix| HclValue::text(&prefix.0))
                 .collect(),
         ))
     };
     let entries = [
-        ("subscription_id", Some(Value::text(&*id.subscription))),
-        ("resource_group_name", Some(Value::text(&*id.group))),
-        ("vnet_name", Some(Value::text(&*id.name))),
-        ("fail_if_not_found", Some(Value::raw(must_exist))),
+        ("subscription_id", Some(HclValue::text(&*id.subscription))),
+        ("resource_group_name", Some(HclValue::text(&*id.group))),
+        ("vnet_name", Some(HclValue::text(&*id.name))),
+        ("fail_if_not_found", Some(HclValue::raw(must_exist))),
         ("vnet_id", built("vnet_id", "null")),
         (
             "address_space",
@@ -160,7 +160,7 @@ fn hub(link: &Link, must_exist: bool) -> Value {
         ("module_output", built("module_output", "false")),
         ("override", overrides(link.side(Role::Hub))),
     ];
-    Value::Object(
+    HclValue::Object(
         entries
             .into_iter()
             .filter_map(|(key, value)| Some((key.to_owned(), value?)))
@@ -169,35 +169,39 @@ fn hub(link: &Link, must_exist: bool) -> Value {
 }
 
 /// The spoke side, as it starts on a line at `depth`.
-fn spoke(link: &Link, output: &str, depth: usize) -> Value {
+fn spoke(link: &Link, output: &str, depth: usize) -> HclValue {
     let side = link.side(Role::Spoke);
     let Some(mut settings) = overrides(side) else {
-        return Value::raw(output);
+        return HclValue::raw(output);
     };
     if link.network.kind == NetworkKind::Unmanaged && side.get(side::NAME).is_none() {
         // merge() is shallow, and would drop the name that the network's own output carries.
-        settings = Value::raw(format_args!(
+        settings = HclValue::raw(format_args!(
             "merge(try({output}.override, null), {})",
             hcl::value(&settings, depth + 1)
         ));
     }
     let settings = hcl::value(
-        &Value::Object(vec![("override".to_owned(), settings)]),
+        &HclValue::Object(vec![("override".to_owned(), settings)]),
         depth,
     );
-    Value::raw(format_args!("merge({output}, {settings})"))
+    HclValue::raw(format_args!("merge({output}, {settings})"))
 }
 
-fn options(link: &Link) -> Value {
-    let set = Options::keys()
-        .filter_map(|key| Some((key.name.to_owned(), Value::from(&link.option(key)?.value))));
-    Value::Object(set.collect())
+fn options(link: &Link) -> HclValue {
+    let set = Options::keys().filter_map(|key| {
+        Some((
+            key.name.to_owned(),
+            HclValue::from(&link.option(key)?.value),
+        ))
+    });
+    HclValue::Object(set.collect())
 }
 
-fn overrides(side: &Side) -> Option<Value> {
+fn overrides(side: &Side) -> Option<HclValue> {
     let entries = side
         .0
         .iter()
-        .map(|(key, setting)| (key.name.to_owned(), Value::from(&setting.value)));
-    (!side.is_empty()).then(|| Value::Object(entries.collect()))
+        .map(|(key, setting)| (key.name.to_owned(), HclValue::from(&setting.value)));
+    (!side.is_empty()).then(|| HclValue::Object(entries.collect()))
 }

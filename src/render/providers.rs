@@ -1,15 +1,15 @@
 //! `peer-providers.tf`.
 
-use super::hcl::Block;
-use crate::{model::Unit, settings::Value};
+use super::hcl::HclBlock;
+use crate::{model::Unit, settings::HclValue};
 
 const FEATURES: &str = "features";
 
-pub fn blocks(unit: &Unit) -> Vec<Block> {
+pub fn blocks(unit: &Unit) -> Vec<HclBlock> {
     let blocks = unit.providers.iter().map(|provider| {
-        let mut block = Block::labelled("provider", "azurerm")
-            .with("alias", Value::text(&provider.alias))
-            .with("subscription_id", Value::text(&*provider.subscription));
+        let mut block = HclBlock::labelled("provider", "azurerm")
+            .with("alias", HclValue::text(&provider.alias))
+            .with("subscription_id", HclValue::text(&*provider.subscription));
         for (name, value) in provider
             .arguments
             .iter()
@@ -18,8 +18,8 @@ pub fn blocks(unit: &Unit) -> Vec<Block> {
             block.set(name, value.clone());
         }
         block.nest(match provider.arguments.get(FEATURES) {
-            Some(Value::Object(entries)) => nested(FEATURES, entries),
-            _ => Block::new(FEATURES),
+            Some(HclValue::Object(entries)) => nested(FEATURES, entries),
+            _ => HclBlock::new(FEATURES),
         });
         block
     });
@@ -27,11 +27,11 @@ pub fn blocks(unit: &Unit) -> Vec<Block> {
 }
 
 /// `features` and the objects in it are blocks, not arguments.
-fn nested(name: &str, entries: &[(String, Value)]) -> Block {
-    let mut block = Block::new(name);
+fn nested(name: &str, entries: &[(String, HclValue)]) -> HclBlock {
+    let mut block = HclBlock::new(name);
     for (name, value) in entries {
         match value {
-            Value::Object(entries) => block.nest(nested(name, entries)),
+            HclValue::Object(entries) => block.nest(nested(name, entries)),
             _ => block.set(name, value.clone()),
         }
     }

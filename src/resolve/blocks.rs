@@ -49,7 +49,7 @@ impl<'a> Blocks<'a> {
                             block,
                             is_override,
                             target,
-                        })
+                        });
                     }
                     "moved" if target != Some(Target::Peerings) => blocks.moves.push(block),
                     "import" => blocks.imported.extend(

@@ -5,7 +5,7 @@ use crate::{
     diagnostic::{Diagnostic, Located},
     model::{Address, Bootstrap, Fact, InstanceKey, Known, Origin, Repeat},
     render::assertions,
-    settings::Value,
+    settings::HclValue,
     syntax::hcl::Expr,
 };
 
@@ -159,7 +159,7 @@ impl<'a> BootstrapRef<'a> {
             replaced_input(module, name, unit).filter(|_| name != "region" || key.is_some())
         {
             return match &input.value {
-                Value::Text(text) if name != "region" => {
+                HclValue::Text(text) if name != "region" => {
                     (Fact::literal(text.clone(), &input.place), None)
                 }
                 _ => (
@@ -223,7 +223,7 @@ fn replaced_input<'a>(
     module: &Module,
     name: &str,
     unit: &Surroundings<'a>,
-) -> Option<&'a Located<Value>> {
+) -> Option<&'a Located<HclValue>> {
     let keys = [&module.block.label, &module.marker.as_ref()?.name];
     keys.into_iter()
         .find_map(|key| unit.dotfiles.modules.modules.get(key)?.inputs.0.get(name))

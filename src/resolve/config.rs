@@ -11,7 +11,7 @@ use crate::{
     diagnostic::{Diagnostic, Error, Located, Result},
     model::{Config, Dir, Hub, Marker, Provider, Spokes, VnetKey},
     settings::{
-        Value,
+        HclValue,
         config::{ConfigFile, HubEntry},
     },
     syntax::hcl,
@@ -122,7 +122,7 @@ fn raw_features(content: &ConfigFile) -> Vec<Diagnostic> {
     let features = own
         .chain([&content.provider])
         .filter_map(|arguments| arguments.0.0.get("features"));
-    let raw = features.filter(|features| matches!(features.value, Value::Raw(_)));
+    let raw = features.filter(|features| matches!(features.value, HclValue::Raw(_)));
     raw.map(|features| {
         Diagnostic::new(
             &features.place,
@@ -249,7 +249,7 @@ fn spokes(globs: Vec<Located<String>>, problems: &mut Vec<Diagnostic>) -> Spokes
             globs
                 .last()
                 .map(|glob| refuse(glob, &error.kind().to_string())),
-        )
+        );
     });
     Spokes {
         set: set.unwrap_or_default(),

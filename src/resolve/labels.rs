@@ -1,8 +1,11 @@
 //! The blocks of `peerings.tf`: each needs a label of its own, and one set of providers for all its instances.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use std::{cell::LazyCell, sync::Arc};
 
 use super::{Blocks, Faults, entries};
+use crate::model::{Network, link_label};
 use crate::{
     diagnostic::{Diagnostic, Place},
     model::{InstanceKey, Link, NetworkKind, Role, Target},
@@ -111,5 +114,26 @@ fn taken(link: &Link, other: &Place, faults: &mut Faults) {
             &format!("{cause}, which is taken at {other}"),
             "give this link another name",
         );
+    }
+}
+
+/// Tells whether a label may be that of a link that is not generated for now, and so cannot be told from a mistake.
+pub fn unlinked(networks: &[Arc<Network>]) -> impl Fn(&str) -> bool {
+    let idle: LazyCell<BTreeSet<&str>, _> = LazyCell::new(|| {
+        let idle = networks
+            .iter()
+            .filter(|network| network.region.known().is_none());
+        idle.map(|network| network.label()).collect()
+    });
+    // A link to the network itself is dropped even where only evaluation shows it to be one.
+    let to_itself: LazyCell<BTreeSet<String>, _> = LazyCell::new(|| {
+        let label =
+            |network: &Arc<Network>| Some(link_label(network.label(), &network.hub.as_ref()?.name));
+        networks.iter().filter_map(label).collect()
+    });
+    move |key| {
+        key.match_indices('-')
+            .any(|(end, _)| idle.contains(&key[..end]))
+            || to_itself.contains(key)
     }
 }

@@ -96,7 +96,7 @@ impl<'a> Linker<'a> {
             let (entry, is_default) = (entries.remove(&hub.name), hub.serves(&self.globs));
             match &entry {
                 Some(entry) if !is_default && !names_any_hub(entry) => {
-                    self.left_out(network, hub, entry)
+                    self.left_out(network, hub, entry);
                 }
                 None if !is_default => {}
                 _ => wanted.push((hub.clone(), entry, is_default)),

@@ -3,6 +3,7 @@
 mod assertions;
 mod blocks;
 mod bootstrap;
+mod checks;
 pub mod config;
 mod entries;
 mod facts;
@@ -13,6 +14,7 @@ mod modules;
 mod moves;
 mod network;
 pub mod order;
+mod peering;
 mod pins;
 mod providers;
 mod source;

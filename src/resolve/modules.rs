@@ -82,9 +82,9 @@ impl Modules {
         for file in in_order(files) {
             for block in file.modules.iter().cloned() {
                 if file.is_override {
-                    modules.apply(Arc::unwrap_or_clone(block), file.target)
+                    modules.apply(Arc::unwrap_or_clone(block), file.target);
                 } else {
-                    modules.declare(block, file.target)
+                    modules.declare(block, file.target);
                 }
             }
         }
@@ -140,7 +140,7 @@ impl Modules {
                         "rename or remove this or the one at {}",
                         first.get().block.place
                     )),
-                )
+                );
             }
             Entry::Occupied(mut first) if module.lost_marker() => drop(first.insert(module)),
             Entry::Occupied(_) => {}

@@ -7,12 +7,12 @@ use super::{
     bootstrap::BootstrapRef,
     facts::Facts,
     identity::{self, Written},
-    providers,
+    peering, providers,
     values::{BlockInstance, Instances, Values},
 };
 use crate::{
     azure::VnetId,
-    diagnostic::{Diagnostic, Located, Place},
+    diagnostic::Place,
     model::{
         Address, Config, Dir, Fact, InstanceKey, Known, Network, NetworkKind, Origin, Repeat,
         VnetKey,
@@ -159,8 +159,11 @@ fn member(
         .as_ref()
         .filter(|enabled| !enabled.value)
     {
-        Some(switch) => (switched_off(facts, unit, kind, switch), Fact::Absent),
-        None => peering(facts, unit, kind, is_empty, &mut relied_on),
+        Some(switch) => (
+            peering::switched_off(facts, unit, kind, switch),
+            Fact::Absent,
+        ),
+        None => peering::decide(facts, unit, kind, is_empty, &mut relied_on),
     };
     // The links of a block that OpenTofu leaves out would refer to a module that is null.
     if let Some(disabled) = instances
@@ -220,6 +223,16 @@ fn member(
         key: VnetKey::Declared(unit.dir.clone(), facts.address.clone()),
     };
     identify(&mut network, &written, unit.config);
+    let identity = evaluated_id(&network, facts);
+    Member {
+        network: Arc::new(network),
+        written,
+        relied_on,
+        identity,
+    }
+}
+
+fn evaluated_id(network: &Network, facts: &Facts<'_>) -> Vec<Reliance> {
     let identity = [
         (
             "the VNet's name",
@@ -237,7 +250,7 @@ fn member(
             facts.argument("subscription_id"),
         ),
     ];
-    let identity = identity
+    identity
         .into_iter()
         .filter(|(_, fact, _)| {
             fact.known()
@@ -246,13 +259,7 @@ fn member(
         .filter_map(|(subject, fact, expr)| {
             Reliance::on_text(subject, fact, || Some(expr?.source().into_owned()))
         })
-        .collect();
-    Member {
-        network: Arc::new(network),
-        written,
-        relied_on,
-        identity,
-    }
+        .collect()
 }
 
 /// Finds the hub that the network is, which also tells the rest of its ID.
@@ -277,7 +284,7 @@ fn identify(network: &mut Network, written: &Written, config: &Config) {
 }
 
 impl Reliance {
-    fn on_text(
+    pub fn on_text(
         subject: &'static str,
         fact: &Fact<String>,
         hcl: impl FnOnce() -> Option<String>,
@@ -289,106 +296,4 @@ impl Reliance {
             value: Setting::Text(text.value.clone()),
         })
     }
-}
-
-fn switched_off(
-    facts: &mut Facts<'_>,
-    unit: &Surroundings<'_>,
-    kind: NetworkKind,
-    switch: &Located<bool>,
-) -> Fact<bool> {
-    // Nothing is generated, so what cannot be known is no fault.
-    let (would, _) = peering(
-        &mut Facts {
-            faults: &mut Faults::default(),
-            ..*facts
-        },
-        unit,
-        kind,
-        false,
-        &mut Vec::new(),
-    );
-    if would
-        .known()
-        .map_or(would.is_unknown() || kind == NetworkKind::Unread, |peers| {
-            peers.value
-        })
-    {
-        facts.faults.warnings.push(
-            Diagnostic::new(&switch.place, format!("`GENPEER` is false, so `{}` gets no links", facts.address.label))
-                .help("remove the line to peer it; to remove links that are applied, exclude them instead"),
-        );
-    }
-    Fact::literal(false, &switch.place)
-}
-
-/// Whether the network peers, and where. Of a block that `is_empty`, nothing need be known.
-fn peering(
-    facts: &mut Facts<'_>,
-    unit: &Surroundings<'_>,
-    kind: NetworkKind,
-    is_empty: bool,
-    relied_on: &mut Vec<Reliance>,
-) -> (Fact<bool>, Fact<String>) {
-    let (stated, name) = (facts.stated, facts.address.name());
-    let own = match kind {
-        NetworkKind::Managed => facts.flag("generate_peerings"),
-        NetworkKind::Unmanaged => Fact::literal(true, facts.place),
-        NetworkKind::Unread => Fact::Absent,
-    };
-    let mut peers = facts
-        .with_stated(own, "peer", stated.peer.as_ref(), |own, stated| {
-            own.value == *stated
-        })
-        .deciding();
-    if let (NetworkKind::Unread, Fact::Absent, Some(region)) = (kind, &peers, &stated.region) {
-        peers = Fact::Known(Known::new(true, &region.place, Origin::Stated));
-    }
-    if let (Some(known), Some(expr)) = (
-        peers.known().filter(|peers| peers.is_inferred()),
-        facts.argument("generate_peerings"),
-    ) {
-        let hcl = format!("tobool({})", expr.source());
-        relied_on.push(Reliance {
-            subject: "`generate_peerings`",
-            hcl,
-            value: Setting::Flag(known.value),
-        });
-    }
-    if peers.is_unknown() && !is_empty {
-        facts.demand(&peers, &format!("whether `{name}` peers"), "peer", true);
-    }
-    if !peers.known().is_some_and(|peers| peers.value) {
-        return (peers, Fact::Absent);
-    }
-
-    let (own, hcl) = match kind {
-        NetworkKind::Managed => BootstrapRef::of(facts)
-            .map(|bootstrap| bootstrap.region(facts, unit))
-            .unwrap_or_default(),
-        _ => (
-            facts.text("peer_region"),
-            facts
-                .argument("peer_region")
-                .map(|expr| expr.source().into_owned()),
-        ),
-    };
-    // A stated region beside a computed text that is no region, such as `uksouth`, translates it.
-    let agree = |own: &Known<String>, stated: &String| {
-        own.value == *stated || (own.is_inferred() && !unit.config.regions.contains_key(&own.value))
-    };
-    let region = facts
-        .with_stated(own, "region", stated.region.as_ref(), agree)
-        .deciding();
-    relied_on.extend(Reliance::on_text("the region", &region, || hcl));
-    if region.known().is_none() && kind != NetworkKind::Unread && !is_empty {
-        let regions: Vec<&str> = unit.config.regions.keys().map(String::as_str).collect();
-        facts.demand(
-            &region,
-            &format!("the region of `{name}`"),
-            "region",
-            regions.join(" | "),
-        );
-    }
-    (peers, region)
 }

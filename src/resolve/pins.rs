@@ -11,7 +11,7 @@ use crate::{
     model::{Config, Marker, ModuleSource, Pin, Target},
     read::terraform::is_network_input,
     settings::{
-        Value,
+        HclValue,
         config::ModuleEntry,
         module_overrides::{ModuleOverride, ModuleOverrides},
     },
@@ -160,7 +160,7 @@ impl Pinner<'_> {
             .ok()
     }
 
-    fn inputs(&mut self, label: &str, block: &Marked<'_>) -> BTreeMap<String, Value> {
+    fn inputs(&mut self, label: &str, block: &Marked<'_>) -> BTreeMap<String, HclValue> {
         let is_reserved = |input: &str| match &*block.marker.name {
             Marker::NETWORK | Marker::UNMANAGED => is_network_input(input),
             Marker::PEERING => ["vnet_hub", "vnet_spoke", "options"].contains(&input),

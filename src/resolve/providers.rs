@@ -13,7 +13,7 @@ use super::{
 use crate::{
     azure::{self, SubscriptionId},
     diagnostic::{Diagnostic, Located},
-    model::{Config, Fact, Known, Network, Origin, Provider, Target},
+    model::{Config, Fact, Known, Network, NetworkKind, Origin, Provider, Target},
     settings::overrides::Manage,
 };
 
@@ -124,6 +124,16 @@ pub fn far_alias(subscription: &SubscriptionId, config: &Config) -> String {
     config
         .provider_of(subscription)
         .map_or_else(made, |provider| provider.alias.clone())
+}
+
+/// Whether the unit gets the file of providers.
+pub fn are_wanted(unit: &Surroundings<'_>, networks: &[Arc<Network>]) -> bool {
+    match &unit.dotfiles.env.enabled {
+        Some(enabled) => enabled.value,
+        None => networks
+            .iter()
+            .any(|network| network.kind != NetworkKind::Unread),
+    }
 }
 
 /// Every alias of the config and of the unit's far VNets, used or not, since Terraform needs one to destroy the last

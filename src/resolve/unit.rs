@@ -1,33 +1,24 @@
 //! The one resolver: a unit's inputs to its model.
 
-use std::{
-    cell::LazyCell,
-    collections::{BTreeMap, BTreeSet},
-    path::Path,
-    sync::Arc,
-};
+use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use super::{
     Blocks, Faults, Modules,
     assertions::{self, Linked},
-    entries, labels,
+    checks, entries, labels,
     links::Linker,
-    modules::Module,
     moves,
     network::{self, NetworkBlock, Surroundings},
     pins, providers,
     values::Values,
 };
 use crate::{
-    diagnostic::{Diagnostic, Error, KnownNames, Result, Rule},
+    diagnostic::{Diagnostic, Error, Result, Rule},
     eval::{
         Budget,
         terraform::{Given, ModuleDefinitions, ModuleScope},
     },
-    model::{
-        Address, Assertion, Config, Dir, Fact, Link, Marker, Network, NetworkKind, OverrideFile,
-        Unit, link_label,
-    },
+    model::{Assertion, Config, Dir, Link, Marker, NetworkKind, OverrideFile, Unit},
     read::{terraform::TerraformFile, unit::Dotfiles},
 };
 
@@ -61,38 +52,18 @@ pub struct UnitInput<'a> {
 }
 
 pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<Unit> {
-    let UnitInput {
-        dir,
-        shown,
-        files,
-        modules,
-        variables,
-        budget,
-        mut dotfiles,
-        unread,
-        find_folder,
-    } = input;
-    let mut faults = Faults {
-        failures: modules.problems.clone(),
-        findings: dotfiles
-            .problems
-            .drain(..)
-            .map(|problem| Rule::InvalidOverrides.error(problem))
-            .chain(
-                dotfiles
-                    .lint_problems
-                    .drain(..)
-                    .map(|problem| Rule::InvalidOverrides.lint_error(problem)),
-            )
-            .collect(),
-        warnings: std::mem::take(&mut dotfiles.warnings),
-        ..Faults::default()
-    };
-    let dir = Arc::new(dir);
+    let (shown, files, modules) = (input.shown, input.files, input.modules);
+    let (mut dotfiles, unread) = (input.dotfiles, input.unread);
+    let mut faults = faults_of_reading(modules, &mut dotfiles);
+    let dir = Arc::new(input.dir);
     let blocks = Blocks::new(modules, files);
     let definitions =
         ModuleDefinitions::new(files.iter().map(|file| file.definitions.clone()).collect());
-    let values = Values::new(ModuleScope::new(&definitions, variables, budget));
+    let values = Values::new(ModuleScope::new(
+        &definitions,
+        input.variables,
+        input.budget,
+    ));
     let unit = Surroundings {
         dir: &dir,
         config,
@@ -101,10 +72,10 @@ pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<
         values: &values,
     };
     let found = network_blocks(&unit, unread.is_some(), &mut faults);
-    let mut unknown_labels = check_names(&unit, &found, unread.is_some(), request, &mut faults);
+    let mut unknown_labels = checks::names(&unit, &found, unread.is_some(), request, &mut faults);
     entries::check_written(&dotfiles.overrides.content, config, &mut faults);
 
-    let (mut pairs, assertions) = connect(&unit, &found, find_folder, &mut faults);
+    let (mut pairs, assertions) = connect(&unit, &found, input.find_folder, &mut faults);
     // An estate holds thousands of these.
     pairs.shrink_to_fit();
     labels::close_gaps(&mut pairs);
@@ -116,37 +87,18 @@ pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<
         .map(|member| member.network)
         .collect();
     networks.shrink_to_fit();
-    let has_networks = networks
-        .iter()
-        .any(|network| network.kind != NetworkKind::Unread);
-    let has_providers = dotfiles
-        .env
-        .enabled
-        .as_ref()
-        .map_or(has_networks, |enabled| enabled.value);
+    let has_providers = providers::are_wanted(&unit, &networks);
     let providers = if has_providers {
         providers::to_generate(&unit, &networks, &mut faults)
     } else {
         Vec::new()
     };
-    let version = request
-        .module_version
-        .clone()
-        .or_else(|| Some(dotfiles.env.version.as_ref()?.value.clone()));
-    let peering_marker = Marker {
-        name: Marker::PEERING.to_owned(),
-        version,
-    };
+    let peering_marker = peering_marker(request, &dotfiles);
 
-    let mut pins = Vec::new();
-    if let Some(modules) = &config.modules {
+    let pins = config.modules.as_ref().map_or_else(Vec::new, |modules| {
         let has_peerings = !labels.is_empty() || !assertions.is_empty();
-        let marked = pins::marked(
-            &blocks,
-            &labels,
-            &peering_marker,
-            (has_peerings, has_providers),
-        );
+        let files = (has_peerings, has_providers);
+        let marked = pins::marked(&blocks, &labels, &peering_marker, files);
         let mut pinner = pins::Pinner {
             config,
             modules,
@@ -154,31 +106,11 @@ pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<
             blocks: &blocks,
             faults: &mut faults,
         };
-        pins = pinner.pins(&marked, request.force);
-        // The labels of a network that has no links for now cannot be told from mistakes.
-        let idle: LazyCell<BTreeSet<&str>, _> = LazyCell::new(|| {
-            let idle = networks
-                .iter()
-                .filter(|network| network.region.known().is_none());
-            idle.map(|network| network.label()).collect()
-        });
-        let dormant = |key: &str| {
-            key.match_indices('-')
-                .any(|(end, _)| idle.contains(&key[..end]))
-        };
-        // A link to the network itself is dropped even where only evaluation shows it to be one.
-        let to_itself: LazyCell<BTreeSet<String>, _> = LazyCell::new(|| {
-            let label =
-                |network: &Network| Some(link_label(network.label(), &network.hub.as_ref()?.name));
-            networks
-                .iter()
-                .filter_map(|network| label(network))
-                .collect()
-        });
-        pinner.check_keys(&marked, |key| {
-            unread.is_some() || dormant(key) || to_itself.contains(key)
-        });
-    }
+        let pins = pinner.pins(&marked, request.force);
+        let may_be_link = labels::unlinked(&networks);
+        pinner.check_keys(&marked, |key| unread.is_some() || may_be_link(key));
+        pins
+    });
 
     if request.as_far_as_known {
         let undecided = networks
@@ -219,6 +151,33 @@ pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<
     })
 }
 
+fn peering_marker(request: &Request, dotfiles: &Dotfiles) -> Marker {
+    let of_env = || Some(dotfiles.env.version.as_ref()?.value.clone());
+    Marker {
+        name: Marker::PEERING.to_owned(),
+        version: request.module_version.clone().or_else(of_env),
+    }
+}
+
+fn faults_of_reading(modules: &Modules, dotfiles: &mut Dotfiles) -> Faults {
+    Faults {
+        failures: modules.problems.clone(),
+        findings: dotfiles
+            .problems
+            .drain(..)
+            .map(|problem| Rule::InvalidOverrides.error(problem))
+            .chain(
+                dotfiles
+                    .lint_problems
+                    .drain(..)
+                    .map(|problem| Rule::InvalidOverrides.lint_error(problem)),
+            )
+            .collect(),
+        warnings: std::mem::take(&mut dotfiles.warnings),
+        ..Faults::default()
+    }
+}
+
 /// Every network's links, and what Terraform is to confirm for them.
 fn connect(
     unit: &Surroundings<'_>,
@@ -226,10 +185,10 @@ fn connect(
     find_folder: &dyn Fn(&Path) -> Option<Dir>,
     faults: &mut Faults,
 ) -> (Vec<Link>, Vec<Assertion>) {
-    let mut linker = Linker::new(unit, found, find_folder, faults);
+    let mut connector = Linker::new(unit, found, find_folder, faults);
     let members = found.iter().flat_map(|block| &block.members);
-    let links: Vec<Vec<Link>> = members.map(|member| linker.connect(member)).collect();
-    let evaluated_hubs = linker.finish();
+    let links: Vec<Vec<Link>> = members.map(|member| connector.connect(member)).collect();
+    let evaluated_hubs = connector.finish();
     let mut links = links.into_iter();
     let (mut pairs, mut assertions) = (Vec::new(), Vec::new());
     for block in found {
@@ -264,7 +223,7 @@ fn network_blocks(unit: &Surroundings<'_>, unread: bool, faults: &mut Faults) ->
             Some(Marker::NETWORK) => NetworkKind::Managed,
             Some(Marker::UNMANAGED) => NetworkKind::Unmanaged,
             _ => {
-                check_switch(module, unit.values, faults);
+                checks::switch(module, unit.values, faults);
                 continue;
             }
         };
@@ -299,95 +258,4 @@ fn network_blocks(unit: &Surroundings<'_>, unread: bool, faults: &mut Faults) ->
         });
     }
     found.into_values().collect()
-}
-
-/// A block that lost its marker while `generate_peerings` is an expression would lose its links without a word.
-fn check_switch(module: &Module, values: &Values<'_>, faults: &mut Faults) {
-    let Some(switch) = module.computed_switch() else {
-        return;
-    };
-    let instances = values.instances(&module.block);
-    let flags: Vec<Fact<bool>> = instances
-        .each
-        .iter()
-        .map(|instance| values.flag(switch, instance))
-        .collect();
-    if flags
-        .iter()
-        .any(|flag| flag.known().is_some_and(|on| on.value))
-    {
-        faults.lint_failures.push(module.vanishing_links());
-    } else if flags.iter().any(Fact::is_unknown) {
-        faults.warnings.push(
-            module
-                .vanishing_links()
-                .note("its `generate_peerings` could not be worked out, and may be true"),
-        );
-    }
-}
-
-/// Reports the names in the overrides that are no network, and returns those of which that cannot be told.
-fn check_names(
-    unit: &Surroundings<'_>,
-    found: &[NetworkBlock],
-    unread: bool,
-    request: &Request,
-    faults: &mut Faults,
-) -> Vec<String> {
-    let overrides = &unit.dotfiles.overrides.content;
-    let mut known: BTreeSet<String> = BTreeSet::new();
-    for block in found {
-        let networks = block.members.iter().map(|member| &member.network);
-        let is_told = |network: &&Arc<Network>| {
-            network.kind != NetworkKind::Unread
-                || network.region.known().is_some()
-                || network.peers.known().is_some_and(|peers| !peers.value)
-        };
-        known.extend(
-            networks
-                .filter(is_told)
-                .flat_map(|network| [block.label.clone(), network.address.name()]),
-        );
-    }
-    let linked = overrides
-        .vnets
-        .iter()
-        .map(|(name, entry)| (name, &entry.place));
-    let named = linked.chain(
-        overrides
-            .networks
-            .iter()
-            .map(|(name, entry)| (name, &entry.place)),
-    );
-    let labels = LazyCell::new(|| KnownNames::new("networks", known.iter().map(String::as_str)));
-    let mut unknown = BTreeSet::new();
-    for (name, place) in named.filter(|(name, _)| !known.contains(*name)) {
-        let instance = Address::parse_name(name)
-            .filter(|(address, rest)| rest.is_empty() && address.key.is_some());
-        let block = instance.and_then(|(address, _)| {
-            found
-                .binary_search_by(|block| block.label.cmp(&address.label))
-                .ok()
-        });
-        if let Some(Fact::Unknown(reason)) = block.map(|index| &found[index].instances.count) {
-            let problem = Diagnostic::new(&reason.place, format!("cannot tell whether the block has the instance `{name}`, which is named at {place}")).note(&reason.value);
-            if request.generates {
-                faults.failures.push(
-                    problem.help("make the keys known, or give that VNet a block of its own"),
-                );
-            } else {
-                faults
-                    .findings
-                    .push(Rule::NotChecked.warning(problem.help("its hook still checks it")));
-            }
-        } else if !unread {
-            let problem = Diagnostic::new(place, format!("`{name}` is no network of this unit"));
-            faults
-                .findings
-                .push(Rule::UnknownModule.error(problem.among(name, &labels)));
-            continue;
-        }
-        unknown.insert(name.clone());
-    }
-    unknown.into_iter().collect()
 }

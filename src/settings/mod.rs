@@ -8,4 +8,4 @@ mod text;
 mod value;
 
 pub use text::{Guid, Prefix};
-pub use value::{Arguments, Value};
+pub use value::{Arguments, HclValue};

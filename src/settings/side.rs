@@ -18,7 +18,7 @@ use crate::{
 pub struct SideKey {
     /// In the overrides, in the module's `override` object and, where it has one, on the Terraform resource.
     pub name: &'static str,
-    pub kind: Kind,
+    pub kind: KeyKind,
     /// The peering's property in a dump. A key without one is a note that `adopt` leaves for the module.
     pub property: Option<&'static str>,
     /// Whether any peering module takes the key. `adopt` writes these even where they have the default.
@@ -29,7 +29,7 @@ pub struct SideKey {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum KeyKind {
     Name,
     Flag { default: bool },
     Subnets,
@@ -61,12 +61,12 @@ macro_rules! side_keys {
     };
 }
 
-const ON: Kind = Kind::Flag { default: true };
-const OFF: Kind = Kind::Flag { default: false };
+const ON: KeyKind = KeyKind::Flag { default: true };
+const OFF: KeyKind = KeyKind::Flag { default: false };
 
 side_keys! {
     /// The peering's name. Azure cannot rename a peering, so a change replaces it.
-    NAME = "name", Kind::Name, Some("name"), true, NoOption;
+    NAME = "name", KeyKind::Name, Some("name"), true, NoOption;
     /// Whether this VNet uses the other one's gateway. Under `options`, the spoke uses the hub's.
     REMOTE_GATEWAYS = "use_remote_gateways", OFF, Some("useRemoteGateways"), true, SpokeOnly;
     /// Whether the two VNets can reach each other.
@@ -80,13 +80,13 @@ side_keys! {
     /// Whether only the IPv6 address space is peered.
     ONLY_IPV6 = "only_ipv6_peering_enabled", OFF, Some("enableOnlyIPv6Peering"), false, NoOption;
     /// This VNet's subnets in a subnet peering.
-    LOCAL_SUBNETS = "local_subnet_names", Kind::Subnets, Some("localSubnetNames"), false, NoOption;
+    LOCAL_SUBNETS = "local_subnet_names", KeyKind::Subnets, Some("localSubnetNames"), false, NoOption;
     /// The other VNet's subnets in a subnet peering.
-    REMOTE_SUBNETS = "remote_subnet_names", Kind::Subnets, Some("remoteSubnetNames"), false, NoOption;
+    REMOTE_SUBNETS = "remote_subnet_names", KeyKind::Subnets, Some("remoteSubnetNames"), false, NoOption;
     /// Written by `genpeer adopt`: the other VNet's address space then. No sync is planned while it holds.
-    BASELINE = "adopted_remote_address_space", Kind::Prefixes, None, false, NoOption;
+    BASELINE = "adopted_remote_address_space", KeyKind::Prefixes, None, false, NoOption;
     /// Written by `genpeer adopt`: the other VNet's ID in the deployed letter case.
-    REMOTE_ID = "adopted_remote_vnet_id", Kind::VnetId, None, false, NoOption;
+    REMOTE_ID = "adopted_remote_vnet_id", KeyKind::VnetId, None, false, NoOption;
 }
 
 /// Whether a side key, or a peering's attribute in a plan, cuts traffic when it is turned off.
@@ -104,10 +104,10 @@ impl SideKey {
     /// The module's value where nothing sets one, given whether the other side uses remote gateways.
     pub fn default(&self, other_uses_gateway: bool) -> Option<Setting> {
         match self.kind {
-            Kind::Flag { .. } if self == TRANSIT => Some(Setting::Flag(other_uses_gateway)),
-            Kind::Flag { default } => Some(Setting::Flag(default)),
-            Kind::Subnets => Some(Setting::List(Vec::new())),
-            Kind::Name | Kind::Prefixes | Kind::VnetId => None,
+            KeyKind::Flag { .. } if self == TRANSIT => Some(Setting::Flag(other_uses_gateway)),
+            KeyKind::Flag { default } => Some(Setting::Flag(default)),
+            KeyKind::Subnets => Some(Setting::List(Vec::new())),
+            KeyKind::Name | KeyKind::Prefixes | KeyKind::VnetId => None,
         }
     }
 
@@ -118,16 +118,16 @@ impl SideKey {
 
     fn decode(&self, node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Setting> {
         Some(match self.kind {
-            Kind::Name => Setting::Text(String::decode(node, decoder)?),
-            Kind::Flag { .. } => Setting::Flag(bool::decode(node, decoder)?),
-            Kind::Subnets => Setting::List(Vec::decode(node, decoder)?),
-            Kind::Prefixes => Setting::List(
+            KeyKind::Name => Setting::Text(String::decode(node, decoder)?),
+            KeyKind::Flag { .. } => Setting::Flag(bool::decode(node, decoder)?),
+            KeyKind::Subnets => Setting::List(Vec::decode(node, decoder)?),
+            KeyKind::Prefixes => Setting::List(
                 Vec::<Prefix>::decode(node, decoder)?
                     .into_iter()
                     .map(|p| p.0)
                     .collect(),
             ),
-            Kind::VnetId => match node.text().and_then(VnetId::parse) {
+            KeyKind::VnetId => match node.text().and_then(VnetId::parse) {
                 Some((_, None)) => Setting::Text(String::decode(node, decoder)?),
                 _ => return decoder.mismatch(node, "a VNet's ID", "let `genpeer adopt` write it"),
             },
@@ -136,11 +136,11 @@ impl SideKey {
 
     fn schema(&self, dialect: Dialect) -> Schema {
         let schema = match self.kind {
-            Kind::Name => String::schema(dialect),
-            Kind::Flag { .. } => bool::schema(dialect),
-            Kind::Subnets => Vec::<String>::schema(dialect),
-            Kind::Prefixes => Vec::<Prefix>::schema(dialect),
-            Kind::VnetId => json_schema!({ "type": "string", "pattern": "^(/[^/]+){8}$" }),
+            KeyKind::Name => String::schema(dialect),
+            KeyKind::Flag { .. } => bool::schema(dialect),
+            KeyKind::Subnets => Vec::<String>::schema(dialect),
+            KeyKind::Prefixes => Vec::<Prefix>::schema(dialect),
+            KeyKind::VnetId => json_schema!({ "type": "string", "pattern": "^(/[^/]+){8}$" }),
         };
         decode::described(schema, self.description)
     }

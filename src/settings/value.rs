@@ -13,15 +13,15 @@ const RAW_KEY: &str = "_raw";
 
 /// A value to be written into Terraform.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Value {
+pub enum HclValue {
     /// HCL that is written as it is: a number, a boolean, `null` or an expression.
     Raw(String),
     Text(String),
-    List(Vec<Value>),
-    Object(Vec<(String, Value)>),
+    List(Vec<HclValue>),
+    Object(Vec<(String, HclValue)>),
 }
 
-impl Value {
+impl HclValue {
     pub fn raw(hcl: impl std::fmt::Display) -> Self {
         Self::Raw(hcl.to_string())
     }
@@ -31,7 +31,7 @@ impl Value {
     }
 }
 
-impl Decode for Value {
+impl Decode for HclValue {
     fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
         Some(match &node.kind {
             Kind::Null => Self::raw("null"),
@@ -93,7 +93,7 @@ fn is_hcl_number(text: &str) -> bool {
 
 /// The arguments of a block, whose names must be identifiers.
 #[derive(Clone, Debug, Default)]
-pub struct Arguments(pub BTreeMap<String, crate::diagnostic::Located<Value>>);
+pub struct Arguments(pub BTreeMap<String, crate::diagnostic::Located<HclValue>>);
 
 impl Decode for Arguments {
     fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
@@ -113,7 +113,7 @@ impl Decode for Arguments {
     }
 
     fn schema(dialect: Dialect) -> Schema {
-        BTreeMap::<String, Value>::schema(dialect)
+        BTreeMap::<String, HclValue>::schema(dialect)
     }
 
     fn absent() -> Option<Self> {

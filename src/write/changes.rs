@@ -19,10 +19,10 @@ const TEMPORARY_SUFFIX: &str = ".tmp";
 pub struct Change {
     pub path: PathBuf,
     pub shown: String,
-    pub action: Action,
+    pub action: FileAction,
 }
 
-pub enum Action {
+pub enum FileAction {
     /// Fails if the file exists by then.
     Create(Vec<u8>),
     Replace(Vec<u8>),
@@ -48,7 +48,7 @@ pub fn apply(changes: &[Change]) -> Result<()> {
     ) in changes.iter().zip(staged)
     {
         let done = match (action, staged) {
-            (Action::Create(_), Some(staged)) => {
+            (FileAction::Create(_), Some(staged)) => {
                 staged
                     .persist_noclobber(path)
                     .map_err(|failed| match failed.error.kind() {
@@ -83,7 +83,7 @@ pub fn is_temporary(name: &str) -> bool {
 }
 
 fn stage(change: &Change) -> Result<Option<TempPath>> {
-    let (Action::Create(content) | Action::Replace(content)) = &change.action else {
+    let (FileAction::Create(content) | FileAction::Replace(content)) = &change.action else {
         return Ok(None);
     };
     temporary(&change.path, content)

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use super::{Action, Change};
+use super::{Change, FileAction};
 use crate::{
     model::{self, Target},
     render,
@@ -22,9 +22,9 @@ pub fn generated(
             Some(new) if old != Some(new.as_bytes()) => {
                 needs_init |=
                     render::needs_init(&String::from_utf8_lossy(old.unwrap_or_default()), new);
-                Action::Replace(new.clone().into_bytes())
+                FileAction::Replace(new.clone().into_bytes())
             }
-            None if old.is_some_and(model::is_generated) => Action::Remove,
+            None if old.is_some_and(model::is_generated) => FileAction::Remove,
             _ => continue,
         };
         let name = target.file_name();

@@ -3,7 +3,7 @@
 mod changes;
 mod generated;
 
-pub use changes::{Action, Change, apply, is_temporary, make_folder};
+pub use changes::{Change, FileAction, apply, is_temporary, make_folder};
 
 pub use generated::generated;
 

@@ -116,7 +116,7 @@ fn a_move_that_is_written_by_hand_is_not_repeated() {
 #[test]
 fn a_dot_in_a_hubs_name_becomes_an_underscore_in_the_label() {
     let estate = orders("").with_config(|config| {
-        config["hubs"]["uks"]["connectivity"][0]["name"] = "Hub.REGION".into()
+        config["hubs"]["uks"]["connectivity"][0]["name"] = "Hub.REGION".into();
     });
     assert_eq!(links(&estate), ["orders-Hub_uks", "orders-directory-uks"]);
 }

@@ -162,7 +162,7 @@ fn a_hub_does_not_link_to_itself_but_its_namesakes_do() {
     let namesake =
         |more: &str| unit(&managed("orders", more).replace("= \"orders\"", "= \"Transit-UKS\""));
     let own_unit = |config: &mut serde_json::Value| {
-        config["hubs"]["uks"]["connectivity"][0]["unit"] = "./unit/".into()
+        config["hubs"]["uks"]["connectivity"][0]["unit"] = "./unit/".into();
     };
     assert_eq!(
         links(&namesake("resource_group_name = \"NET-uks\"")),

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::DumpResult;
 use super::{pages, raw::RawJson};
 use crate::{
     diagnostic::{Diagnostic, Place},
@@ -39,8 +40,6 @@ const KEYS: &[&str] = &[
 
 const DUMP_AGAIN: &str = "dump it again whole, as with `az network vnet list`; PowerShell needs `ConvertTo-Json -Depth 10`";
 
-type Result<T> = std::result::Result<T, Diagnostic>;
-
 pub struct DumpItem<'a> {
     /// The first key that is needed, or else the object itself.
     start: RawJson<'a>,
@@ -57,7 +56,7 @@ struct Property<'a> {
 }
 
 impl<'a> DumpItem<'a> {
-    pub fn new(object: RawJson<'a>, locator: &'a Locator<'a>) -> Result<Self> {
+    pub fn new(object: RawJson<'a>, locator: &'a Locator<'a>) -> DumpResult<Self> {
         let mut item = Self {
             start: object,
             properties: Vec::new(),
@@ -77,11 +76,11 @@ impl<'a> DumpItem<'a> {
     }
 
     /// Another object of the same file.
-    pub fn child(&self, object: RawJson<'a>) -> Result<Self> {
+    pub fn child(&self, object: RawJson<'a>) -> DumpResult<Self> {
         Self::new(object, self.locator)
     }
 
-    fn needed(&self, object: RawJson<'a>) -> Result<Vec<Property<'a>>> {
+    fn needed(&self, object: RawJson<'a>) -> DumpResult<Vec<Property<'a>>> {
         let mut found: Vec<Property<'a>> = Vec::new();
         for (key, value) in object.entries() {
             let spelling = key.text().unwrap_or_default();
@@ -111,13 +110,13 @@ impl<'a> DumpItem<'a> {
         self.written(name).filter(|value| !value.is_null())
     }
 
-    pub fn text(&self, name: &str) -> Result<Option<Cow<'a, str>>> {
+    pub fn text(&self, name: &str) -> DumpResult<Option<Cow<'a, str>>> {
         let text = self.value(name).and_then(RawJson::text);
         text.map(|text| self.undamaged(name, text)).transpose()
     }
 
     /// Refuses text in which bytes were replaced when it was read, since it would name another resource.
-    pub fn undamaged<T: AsRef<str>>(&self, name: &str, text: T) -> Result<T> {
+    pub fn undamaged<T: AsRef<str>>(&self, name: &str, text: T) -> DumpResult<T> {
         if !text.as_ref().contains(DAMAGE) {
             return Ok(text);
         }

@@ -2,16 +2,15 @@
 
 use std::{collections::BTreeMap, mem};
 
+use super::DumpResult;
 use crate::{
     azure::VnetId,
     deployed::{Deployed, DeployedPeering, DeployedVnet, vnet::Mention},
     diagnostic::{Diagnostic, Place},
 };
 
-type Result<T> = std::result::Result<T, Diagnostic>;
-
 /// Leaves one record for each VNet that is dumped or pointed at.
-pub fn join(mut deployed: Deployed) -> Result<Deployed> {
+pub fn join(mut deployed: Deployed) -> DumpResult<Deployed> {
     let vnets = &mut deployed.vnets.0;
     for record in 0..vnets.len() {
         for peering in 0..vnets[record].peerings.len() {
@@ -38,7 +37,7 @@ pub fn join(mut deployed: Deployed) -> Result<Deployed> {
 }
 
 /// Leaves one peering for each remote VNet.
-pub fn join_peerings(vnet: &mut DeployedVnet) -> Result<()> {
+pub fn join_peerings(vnet: &mut DeployedVnet) -> DumpResult<()> {
     let peerings = &mut vnet.peerings.0;
     peerings.sort_unstable_by(|a, b| (&a.remote, &a.place).cmp(&(&b.remote, &b.place)));
     join_neighbours(
@@ -52,8 +51,8 @@ pub fn join_peerings(vnet: &mut DeployedVnet) -> Result<()> {
 fn join_neighbours<T>(
     records: &mut Vec<T>,
     key: fn(&T) -> &VnetId,
-    join: impl Fn(&mut T, &mut T) -> Result<()>,
-) -> Result<()> {
+    join: impl Fn(&mut T, &mut T) -> DumpResult<()>,
+) -> DumpResult<()> {
     let mut outcome = Ok(());
     records.dedup_by(|later, first| {
         let is_repeat = key(first) == key(later);
@@ -66,7 +65,7 @@ fn join_neighbours<T>(
     outcome
 }
 
-fn join_vnet(first: &mut DeployedVnet, later: &mut DeployedVnet) -> Result<()> {
+fn join_vnet(first: &mut DeployedVnet, later: &mut DeployedVnet) -> DumpResult<()> {
     if let Some((place, other)) = entry_place(later).zip(entry_place(first)) {
         let two = |what: &str| {
             let cause = format!("`{}` has two {what}", later.id.name);
@@ -103,7 +102,7 @@ fn join_peering(
     vnet: &VnetId,
     first: &mut DeployedPeering,
     later: &mut DeployedPeering,
-) -> Result<()> {
+) -> DumpResult<()> {
     let mut settings = first.settings.iter().zip(&later.settings);
     if settings.any(|((_, a), (_, b))| a.normalised() != b.normalised())
         || differ(first.state.as_ref(), later.state.as_ref())
@@ -137,7 +136,7 @@ fn join_peering(
 }
 
 /// Fails if a VNet's own list lacks a peering that another entry gives it, or if it has two of one name.
-fn check_list(vnet: &DeployedVnet) -> Result<()> {
+fn check_list(vnet: &DeployedVnet) -> DumpResult<()> {
     let mut names = BTreeMap::new();
     for peering in vnet.peerings.values() {
         if let Some(first) = names.insert(peering.name().to_lowercase(), &peering.place) {

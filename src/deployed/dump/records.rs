@@ -4,6 +4,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use ipnet::IpNet;
 
+use super::DumpResult;
 use super::{
     item::{DumpItem, PEERINGS, REMOTE_SPACE},
     merge::{self, contradiction},
@@ -26,8 +27,6 @@ const FREE_ENTRIES: usize = 100_000;
 /// An entry takes 56 bytes of memory however short it is. Real dumps give each prefix twice, and stay well above this.
 const BYTES_PER_ENTRY: usize = 24;
 
-type Result<T> = std::result::Result<T, Diagnostic>;
-
 #[derive(Default)]
 pub struct Records {
     pub deployed: Deployed,
@@ -44,7 +43,7 @@ impl Records {
     }
 
     /// `coverage` is that of the list in which the item came.
-    pub fn add(&mut self, item: &DumpItem<'_>, coverage: Coverage) -> Result<()> {
+    pub fn add(&mut self, item: &DumpItem<'_>, coverage: Coverage) -> DumpResult<()> {
         if item.text("id")?.is_some_and(|id| is_classic(&id)) {
             return Ok(());
         }
@@ -70,7 +69,7 @@ impl Records {
         Ok(())
     }
 
-    fn vnet(&mut self, item: &DumpItem<'_>, id: VnetId) -> Result<DeployedVnet> {
+    fn vnet(&mut self, item: &DumpItem<'_>, id: VnetId) -> DumpResult<DeployedVnet> {
         let mut vnet = DeployedVnet::new(id, Mention::OwnEntry);
         let place = item.place();
         let list = item.written(PEERINGS);
@@ -108,7 +107,7 @@ impl Records {
         vnet: &mut DeployedVnet,
         item: &DumpItem<'_>,
         name: &str,
-    ) -> Result<()> {
+    ) -> DumpResult<()> {
         const REMOTE: &str = "remoteVirtualNetwork";
         let place = item.place();
         let remote = item.value(REMOTE).and_then(|it| it.get("id")?.text());
@@ -158,9 +157,9 @@ impl Records {
         key: &SideKey,
         property: &str,
         name_in_id: &str,
-    ) -> Result<Setting> {
+    ) -> DumpResult<Setting> {
         match key.kind {
-            side::Kind::Flag { default } => match item.written(property) {
+            side::KeyKind::Flag { default } => match item.written(property) {
                 // Old versions of `az` print null for what is not set.
                 Some(value) if value.is_null() => Ok(default && !key.is_connectivity_flag()),
                 Some(value) => value.flag().ok_or_else(|| {
@@ -172,7 +171,7 @@ impl Records {
                 None => Ok(default),
             }
             .map(Setting::Flag),
-            side::Kind::Subnets => self.list(item, property).map(Setting::List),
+            side::KeyKind::Subnets => self.list(item, property).map(Setting::List),
             _ if item.value(property).is_none() => Ok(Setting::Text(name_in_id.to_owned())),
             _ => (item.text(property)?.as_deref())
                 .and_then(|name| name.rsplit('/').next())
@@ -185,7 +184,7 @@ impl Records {
     }
 
     /// The sorted prefixes of an address space, if it has any.
-    fn space(&mut self, item: &DumpItem<'_>, key: &str) -> Result<Option<Vec<String>>> {
+    fn space(&mut self, item: &DumpItem<'_>, key: &str) -> DumpResult<Option<Vec<String>>> {
         let Some(space) = item.value(key) else {
             return Ok(None);
         };
@@ -199,7 +198,7 @@ impl Records {
     }
 
     /// A list of strings, which PowerShell joins with spaces where it lies deep.
-    fn list(&mut self, item: &DumpItem<'_>, key: &str) -> Result<Vec<String>> {
+    fn list(&mut self, item: &DumpItem<'_>, key: &str) -> DumpResult<Vec<String>> {
         let Some(list) = item.value(key) else {
             return Ok(Vec::new());
         };
@@ -242,7 +241,7 @@ impl Records {
 }
 
 /// The VNet that an item is or is on, and its name if it is a peering.
-fn identify(item: &DumpItem<'_>) -> Result<(VnetId, Option<String>)> {
+fn identify(item: &DumpItem<'_>) -> DumpResult<(VnetId, Option<String>)> {
     (item.text("id")?.as_deref())
         .and_then(VnetId::parse)
         .map(|(vnet, peering)| (vnet, peering.map(str::to_owned)))

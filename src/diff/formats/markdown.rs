@@ -16,20 +16,20 @@ const GROUP_CHARACTERS: usize = 3000;
 const MORE_UNITS: usize = 5;
 
 /// What changes that are alike have in common. It sorts the gravest first.
-type Likeness<'a> = (Cut, Effect, Option<&'a str>);
+type GroupKey<'a> = (Cut, Effect, Option<&'a str>);
 
 pub fn report(comparison: &Comparison) -> String {
-    let mut groups = BTreeMap::<Likeness<'_>, Vec<&UnitChange>>::new();
+    let mut groups = BTreeMap::<GroupKey<'_>, Vec<&UnitChange>>::new();
     for change in &comparison.changes {
         let hub = change.link.as_ref().map(|link| &*link.hub);
-        let likeness = (change.cut, change.effect, hub);
-        groups.entry(likeness).or_default().push(change);
+        let key = (change.cut, change.effect, hub);
+        groups.entry(key).or_default().push(change);
     }
     let mut blocks = vec!["### Peerings".to_owned(), comparison.summary()];
     let caveats = comparison.caveats.iter();
     blocks.extend(caveats.map(|caveat| format!("Warning: {}", code(&caveat.message))));
-    for (likeness, changes) in groups.iter().take(GROUPS) {
-        blocks.push(heading(*likeness, changes.len()));
+    for (key, changes) in groups.iter().take(GROUPS) {
+        blocks.push(heading(*key, changes.len()));
         blocks.extend(examples(changes));
     }
     let rest: usize = groups.values().skip(GROUPS).map(Vec::len).sum();
@@ -40,7 +40,7 @@ pub fn report(comparison: &Comparison) -> String {
     blocks.join("\n\n") + "\n"
 }
 
-fn heading((cut, effect, hub): Likeness<'_>, changes: usize) -> String {
+fn heading((cut, effect, hub): GroupKey<'_>, changes: usize) -> String {
     let what = match hub {
         Some(hub) => format!("{} to {}", count(changes, "link"), code(hub)),
         None => count(changes, "unit"),

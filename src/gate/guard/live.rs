@@ -138,7 +138,7 @@ impl LiveLink<'_> {
                 lives[role as usize] = Some(live);
             } else {
                 let cause = format!("cannot tell which side of {link} {} is", live.address);
-                verdicts.doubt(Diagnostic::new(&link.place, cause));
+                verdicts.warn(Diagnostic::new(&link.place, cause));
             }
         }
         let [hub, spoke] = lives.map(|live| {
@@ -149,7 +149,7 @@ impl LiveLink<'_> {
         });
         let before = Sides { hub, spoke };
         let placement = self.vnets.placement(&link.network);
-        let mut doubts = Sides::doubts(link, |network| self.vnets.placement(network));
+        let mut unknowns = Sides::unknowns(link, |network| self.vnets.placement(network));
         let placement = placement.or(&deployed(lives));
         let mut after = Sides::of(link, &placement);
         for role in Role::BOTH {
@@ -157,7 +157,7 @@ impl LiveLink<'_> {
                 side.address = self.address(role, before.get(role));
             }
         }
-        doubts.extend(self.correct(&before, &mut after, &placement));
+        unknowns.extend(self.correct(&before, &mut after, &placement));
         let deleted = self.vnets.cause(peerings.iter().flat_map(Live::vnets));
         let mut networks = link.hub_builder.iter().chain([&link.network]);
         let is_created = networks.any(|network| self.vnets.is_created(network, self.outlook));
@@ -171,8 +171,8 @@ impl LiveLink<'_> {
         for side in change.sides {
             verdicts.take(side);
         }
-        for doubt in doubts {
-            verdicts.doubt(doubt);
+        for why_unknown in unknowns {
+            verdicts.warn(why_unknown);
         }
     }
 

@@ -76,8 +76,8 @@ pub fn run(
                 Some(file) => state::read(file)?,
                 None => pulled(&answer()?)?,
             };
-            if let Some(doubt) = doubt(&loaded).filter(|_| !state.peerings.is_empty()) {
-                verdicts.doubt(doubt);
+            if let Some(why_unknown) = why_unknown(&loaded).filter(|_| !state.peerings.is_empty()) {
+                verdicts.warn(why_unknown);
             }
             if loaded.unit.unread.is_none() {
                 unplanned::judge(&state, &outlook, &mut verdicts);
@@ -100,7 +100,7 @@ fn pulled(bytes: &[u8]) -> Result<State> {
 }
 
 /// What keeps the whole unit from being judged for certain.
-fn doubt(loaded: &LoadedUnit) -> Option<Diagnostic> {
+fn why_unknown(loaded: &LoadedUnit) -> Option<Diagnostic> {
     let arguments = loaded.arguments.as_ref().and_then(|all| all.as_ref().err());
     loaded.unit.unread.clone().or_else(|| {
         Some(

@@ -105,13 +105,13 @@ impl<'a> Outlook<'a> {
             .find_map(|network| {
                 let peers = network.peers.known().map(|peers| peers.value);
                 match peers {
-                    None if network.peers.is_unknown() => Some(change::doubt(
+                    None if network.peers.is_unknown() => Some(change::why_unknown(
                         network,
                         "`generate_peerings`",
                         &network.peers,
                     )),
                     Some(true) if network.region.known().is_none() => {
-                        Some(change::doubt(network, "region", &network.region))
+                        Some(change::why_unknown(network, "region", &network.region))
                     }
                     _ => None,
                 }

@@ -7,7 +7,7 @@ use crate::{
     deployed::attributes::{Attributes, GROUP, Held, REMOTE_ID, VNET_NAME},
     eval::{Reason, Value, terraform::ModuleScope},
     model::{Address, Fact, InstanceKey, Link, NetworkKind, Role},
-    settings::side::{self, Kind, Options, Setting, SideKey},
+    settings::side::{self, KeyKind, Options, Setting, SideKey},
     syntax::hcl::Block,
 };
 
@@ -86,7 +86,7 @@ impl Correction<'_> {
             .ends_with(&format!(".{}[0]", self.role.name()))
         {
             for key in keys().filter(|key| !key.any_module) {
-                self.doubt(key.name);
+                self.mark_unknown(key.name);
             }
             self.ignore_spelling();
         }
@@ -141,12 +141,12 @@ impl Correction<'_> {
 
     fn unknown(&mut self, key: &'static SideKey) {
         if !(key.any_module && self.link.written(self.role, key).is_some()) {
-            self.doubt(key.name);
+            self.mark_unknown(key.name);
         }
     }
 
     /// Leaves an attribute out of the judgement.
-    pub fn doubt(&mut self, name: &'static str) {
+    pub fn mark_unknown(&mut self, name: &'static str) {
         if crate::change::would_cut(self.before, &self.after.attributes, name) {
             self.untold.push(name);
         }
@@ -178,8 +178,8 @@ fn setting(key: &SideKey, value: &Value) -> Option<Setting> {
         // The provider forwards no traffic by default, where genpeer's module does.
         _ if value.is_null() && key == side::FORWARDED => Setting::Flag(false),
         _ if value.is_null() => key.default(false)?,
-        Kind::Flag { .. } => Setting::Flag(value.to_bool().ok()?),
-        Kind::Subnets => Setting::List(
+        KeyKind::Flag { .. } => Setting::Flag(value.to_bool().ok()?),
+        KeyKind::Subnets => Setting::List(
             value
                 .to_texts()
                 .ok()?

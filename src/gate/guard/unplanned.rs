@@ -27,7 +27,7 @@ pub fn judge(state: &State, outlook: &Outlook<'_>, verdicts: &mut Verdicts<'_>) 
         let link = module
             .as_ref()
             .and_then(|module| outlook.successors.link_at(module));
-        let doubt = module
+        let why_unknown = module
             .as_ref()
             .and_then(|module| outlook.may_be_link(&module.label));
         if let Some((module, link)) = module.zip(link.filter(|link| link.is_generated())) {
@@ -36,8 +36,8 @@ pub fn judge(state: &State, outlook: &Outlook<'_>, verdicts: &mut Verdicts<'_>) 
                 .or_insert((link, Vec::new()))
                 .1
                 .push(live);
-        } else if let Some(doubt) = doubt {
-            verdicts.doubt(doubt);
+        } else if let Some(why_unknown) = why_unknown {
+            verdicts.warn(why_unknown);
         } else if let Some(judged) = outside_links(&live, outlook, &vnets) {
             verdicts.take(judged);
         }

@@ -9,8 +9,8 @@ use crate::{
     render::shell_word,
 };
 
-/// How many doubts are told, and how many addresses go into the line that allows them.
-const MOST_DOUBTS: usize = 5;
+/// How many warnings are told, and how many addresses go into the line that allows them.
+const MOST_WARNINGS: usize = 5;
 const MOST_ADDRESSES: usize = 50;
 
 pub struct Verdicts<'a> {
@@ -20,8 +20,8 @@ pub struct Verdicts<'a> {
     refused: usize,
     /// What `GENPEER_ALLOW` lacks.
     wanted: BTreeSet<String>,
-    doubts: Vec<Diagnostic>,
-    has_more_doubts: bool,
+    warnings: Vec<Diagnostic>,
+    has_more_warnings: bool,
     /// Whether an update was refused. The provider saves the values of one that failed, so the state may be wrong.
     has_refused_update: bool,
 }
@@ -33,8 +33,8 @@ impl<'a> Verdicts<'a> {
             unit,
             refused: 0,
             wanted: BTreeSet::new(),
-            doubts: Vec::new(),
-            has_more_doubts: false,
+            warnings: Vec::new(),
+            has_more_warnings: false,
             has_refused_update: false,
         }
     }
@@ -85,26 +85,29 @@ impl<'a> Verdicts<'a> {
     }
 
     /// Notes why something may be cut although no verdict says so.
-    pub fn doubt(&mut self, doubt: Diagnostic) {
+    pub fn warn(&mut self, warning: Diagnostic) {
         if self
-            .doubts
+            .warnings
             .iter()
-            .any(|known| known.message == doubt.message)
+            .any(|known| known.message == warning.message)
         {
             return;
         }
-        if self.doubts.len() < MOST_DOUBTS {
-            self.doubts.push(doubt);
+        if self.warnings.len() < MOST_WARNINGS {
+            self.warnings.push(warning);
         } else {
-            self.has_more_doubts = true;
+            self.has_more_warnings = true;
         }
     }
 
     pub fn finish(self, is_saved_plan: bool) -> Exit {
-        let mut doubts = self.doubts.into_iter();
-        if let Some(first) = doubts.next() {
-            let others = doubts.map(|doubt| format!("also, {}", doubt.message));
-            let others = others.chain(self.has_more_doubts.then(|| "and there is more".to_owned()));
+        let mut warnings = self.warnings.into_iter();
+        if let Some(first) = warnings.next() {
+            let others = warnings.map(|warning| format!("also, {}", warning.message));
+            let others = others.chain(
+                self.has_more_warnings
+                    .then(|| "and there is more".to_owned()),
+            );
             let mut warning = others.fold(first, Diagnostic::note);
             warning
                 .message

@@ -196,8 +196,8 @@ fn argument(outlook: &Outlook<'_>, label: &str, name: &str, fact: &Fact<String>)
     let evaluate = |expr: &Located<Expr>| Evaluator::new(&NoNames, &Budget::default()).value(expr);
     if let Some(pinned) = outlook.unit.pin(label).and_then(|pin| pin.inputs.get(name)) {
         return Some(match pinned {
-            settings::Value::Text(text) => Value::from(text.as_str()),
-            settings::Value::Raw(hcl) => evaluate(&Located::new(
+            settings::HclValue::Text(text) => Value::from(text.as_str()),
+            settings::HclValue::Raw(hcl) => evaluate(&Located::new(
                 Expr::parse(hcl.as_bytes()),
                 &Place::start_of(label),
             )),

@@ -187,7 +187,7 @@ fn options(topology: &Topology<'_>, hub: usize, region: &str) -> Vec<(&'static S
     let spokes: Vec<_> =
         (spokes.filter(|peer| peer.region == region && peer.can_be_network())).collect();
     let shared = Options::keys().filter_map(|key| {
-        let side::Kind::Flag { default } = key.kind else {
+        let side::KeyKind::Flag { default } = key.kind else {
             return None;
         };
         let differs =

@@ -5,11 +5,11 @@ use crate::diagnostic::Finding;
 #[derive(Serialize)]
 struct Report<'a> {
     units: usize,
-    findings: Vec<Entry<'a>>,
+    findings: Vec<JsonFinding<'a>>,
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct JsonFinding<'a> {
     rule: &'a str,
     severity: &'a str,
     message: String,
@@ -21,7 +21,7 @@ struct Entry<'a> {
 pub fn report(findings: &[Finding], units: usize) -> String {
     let entries = findings.iter().map(|finding| {
         let place = finding.place();
-        Entry {
+        JsonFinding {
             rule: finding.rule.id(),
             severity: finding.severity.name(),
             message: finding.diagnostic.full_message(),

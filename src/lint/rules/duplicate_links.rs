@@ -21,13 +21,13 @@ enum LookupKey<'a> {
         hub: &'a VnetKey,
         vnet: usize,
         subscription_known: bool,
-        space: Space<'a>,
+        space: Namespace<'a>,
     },
 }
 
 /// Namesakes with different address spaces are two VNets in two subscriptions.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Space<'a> {
+enum Namespace<'a> {
     Any,
     Is(Option<&'a [IpNet]>),
 }
@@ -87,11 +87,11 @@ fn lookup_keys<'a>(
         };
         let known = network.subscription.known().is_some();
         let space = network.address_space.known().map(|space| space.as_slice());
-        own.extend([Space::Any, Space::Is(space)].map(|space| namesake(known, space)));
-        let spaces: &[Space<'_>] = if space.is_some() {
-            &[Space::Is(space), Space::Is(None)]
+        own.extend([Namespace::Any, Namespace::Is(space)].map(|space| namesake(known, space)));
+        let spaces: &[Namespace<'_>] = if space.is_some() {
+            &[Namespace::Is(space), Namespace::Is(None)]
         } else {
-            &[Space::Any]
+            &[Namespace::Any]
         };
         for &space in spaces {
             sought.push(namesake(false, space));

@@ -25,7 +25,7 @@ pub fn across_units<'a>(estate: &'a Estate, directory: &Directory<'a>) -> Vec<Fi
 }
 
 fn without_transit(link: &Link, role: Role) -> Option<Finding> {
-    let used = link.remote_gateways(role)?;
+    let switch = link.remote_gateways(role)?;
     let transit = link
         .written(role.other(), side::TRANSIT)
         .filter(|transit| !transit.is_true())?;
@@ -37,7 +37,7 @@ fn without_transit(link: &Link, role: Role) -> Option<Finding> {
                 format!("`{owner}` forbids gateway transit, but `{user}` uses its gateway"),
             )
             .help(format_args!(
-                "remove this, or turn off `use_remote_gateways`, which is set at {used}"
+                "remove this, or turn off `use_remote_gateways`, which is set at {switch}"
             )),
         ),
     )

@@ -30,7 +30,7 @@ pub fn in_unit(unit: &Unit) -> Vec<Finding> {
             for role in Role::BOTH {
                 match refused_name(link, role) {
                     Some(name) if bad_vnet.is_some_and(|vnet| vnet.place == name.place) => {
-                        spoils_a_peering = true
+                        spoils_a_peering = true;
                     }
                     Some(name) => findings.push(invalid_peering(link, role, &name)),
                     None => {}

@@ -20,7 +20,7 @@ pub fn of_link(link: &Link) -> impl Iterator<Item = Finding> {
 fn problem(link: &Link, role: Role) -> Option<Diagnostic> {
     let side = link.side(role);
     let lists = [side::LOCAL_SUBNETS, side::REMOTE_SUBNETS];
-    let named = |key| {
+    let if_filled = |key| {
         side.get(key)
             .filter(|names| matches!(&names.value, Setting::List(names) if !names.is_empty()))
     };
@@ -29,7 +29,7 @@ fn problem(link: &Link, role: Role) -> Option<Diagnostic> {
         .get(side::COMPLETE)
         .filter(|complete| !complete.is_true())
     else {
-        let names = lists.into_iter().find_map(named)?;
+        let names = lists.into_iter().find_map(if_filled)?;
         return Some(
             Diagnostic::new(&names.place, format!("the {role} side of {link} names subnets, but lacks `{complete}: false`"))
                 .note("Azure ignores the names, and peers the whole VNets")
@@ -38,7 +38,7 @@ fn problem(link: &Link, role: Role) -> Option<Diagnostic> {
     };
     let missing: Vec<String> = lists
         .into_iter()
-        .filter(|key| named(key).is_none())
+        .filter(|key| if_filled(key).is_none())
         .map(|key| format!("`{}`", key.name))
         .collect();
     (!missing.is_empty()).then(|| {

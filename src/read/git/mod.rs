@@ -13,4 +13,4 @@ pub(super) use listing::{Listed, Mode};
 use objects::Objects;
 pub(super) use program::{Git, GitFailure};
 pub use repository::Repository;
-pub(super) use tree::{Blobs, Node, Tree, TreeName};
+pub(super) use tree::{Blobs, GitEntry, Tree, TreeName};

@@ -8,7 +8,7 @@ use std::{path::Path, thread};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::{GitFailure, Listed, Mode, Node, Objects, Repository, Tree};
+use super::{GitEntry, GitFailure, Listed, Mode, Objects, Repository, Tree};
 use crate::{
     diagnostic::{Diagnostic, Result},
     model::paths,
@@ -32,7 +32,7 @@ const IGNORED: [&str; 6] = [
 struct Snapshot {
     objects: Objects,
     /// By their paths from the top repository's root.
-    nodes: Vec<(String, Node)>,
+    nodes: Vec<(String, GitEntry)>,
 }
 
 impl Repository {
@@ -72,7 +72,7 @@ impl Snapshot {
             )
         });
         self.add_ignored(&listing?, &ignored?, prefix);
-        self.nodes.push((format!("{prefix}.git"), Node::Real));
+        self.nodes.push((format!("{prefix}.git"), GitEntry::Real));
         Ok(())
     }
 
@@ -98,9 +98,9 @@ impl Snapshot {
                 likely.push((blob, listed.path));
             }
             let node = if is_symlink {
-                Node::Symlink(blob)
+                GitEntry::Symlink(blob)
             } else {
-                Node::File(blob)
+                GitEntry::File(blob)
             };
             self.nodes.push((path, node));
         }
@@ -125,7 +125,9 @@ impl Snapshot {
                 wanted,
             ) {
                 Ok(()) => return,
-                Err(_) => Node::Unreadable("this submodule lacks its commit of the base; fetch it"),
+                Err(_) => {
+                    GitEntry::Unreadable("this submodule lacks its commit of the base; fetch it")
+                }
             }
         } else if above
             .git
@@ -133,9 +135,9 @@ impl Snapshot {
             .is_ok_and(|id| id == listed.id)
         {
             // It is the same on both sides, and is seen on neither.
-            Node::Real
+            GitEntry::Real
         } else {
-            Node::Unreadable("this submodule has changed, and is not checked out")
+            GitEntry::Unreadable("this submodule has changed, and is not checked out")
         };
         self.nodes.push((path, node));
     }
@@ -149,7 +151,7 @@ impl Snapshot {
             if name == stack::FILE {
                 let beside = &path[..path.len() - name.len()];
                 self.nodes
-                    .push(([prefix, beside, stack::FOLDER].concat(), Node::Real));
+                    .push(([prefix, beside, stack::FOLDER].concat(), GitEntry::Real));
             }
             while folders.insert(folder) {
                 folder = split(folder).0;
@@ -159,7 +161,7 @@ impl Snapshot {
             let path = path.trim_end_matches('/');
             let (folder, name) = split(path);
             if folders.contains(folder) && name != stack::FOLDER {
-                self.nodes.push(([prefix, path].concat(), Node::Real));
+                self.nodes.push(([prefix, path].concat(), GitEntry::Real));
             }
         }
     }

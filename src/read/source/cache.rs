@@ -19,7 +19,7 @@ use crate::{
     model::Dir,
     read::{
         Disk, Environment,
-        git::{Batch, Blobs, Git, Listed, Mode, Node, Tree},
+        git::{Batch, Blobs, Git, GitEntry, Listed, Mode, Tree},
     },
 };
 
@@ -63,9 +63,11 @@ impl SourceCache {
         let mut nodes = Vec::new();
         for listed in Listed::all(&listing) {
             let node = match listed.mode {
-                Mode::File => Node::File(ranges.len()),
-                Mode::Symlink => Node::Symlink(ranges.len()),
-                Mode::Submodule => Node::Unreadable("it lies in a submodule, which is not fetched"),
+                Mode::File => GitEntry::File(ranges.len()),
+                Mode::Symlink => GitEntry::Symlink(ranges.len()),
+                Mode::Submodule => {
+                    GitEntry::Unreadable("it lies in a submodule, which is not fetched")
+                }
             };
             let start = end;
             end = end.checked_add(listed.size.unwrap_or_default())?;

@@ -232,9 +232,9 @@ impl<'a> Frame<'a> {
     /// one with its label. With them comes the reason, if there is one, why others may exist.
     pub fn merged_blocks(self, kind: &str) -> (Vec<(Self, &'a Block)>, Option<Failure>) {
         let mut merged: Vec<(Self, &Block)> = Vec::new();
-        let mut doubt = self.check_autoinclude("terraform").err();
+        let mut why_unknown = self.check_autoinclude("terraform").err();
         for (frame, _) in self.layers().rev() {
-            let Ok(frame) = frame.map_err(|failure| doubt = Some(failure)) else {
+            let Ok(frame) = frame.map_err(|failure| why_unknown = Some(failure)) else {
                 continue;
             };
             let terraform = frame.part.file.terraform();
@@ -248,6 +248,6 @@ impl<'a> Frame<'a> {
                 }
             }
         }
-        (merged, doubt)
+        (merged, why_unknown)
     }
 }

@@ -13,7 +13,7 @@ pub const UNKNOWN_TEXT: char = '\0';
 pub struct ExtraArguments {
     pub place: Place,
     /// Why the block may not apply after all.
-    pub doubt: Option<Reason>,
+    pub why_unknown: Option<Reason>,
     pub arguments: Vec<String>,
     /// Why one of the arguments ends in [`UNKNOWN_TEXT`].
     pub unknown_argument: Option<Reason>,
@@ -26,8 +26,8 @@ pub struct ExtraArguments {
 impl Frame<'_> {
     /// In the order in which Terragrunt passes them.
     pub fn extra_arguments(self, command: &str) -> Answer<Vec<ExtraArguments>> {
-        let (blocks, doubt) = self.merged_blocks("extra_arguments");
-        doubt.map_or(Ok(()), Err)?;
+        let (blocks, why_unknown) = self.merged_blocks("extra_arguments");
+        why_unknown.map_or(Ok(()), Err)?;
         let blocks = blocks.into_iter();
         Ok(blocks
             .filter_map(|(frame, block)| frame.for_command(block, command))
@@ -37,7 +37,7 @@ impl Frame<'_> {
     fn for_command(self, block: &Block, command: &str) -> Option<ExtraArguments> {
         let commands = self.value(block, "commands");
         let is_it = |name: &Value| matches!(name, Value::String(name) if **name == *command);
-        let doubt = match commands.as_sequence() {
+        let why_unknown = match commands.as_sequence() {
             Ok(names) if names.iter().any(is_it) => None,
             Ok(_) => Some(commands.first_unknown()?.clone()),
             Err(failure) => Some(failure.into_reason()),
@@ -45,7 +45,7 @@ impl Frame<'_> {
         let (arguments, unknown_argument) = self.words(block);
         Some(ExtraArguments {
             place: block.place.clone(),
-            doubt,
+            why_unknown,
             arguments,
             unknown_argument,
             env_vars: self.value(block, "env_vars"),

@@ -187,12 +187,12 @@ impl Scope for Frame<'_> {
 
     /// Terragrunt evaluates the whole of a file that it reads, and fails if any part does.
     fn may_have_failed(&self, name: &str, result: &Value) -> bool {
-        let is_doubtful = |part| {
+        let is_uncertain = |part| {
             result
                 .attribute(part)
                 .is_ok_and(|part| part.known().is_err())
         };
-        name == "read_terragrunt_config" && ["locals", "inputs"].into_iter().any(is_doubtful)
+        name == "read_terragrunt_config" && ["locals", "inputs"].into_iter().any(is_uncertain)
     }
 }
 

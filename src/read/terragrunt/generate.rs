@@ -95,8 +95,8 @@ impl<'a> Frame<'a> {
             self.layers()
                 .try_for_each(|(frame, _)| frame?.add_generated(&mut files))
         };
-        let doubt = gather().err().map(Failure::into_reason);
-        (files.into_values().collect(), doubt)
+        let why_unknown = gather().err().map(Failure::into_reason);
+        (files.into_values().collect(), why_unknown)
     }
 
     fn add_generated(self, files: &mut BTreeMap<Arc<str>, GeneratedFile<'a>>) -> Answer<()> {
@@ -136,7 +136,7 @@ impl<'a> Frame<'a> {
 
     /// The blocks as another file sees them, which may assign them to its own `generate`.
     pub fn generate_value(self) -> Answer {
-        let (files, doubt) = self.generated_files();
+        let (files, why_unknown) = self.generated_files();
         self.session.budget.spend(files.len())?;
         let entry = |file: GeneratedFile<'_>| {
             let text = |name| (name, file.text(name).map_or_else(Value::from, Value::from));
@@ -160,6 +160,9 @@ impl<'a> Frame<'a> {
                 Value::open_object(settings, Some(not_evaluated())),
             )
         };
-        Ok(Value::open_object(files.into_iter().map(entry), doubt))
+        Ok(Value::open_object(
+            files.into_iter().map(entry),
+            why_unknown,
+        ))
     }
 }

@@ -43,10 +43,10 @@ const SYSTEM_FOLDERS: [&str; 4] = [
 
 impl Frame<'_> {
     pub fn runs_hook(self) -> Answer<bool> {
-        let mut doubt = None;
+        let mut why_unknown = None;
         for kind in ["before_hook", "after_hook"] {
             let (blocks, others) = self.merged_blocks(kind);
-            doubt = doubt.or(others);
+            why_unknown = why_unknown.or(others);
             for (frame, block) in blocks {
                 if kind == "after_hook" && frame.runs_too_late(block) {
                     continue;
@@ -54,11 +54,11 @@ impl Frame<'_> {
                 match frame.is_genpeer_hook(block) {
                     Ok(true) => return Ok(true),
                     Ok(false) => {}
-                    Err(failure) => doubt = doubt.or(Some(failure)),
+                    Err(failure) => why_unknown = why_unknown.or(Some(failure)),
                 }
             }
         }
-        doubt.map_or(Ok(false), Err)
+        why_unknown.map_or(Ok(false), Err)
     }
 
     fn runs_too_late(self, after_hook: &Block) -> bool {

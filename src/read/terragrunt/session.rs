@@ -30,7 +30,7 @@ pub enum Presence {
     File,
     Folder,
     /// Such as a pipe, a symlink to nothing, or a path that may not be looked at.
-    Doubtful,
+    Uncertain,
 }
 
 /// The result of a `read_terragrunt_config`.
@@ -93,7 +93,7 @@ impl<'a> Session<'a> {
                 Ok(false) => Presence::Absent,
                 Ok(true) if disk.is_file(path) => Presence::File,
                 Ok(true) if disk.is_dir(path) => Presence::Folder,
-                _ => Presence::Doubtful,
+                _ => Presence::Uncertain,
             };
             presences.keep(path, presence, bytes)
         }))

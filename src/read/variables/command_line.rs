@@ -19,8 +19,11 @@ impl Variables<'_> {
                 words.extend(self.words_in(&name)?);
             }
             for block in self.extra_arguments()? {
-                let doubt = block.doubt.as_ref().filter(|_| !block.arguments.is_empty());
-                doubt.map_or(Ok(()), Err)?;
+                let why_unknown = block
+                    .why_unknown
+                    .as_ref()
+                    .filter(|_| !block.arguments.is_empty());
+                why_unknown.map_or(Ok(()), Err)?;
                 words.extend_from_slice(&block.arguments);
             }
             let has_command = self
@@ -70,9 +73,9 @@ impl Variables<'_> {
 
     fn words_in(&self, name: &str) -> Answer<Vec<String>> {
         let (text, _) = self.environment(name)?.unwrap_or_default();
-        let doubtful =
+        let cannot_tell =
             || Failure::unknown(format!("genpeer cannot tell how Terraform splits `{name}`"));
-        arguments::split(&text).ok_or_else(doubtful)
+        arguments::split(&text).ok_or_else(cannot_tell)
     }
 
     fn of_block(&self, block: &ExtraArguments) -> Vec<VariableLayer> {
@@ -96,7 +99,7 @@ impl Variables<'_> {
         }
         let layers = layers.into_iter();
         layers
-            .map(|layer| layer.unless(block.doubt.clone()))
+            .map(|layer| layer.unless(block.why_unknown.clone()))
             .collect()
     }
 

@@ -161,11 +161,11 @@ impl<'a> Variables<'a> {
 
     /// The files that Terragrunt has yet to generate, by their paths.
     fn generated(&self) -> Answer<Vec<(PathBuf, GeneratedFile<'a>)>> {
-        let (files, doubt) = self
+        let (files, why_unknown) = self
             .before_copy()
             .map(Terragrunt::generated_files)
             .unwrap_or_default();
-        doubt.as_ref().map_or(Ok(()), Err)?;
+        why_unknown.as_ref().map_or(Ok(()), Err)?;
         let with_path = |file: GeneratedFile<'a>| Ok((path_clean::clean(&*file.path()?), file));
         files.into_iter().map(with_path).collect()
     }
@@ -194,7 +194,7 @@ fn generated_over(
         });
     }
     match copied {
-        Some(VariableLayer::Doubtful(_, why)) if file.yields_to_existing()? => {
+        Some(VariableLayer::Uncertain(_, why)) if file.yields_to_existing()? => {
             return Err(Failure::Unknown(why));
         }
         Some(_) if file.yields_to_existing()? => return Ok(copied),

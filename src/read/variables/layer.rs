@@ -15,7 +15,7 @@ pub enum VariableLayer {
     /// It could set any variable.
     Unknown(Failure),
     /// It may not apply, so whatever it sets is unknown.
-    Doubtful(Box<VariableLayer>, Reason),
+    Uncertain(Box<VariableLayer>, Reason),
     Argument {
         name: String,
         given: Given,
@@ -26,9 +26,9 @@ pub enum VariableLayer {
 }
 
 impl VariableLayer {
-    pub fn unless(self, doubt: Option<Reason>) -> Self {
-        match doubt {
-            Some(why) => Self::Doubtful(Box::new(self), why),
+    pub fn unless(self, why_unknown: Option<Reason>) -> Self {
+        match why_unknown {
+            Some(why) => Self::Uncertain(Box::new(self), why),
             None => self,
         }
     }
@@ -36,7 +36,7 @@ impl VariableLayer {
     pub fn get(&self, wanted: &str, variables: &Variables<'_>) -> Answer<Option<Given>> {
         match self {
             Self::Unknown(failure) => Err(failure.clone()),
-            Self::Doubtful(layer, why) => match layer.get(wanted, variables)? {
+            Self::Uncertain(layer, why) => match layer.get(wanted, variables)? {
                 Some(_) => Err(why.into()),
                 None => Ok(None),
             },

@@ -161,7 +161,7 @@ fn env_var<'b>(
         .filter(|block| !block.env_vars.is_null())
     {
         if let Some(value) = block.env_vars.as_mapping()?.get(name) {
-            block.doubt.as_ref().map_or(Ok(()), Err)?;
+            block.why_unknown.as_ref().map_or(Ok(()), Err)?;
             return Ok(Some((value.to_text()?.to_string(), block)));
         }
     }

@@ -4,7 +4,7 @@ use crate::syntax::limits;
 
 /// What a character between brackets can be a part of.
 #[derive(Clone, Copy)]
-enum State {
+enum ScanState {
     Gap,
     Plain,
     Comment,
@@ -15,8 +15,8 @@ enum State {
     Escape,
 }
 
-const STATES: [State; 8] = {
-    use State::{Anchor, Comment, Double, Escape, Gap, Plain, Single, Tag};
+const STATES: [ScanState; 8] = {
+    use ScanState::{Anchor, Comment, Double, Escape, Gap, Plain, Single, Tag};
     [Gap, Plain, Comment, Anchor, Tag, Single, Double, Escape]
 };
 
@@ -43,7 +43,7 @@ pub fn too_many_brackets(text: &str) -> Option<usize> {
             matches!(character, '[' | '{') && (is_space(previous) || previous == '\u{FEFF}');
         if starts || depths != [0; STATES.len()] {
             let mut next = [0; STATES.len()];
-            next[State::Gap as usize] = usize::from(starts);
+            next[ScanState::Gap as usize] = usize::from(starts);
             for (state, depth) in STATES
                 .into_iter()
                 .zip(depths)
@@ -52,7 +52,7 @@ pub fn too_many_brackets(text: &str) -> Option<usize> {
                 let (state, depth) = step(state, depth, [previous, character], &text[at..]);
                 next[state as usize] = depth.max(next[state as usize]);
             }
-            if next[State::Gap as usize] > limits::DEPTH {
+            if next[ScanState::Gap as usize] > limits::DEPTH {
                 return Some(at);
             }
             depths = next;
@@ -63,12 +63,12 @@ pub fn too_many_brackets(text: &str) -> Option<usize> {
 }
 
 fn step(
-    state: State,
+    state: ScanState,
     depth: usize,
     [previous, character]: [char; 2],
     rest: &str,
-) -> (State, usize) {
-    use State::{Anchor, Comment, Double, Escape, Gap, Plain, Single, Tag};
+) -> (ScanState, usize) {
+    use ScanState::{Anchor, Comment, Double, Escape, Gap, Plain, Single, Tag};
     let next = match (state, character) {
         (Comment, _) if is_break(character) => Gap,
         (Single, '\'') | (Double, '"') | (Tag, ',') => Gap,

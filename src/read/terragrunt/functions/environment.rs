@@ -56,8 +56,8 @@ fn check_inherited(
     supposed.unset = Some(name);
     let configuration = Configuration::new(&supposed, file);
     let frame = configuration.frame(&supposed);
-    let (blocks, doubt) = frame.merged_blocks("extra_arguments");
-    doubt.map_or(Ok(()), Err)?;
+    let (blocks, why_unknown) = frame.merged_blocks("extra_arguments");
+    why_unknown.map_or(Ok(()), Err)?;
     for (frame, block) in blocks {
         if entry(&frame.value(block, "env_vars"), name)?.is_some() {
             return Err(set_by_terragrunt());

@@ -17,10 +17,10 @@ impl Frame<'_> {
     pub(super) fn fileset(self, path: &Value, pattern: &Value) -> Answer {
         let (session, root, pattern) =
             (self.session, self.path_from_file(path)?, pattern.to_text()?);
-        let doubtful = || Failure::unknown("genpeer cannot tell which files `fileset` finds");
+        let cannot_tell = || Failure::unknown("genpeer cannot tell which files `fileset` finds");
         session.budget.spend(PATTERN_STEPS)?;
         let matcher = matcher(&pattern).filter(|_| !root.to_string_lossy().contains(WILDCARDS));
-        let matcher = matcher.ok_or_else(doubtful)?;
+        let matcher = matcher.ok_or_else(cannot_tell)?;
         let segments: Vec<&str> = pattern.split('/').collect();
         let mut found = Vec::new();
         let mut waiting =
@@ -30,7 +30,7 @@ impl Frame<'_> {
                 .reader
                 .disk
                 .list(&root.join(&prefix))
-                .map_err(|_| doubtful())?;
+                .map_err(|_| cannot_tell())?;
             session.budget.spend(LISTING_STEPS + entries.len())?;
             for (name, _) in entries {
                 let path = format!("{prefix}{name}");
@@ -39,10 +39,10 @@ impl Frame<'_> {
                     continue;
                 }
                 match session.probe(&root.join(&path))? {
-                    _ if !name.is_ascii() => return Err(doubtful()),
+                    _ if !name.is_ascii() => return Err(cannot_tell()),
                     Presence::File if is_match => found.push(path),
                     Presence::Folder if is_on_way => waiting.push(path + "/"),
-                    Presence::Doubtful => return Err(doubtful()),
+                    Presence::Uncertain => return Err(cannot_tell()),
                     _ => {}
                 }
             }

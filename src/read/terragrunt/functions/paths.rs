@@ -73,7 +73,7 @@ impl<'a> Frame<'a> {
             match presence {
                 Presence::Absent => {}
                 Presence::File | Presence::Folder => return path_value(&path),
-                Presence::Doubtful => {
+                Presence::Uncertain => {
                     return Err(Failure::unknown(
                         "`find_in_parent_folders` meets something that is no file or folder",
                     ));
