@@ -67,7 +67,8 @@ pub fn same(a: &str, b: &str) -> bool {
     a.eq_ignore_ascii_case(b) || (!a.is_ascii() && a.to_lowercase() == b.to_lowercase())
 }
 
-/// The addresses that `prefixes` cover, as the fewest sorted ranges. `None` if one is no CIDR prefix.
+/// The addresses that `prefixes` cover, as the fewest sorted ranges. `None` if one is no CIDR
+/// prefix.
 pub fn address_ranges<'a>(prefixes: impl IntoIterator<Item = &'a str>) -> Option<Vec<IpNet>> {
     let ranges: Option<Vec<IpNet>> = prefixes
         .into_iter()
@@ -171,7 +172,8 @@ impl fmt::Display for SubscriptionId {
     }
 }
 
-/// A VNet's identity. It displays in its source's spelling, with the fixed words as the azurerm provider demands them.
+/// A VNet's identity. It displays in its source's spelling, with the fixed words as the azurerm
+/// provider demands them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VnetId {
     pub subscription: SubscriptionId,

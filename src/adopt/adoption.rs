@@ -26,8 +26,8 @@ pub enum AdoptMode {
     DeclaredLinks,
     /// `--all-links`.
     AllLinks,
-    /// All links, in an estate that was never applied: any broken link is written as `manage: none`, and no key is
-    /// written that has its default.
+    /// All links, in an estate that was never applied: any broken link is written as `manage:
+    /// none`, and no key is written that has its default.
     NewEstate,
 }
 
@@ -41,7 +41,8 @@ pub struct Adoption<'a> {
     pub(super) state: Option<UnitState<'a>>,
 }
 
-/// A deployed peering of one of the unit's networks that no link stands for, or a classic one of one of their hubs.
+/// A deployed peering of one of the unit's networks that no link stands for, or a classic one of
+/// one of their hubs.
 pub struct LeftAlone {
     /// The network or the hub that it is on.
     pub vnet: String,
@@ -121,7 +122,8 @@ impl<'a> Adoption<'a> {
         }
     }
 
-    /// The keys of a `count` network's links depend on which of its instances have one, which adopting may change.
+    /// The keys of a `count` network's links depend on which of its instances have one, which
+    /// adopting may change.
     fn settle_addresses(&mut self) {
         (self.decisions).sort_by(|a, b| a.link.network.address.cmp(&b.link.network.address));
         let links = self.decisions.iter().map(|decision| {

@@ -1,4 +1,5 @@
-//! What to write for one link, so that Terraform takes over what is deployed and changes none of it.
+//! What to write for one link, so that Terraform takes over what is deployed and changes none of
+//! it.
 
 use super::{
     AdoptMode,
@@ -62,7 +63,8 @@ impl Decision {
         }
     }
 
-    /// The far VNet's subscription, where the link got `manage: spoke` because no dump had that side.
+    /// The far VNet's subscription, where the link got `manage: spoke` because no dump had that
+    /// side.
     pub fn undumped_subscription(&self) -> Option<SubscriptionId> {
         let is_narrowed = self.new_entry.is_some()
             && self.earlier_manage != Manage::Spoke
@@ -135,7 +137,8 @@ impl Decider<'_> {
         }
     }
 
-    /// Excludes a link that the dumps lack, unless the state has it: the dumps may be older than the link.
+    /// Excludes a link that the dumps lack, unless the state has it: the dumps may be older than
+    /// the link.
     fn absent(&self, matched: &MatchedLink<'_>, draft: &EntryDraft<'_>) -> Ruling {
         let verdict = Verdict::Excluded(not_peered(matched));
         if matched.link.is_excluded() {
@@ -185,7 +188,8 @@ impl Decider<'_> {
                 Verdict::Excluded("excluded already, and not compared".to_owned()),
                 None,
             ),
-            // Only a link that cannot have been applied may be narrowed, since Terraform would delete the peerings.
+            // Only a link that cannot have been applied may be narrowed, since Terraform would
+            // delete the peerings.
             Assessment::Broken(obstacle) if draft.is_new => set_aside(draft, obstacle),
             Assessment::Broken(obstacle) | Assessment::Unclear(obstacle) if is_new_estate => {
                 set_aside(draft, obstacle)
@@ -224,7 +228,8 @@ impl Decider<'_> {
                 "`genpeer lint` refuses the link as it is deployed: {}",
                 fault.diagnostic.message
             );
-            // A link that may be applied cannot be narrowed, and without its names it would be replaced.
+            // A link that may be applied cannot be narrowed, and without its names it would be
+            // replaced.
             if draft.is_new || self.mode == AdoptMode::NewEstate {
                 self.warnings.truncate(earlier_warnings);
                 let remedy = "correct the peerings in Azure, and dump again";

@@ -1,4 +1,5 @@
-//! A link's own entry in the overrides. An instance's lies over its block's, which is never changed.
+//! A link's own entry in the overrides. An instance's lies over its block's, which is never
+//! changed.
 
 use std::sync::Arc;
 
@@ -86,7 +87,8 @@ impl<'a> EntryDraft<'a> {
         if needs_include && !block_includes && !entry.is_included() {
             entry.include = Some(self.located(true));
         }
-        // An instance's `include` lifts its block's `exclude` by itself, and may not stand beside its own.
+        // An instance's `include` lifts its block's `exclude` by itself, and may not stand beside
+        // its own.
         if self.block.is_some_and(LinkEntry::is_excluded) && !entry.is_included() {
             entry.exclude = Some(self.located(false));
         }
@@ -96,7 +98,8 @@ impl<'a> EntryDraft<'a> {
         entry
     }
 
-    /// Whether an earlier adoption or apply has left the link with every deployed value, in however few keys.
+    /// Whether an earlier adoption or apply has left the link with every deployed value, in however
+    /// few keys.
     pub fn has_adopted(&self, sides: &[DeployedSide]) -> bool {
         let is_settled = |side: &DeployedSide| {
             (side.get(side::BASELINE).is_some() || side.in_state == Some(InState::InPlace))
@@ -105,8 +108,9 @@ impl<'a> EntryDraft<'a> {
         !self.is_new && !self.link.is_excluded() && sides.iter().all(is_settled)
     }
 
-    /// `bare` with the values of `sides`. Unless it is to be `brief`, it has the keys that any peering module takes even
-    /// where they have the default, since another module's may differ.
+    /// `bare` with the values of `sides`. Unless it is to be `brief`, it has the keys that any
+    /// peering module takes even where they have the default, since another module's may
+    /// differ.
     pub fn with_sides(&self, bare: LinkEntry, sides: &[DeployedSide], brief: bool) -> LinkEntry {
         let link = self.link_with(&bare);
         let settings = |role: Role| {
@@ -115,7 +119,8 @@ impl<'a> EntryDraft<'a> {
                 let noted = self.written.map(|own| role.pick(&own.hub, &own.spoke));
                 return noted.cloned().unwrap_or_default();
             };
-            // Without a baseline a brief entry could be empty, and imports are refused where no overrides are.
+            // Without a baseline a brief entry could be empty, and imports are refused where no
+            // overrides are.
             let brief = brief && side.get(side::BASELINE).is_some();
             let needed = side.values.iter().filter(|(key, value)| {
                 (key.any_module && !brief) || !side.is_given(&link, key, value)

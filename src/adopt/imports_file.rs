@@ -44,7 +44,8 @@ impl Takeovers {
         Ok(Self(read.collect()))
     }
 
-    /// An import or a move for each peering that is adopted now, and what was there `earlier` for the links that are left.
+    /// An import or a move for each peering that is adopted now, and what was there `earlier` for
+    /// the links that are left.
     pub fn of(adoption: &Adoption<'_>, earlier: Self) -> Self {
         let mut all = BTreeMap::new();
         for decision in &adoption.decisions {
@@ -54,7 +55,8 @@ impl Takeovers {
                 let takeover = match (&peering.in_state, before(peering.role)) {
                     (Some(InState::InPlace), _) => continue,
                     (Some(InState::At(address)), _) => Takeover::Move(address.clone()),
-                    // What an earlier run found in the state would be deleted if it were imported instead.
+                    // What an earlier run found in the state would be deleted if it were imported
+                    // instead.
                     (None, Some(moved @ Takeover::Move(_))) if adoption.state.is_none() => {
                         moved.clone()
                     }
@@ -80,7 +82,8 @@ impl Takeovers {
                 Takeover::Import(id) => HclBlock::new("import")
                     .with("to", HclValue::raw(&to))
                     .with("id", HclValue::text(id)),
-                // The peering module moves that address on to `[0]`, and Terraform refuses two moves to one address.
+                // The peering module moves that address on to `[0]`, and Terraform refuses two
+                // moves to one address.
                 Takeover::Move(from) => HclBlock::new("moved")
                     .with("from", HclValue::raw(from))
                     .with("to", HclValue::raw(to.trim_end_matches("[0]"))),
@@ -123,7 +126,8 @@ impl<'a> Undecided<'a> {
     }
 
     fn holds(&self, link: &Address) -> bool {
-        // A link's label is its network's, a dash and a name, and either part may have dashes of its own.
+        // A link's label is its network's, a dash and a name, and either part may have dashes of
+        // its own.
         let mut networks = link
             .label
             .match_indices('-')

@@ -41,7 +41,8 @@ pub struct AdoptOptions {
     pub state: Option<PathBuf>,
 }
 
-/// Decides every peering of an estate that has no overrides and was never applied. It neither prints nor writes.
+/// Decides every peering of an estate that has no overrides and was never applied. It neither
+/// prints nor writes.
 pub fn new_estate<'a>(estate: &'a Estate, deployed: &'a Deployed) -> Vec<Adoption<'a>> {
     let matching = Matching::new(estate, deployed);
     adoption::decide(&matching, AdoptMode::NewEstate, None, |_| true)

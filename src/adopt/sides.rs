@@ -12,7 +12,8 @@ use crate::{
 /// One deployed peering that a link is to take over.
 pub struct DeployedSide {
     pub role: Role,
-    /// The VNet that it is on, as the module will spell it. An import in any other letter case forces a replacement.
+    /// The VNet that it is on, as the module will spell it. An import in any other letter case
+    /// forces a replacement.
     pub vnet: VnetId,
     /// In the order of [`side::KEYS`].
     pub values: Vec<(&'static SideKey, Setting)>,
@@ -60,7 +61,8 @@ impl DeployedSide {
 
     /// Makes the values those that leave a peering of the state as it is.
     pub fn keep(&mut self, held: HeldPeering, link: &Link) {
-        // A baseline stands for `triggers` that are not set, and only a far VNet of known space gets any.
+        // A baseline stands for `triggers` that are not set, and only a far VNet of known space
+        // gets any.
         let knows_far_space = link.manages(self.role.other()) || link.entry.address_space.is_some();
         if held.has_triggers || (held.position == InState::InPlace && !knows_far_space) {
             self.values.retain(|(key, _)| *key != side::BASELINE);

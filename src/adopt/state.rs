@@ -40,7 +40,8 @@ pub struct OldBlock {
     pub staying: Vec<String>,
 }
 
-/// A link's side, with `[1]` and `["1"]` taken for one key, since `peerings.tf` moves between the two.
+/// A link's side, with `[1]` and `["1"]` taken for one key, since `peerings.tf` moves between the
+/// two.
 type Slot = (String, Option<String>, Role);
 
 fn slot(address: &Address, role: Role) -> Slot {
@@ -62,7 +63,8 @@ struct StoredPeering<'a> {
 
 pub struct UnitState<'a> {
     by_id: HashMap<(VnetId, Name), Vec<StoredPeering<'a>>>,
-    /// For each VNet, the other VNet and the address of every peering that is on it or leads to it.
+    /// For each VNet, the other VNet and the address of every peering that is on it or leads to
+    /// it.
     peers: HashMap<VnetId, Vec<(VnetId, String)>>,
     /// The sides that the state has.
     occupied: HashSet<Slot>,
@@ -122,7 +124,8 @@ impl<'a> UnitState<'a> {
         }
     }
 
-    /// The address of a side that the state has of `link`, and that an apply would delete if it became `narrowed`.
+    /// The address of a side that the state has of `link`, and that an apply would delete if it
+    /// became `narrowed`.
     pub fn dropped_side(&self, link: &Link, narrowed: &Link) -> Option<String> {
         let makes = |link: &Link, role| link.is_generated() && link.manages(role);
         let dropped = Role::BOTH.into_iter().find(|&role| {
@@ -239,7 +242,8 @@ impl<'a> UnitState<'a> {
     }
 }
 
-/// A move keeps the state's group and VNet name, and the provider replaces a peering over their letter case.
+/// A move keeps the state's group and VNet name, and the provider replaces a peering over their
+/// letter case.
 fn other_spelling(stored: &VnetId, configured: &VnetId, side: &str) -> Option<Obstacle> {
     let parts = [
         ("resource group", &*stored.group, &*configured.group),

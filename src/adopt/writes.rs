@@ -49,7 +49,8 @@ impl<'a> UnitWrites<'a> {
             return Ok(writes);
         }
         let existing = ExistingFiles::read(context, dir)?;
-        // A file of that name that someone wrote is in the way only if there is something to import.
+        // A file of that name that someone wrote is in the way only if there is something to
+        // import.
         let owns_imports = adoption.adopts_any() || existing.has_generated_imports();
         let earlier = owns_imports.then(|| existing.takeovers()).transpose()?;
         let imports = Takeovers::of(adoption, earlier.unwrap_or_default()).file();
@@ -58,7 +59,8 @@ impl<'a> UnitWrites<'a> {
             writes.preview(&existing, overrides.as_deref(), imports.as_deref());
         }
 
-        // The overrides go before the imports, which without them would import peerings only to replace them.
+        // The overrides go before the imports, which without them would import peerings only to
+        // replace them.
         if let Some(overrides) = overrides {
             writes.warnings = faults(trial, adoption, &overrides);
             if writes.warnings.is_empty() {

@@ -23,8 +23,8 @@ pub struct Edit {
     pub cuts: bool,
 }
 
-/// The attributes that are sure to differ. `forcing` is Terraform's word on which of them replace the peering; without
-/// it, the provider's rules decide.
+/// The attributes that are sure to differ. `forcing` is Terraform's word on which of them replace
+/// the peering; without it, the provider's rules decide.
 pub fn edits(
     before: &Attributes,
     after: &Attributes,
@@ -59,7 +59,8 @@ pub fn would_cut(before: &Attributes, after: &Attributes, attribute: &str) -> bo
     })
 }
 
-/// Whether the provider replaces a peering for a change to this attribute, if only of its letter case.
+/// Whether the provider replaces a peering for a change to this attribute, if only of its letter
+/// case.
 fn replaces(attribute: &str) -> bool {
     [side::NAME, side::COMPLETE, side::ONLY_IPV6]
         .iter()

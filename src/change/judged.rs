@@ -144,7 +144,8 @@ impl Judged {
             .join(" and ")
     }
 
-    /// The remedies as text. The overrides among them come last, as one text with indented lines of YAML.
+    /// The remedies as text. The overrides among them come last, as one text with indented lines of
+    /// YAML.
     pub fn help(&self) -> Vec<String> {
         let (mut help, mut overrides) = (Vec::new(), Vec::new());
         for remedy in &self.remedies {

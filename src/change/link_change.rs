@@ -21,7 +21,8 @@ pub struct LinkChange {
 }
 
 impl LinkChange {
-    /// Compares two versions of a link. Either may be excluded, or someone else's. `unit` is the later one's.
+    /// Compares two versions of a link. Either may be excluded, or someone else's. `unit` is the
+    /// later one's.
     pub fn between(before: Option<&Link>, after: Option<&Link>, unit: Option<&Unit>) -> Self {
         let [old, new] = [before, after].map(|link| {
             link.map(|link| Placement::of(&link.network))
@@ -31,7 +32,8 @@ impl LinkChange {
         let old = old.or(&new);
         let [mut old, new] = [(before, old), (after, new)]
             .map(|(link, spoke)| link.map(|link| Sides::of(link, &spoke)).unwrap_or_default());
-        // The provider finds a peering by the ID in its state, so another subscription alone does not replace it.
+        // The provider finds a peering by the ID in its state, so another subscription alone does
+        // not replace it.
         for side in [&mut old.hub, &mut old.spoke].into_iter().flatten() {
             side.attributes.forget(SUBSCRIPTION);
         }
@@ -79,8 +81,8 @@ impl LinkChange {
         change
     }
 
-    /// Judges the step from `before` to `after`, which are the sides of `link`. `forced` says why a side is replaced
-    /// whatever its attributes are.
+    /// Judges the step from `before` to `after`, which are the sides of `link`. `forced` says why a
+    /// side is replaced whatever its attributes are.
     pub fn judge(
         before: &Sides,
         after: &Sides,
@@ -138,8 +140,9 @@ impl LinkChange {
         self.sides.iter().any(|side| side.objection.is_some())
     }
 
-    /// Whether it cuts the link without `exclude: true` or an allowed address. Unlike [`Judged::is_refused`], this lets
-    /// an allowed spoke side pass alone, since the `-replace` that it needs is no part of the files.
+    /// Whether it cuts the link without `exclude: true` or an allowed address. Unlike
+    /// [`Judged::is_refused`], this lets an allowed spoke side pass alone, since the `-replace`
+    /// that it needs is no part of the files.
     pub fn lacks_permit(&self) -> bool {
         self.sides
             .iter()

@@ -24,8 +24,8 @@ impl LinkName {
         }
     }
 
-    /// Works it out from a peering's address and any of its `ends`. Where a module has other names for its resources than
-    /// `hub` and `spoke`, the hub's name in the label tells them apart.
+    /// Works it out from a peering's address and any of its `ends`. Where a module has other names
+    /// for its resources than `hub` and `spoke`, the hub's name in the label tells them apart.
     pub fn of_peering(address: &str, ends: &[&Attributes]) -> Option<Self> {
         let (module, _) = Address::parse(address)?;
         let as_side = |role| ends.iter().find_map(|end| Self::split(&module, role, end));

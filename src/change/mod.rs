@@ -1,7 +1,7 @@
 //! What cuts a link, and what the remedy is. `check-plan`, `diff` and `guard` all judge by this.
 //!
-//! A change is either read from a plan ([`Review`]) or worked out from two records of a link ([`LinkChange`]). Both ways
-//! give a [`Judged`] for each peering.
+//! A change is either read from a plan ([`Review`]) or worked out from two records of a link
+//! ([`LinkChange`]). Both ways give a [`Judged`] for each peering.
 
 mod allowed;
 mod edit;

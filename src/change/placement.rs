@@ -15,7 +15,8 @@ pub struct Placement {
     pub name: Option<String>,
     /// Only a VNet that its unit builds has one.
     pub location: Option<String>,
-    /// Whether the name and the group are only stated in the overrides, where letter case does not count.
+    /// Whether the name and the group are only stated in the overrides, where letter case does not
+    /// count.
     pub is_stated: [bool; 2],
     pub is_sensitive: bool,
 }
@@ -50,8 +51,8 @@ impl Placement {
         }
     }
 
-    /// Why parts of this placement of a network are not known. A subscription is left out, since a provider that points
-    /// at another one fails the plan.
+    /// Why parts of this placement of a network are not known. A subscription is left out, since a
+    /// provider that points at another one fails the plan.
     pub fn unknowns(&self, network: &Network) -> Vec<Diagnostic> {
         let mut parts = vec![
             ("name", &self.name, &network.name),
@@ -66,8 +67,8 @@ impl Placement {
             .collect()
     }
 
-    /// Takes what is not known from the other end of a change. A link that is cut even so is cut for certain, since any
-    /// other value would replace it.
+    /// Takes what is not known from the other end of a change. A link that is cut even so is cut
+    /// for certain, since any other value would replace it.
     pub fn or(&self, other: &Self) -> Self {
         let spelling =
             |own: &Option<String>, theirs: &Option<String>, is_stated: bool| match (own, theirs) {
@@ -112,7 +113,8 @@ impl Placement {
     }
 }
 
-/// The network's own group, else its bootstrap's. One that is only stated may be out of date, so the bootstrap's beats it.
+/// The network's own group, else its bootstrap's. One that is only stated may be out of date, so
+/// the bootstrap's beats it.
 fn group(network: &Network) -> &Fact<String> {
     let bootstrap = &network.bootstrap.group;
     if matches!(network.group, Fact::Absent)

@@ -78,8 +78,8 @@ impl<'a> Review<'a> {
         }
     }
 
-    /// Every change to a peering, and each other one that has an objection or a warning. They are judged as they are
-    /// asked for, since a plan may have millions.
+    /// Every change to a peering, and each other one that has an objection or a warning. They are
+    /// judged as they are asked for, since a plan may have millions.
     pub fn changes(&self) -> impl Iterator<Item = Judged> {
         self.plan.changes().filter_map(|change| self.judge(&change))
     }

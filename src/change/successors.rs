@@ -36,12 +36,14 @@ impl<'a> Successors<'a> {
         self.moves.follow(address)
     }
 
-    /// Whether the resource that was at an address leaves the state and stays in Azure, under either engine.
+    /// Whether the resource that was at an address leaves the state and stays in Azure, under
+    /// either engine.
     pub fn forgets(&self, earlier: &str) -> bool {
         forgets(self.unit, &self.follow(earlier), false)
     }
 
-    /// The link that the block at an earlier address has become. It may be excluded, or someone else's.
+    /// The link that the block at an earlier address has become. It may be excluded, or someone
+    /// else's.
     pub fn link(&self, earlier: &Address) -> Option<&'a Link> {
         let moved = self.follow(&earlier.to_string());
         let (moved, rest) = Address::parse(&moved)?;
@@ -60,8 +62,8 @@ impl<'a> Successors<'a> {
         self.links.get(address).or_else(unlisted).copied()
     }
 
-    /// Whether the overrides exclude the link that was at an address. A network that no longer peers has no links, so
-    /// only its entries tell.
+    /// Whether the overrides exclude the link that was at an address. A network that no longer
+    /// peers has no links, so only its entries tell.
     pub fn excludes(&self, earlier: &Address) -> bool {
         if let Some(link) = self.link(earlier) {
             return link.is_excluded();
@@ -82,7 +84,8 @@ impl<'a> Successors<'a> {
         })
     }
 
-    /// The addresses that the network of a link's block may have had, each with the one that it has now.
+    /// The addresses that the network of a link's block may have had, each with the one that it has
+    /// now.
     fn networks(&self, link: &Address) -> impl Iterator<Item = (Address, Address)> {
         let index = match &link.key {
             Some(InstanceKey::Text(text)) => text.parse().ok().map(InstanceKey::Index),

@@ -129,7 +129,8 @@ pub enum Command {
 impl Cli {
     pub fn from_arguments() -> Result<Self, clap::Error> {
         let cli = Self::try_parse()?;
-        // Ignoring them would let `genpeer --dry-run adopt` write. clap's own switch for this refuses `-C` too.
+        // Ignoring them would let `genpeer --dry-run adopt` write. clap's own switch for this
+        // refuses `-C` too.
         if cli.command.is_some() && cli.hook != HookArgs::default() {
             let message = "only -C, --config, --fetch, --source-map, -v and -q may come before a command; its own flags go after it";
             return Err(Self::command().error(ErrorKind::ArgumentConflict, message));

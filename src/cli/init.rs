@@ -11,7 +11,8 @@ use crate::{
 #[derive(Args)]
 #[command(group(ArgGroup::new("mode").args(["from", "upgrade"])))]
 pub struct InitArgs {
-    /// Write a whole estate for what is deployed, from the output of `az network vnet list`; - for stdin
+    /// Write a whole estate for what is deployed, from the output of `az network vnet list`; - for
+    /// stdin
     #[arg(long, value_name = "DUMP", num_args = 1..)]
     from: Vec<PathBuf>,
     /// Take this VNet as a hub, and pick no others: its name, GROUP/NAME or ID; repeatable

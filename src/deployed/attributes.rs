@@ -136,7 +136,8 @@ fn is_wanted(name: &str) -> bool {
         || (side::is_connectivity_flag(name) && name.len() < raw::LONGEST_TEXT)
 }
 
-/// Those of `names` for which `marks`, which mirrors a resource's shape, is true in whole or in part.
+/// Those of `names` for which `marks`, which mirrors a resource's shape, is true in whole or in
+/// part.
 pub(super) fn marked<'n>(marks: Option<&RawValue>, names: &[&'n str]) -> Vec<&'n str> {
     let Some(marks) = marks else {
         return Vec::new();

@@ -1,4 +1,5 @@
-//! The output of `terraform show -json PLAN`. Plans hold secrets, so only the values of peerings are ever parsed.
+//! The output of `terraform show -json PLAN`. Plans hold secrets, so only the values of peerings
+//! are ever parsed.
 
 use std::collections::BTreeSet;
 
@@ -19,8 +20,8 @@ const SHOW: &str =
     "pass the output of `terraform show -json PLAN`, for a plan saved with `-out=PLAN`";
 
 pub struct Plan<'a> {
-    /// The changes to managed resources. Each is parsed when it is needed, so that a plan takes little more memory
-    /// than its text.
+    /// The changes to managed resources. Each is parsed when it is needed, so that a plan takes
+    /// little more memory than its text.
     entries: Vec<&'a RawValue>,
     /// The state that the plan starts from, with what it imports.
     pub prior: State,
@@ -175,8 +176,8 @@ impl<'a> Plan<'a> {
             .map_err(|part| {
                 raw::fault(locator, part, "genpeer cannot read this part of the plan").help(SHOW)
             })?;
-        // OpenTofu does not say that a plan is targeted. But a whole plan has a change, if only a no-op, for everything
-        // in its state.
+        // OpenTofu does not say that a plan is targeted. But a whole plan has a change, if only a
+        // no-op, for everything in its state.
         let complete = document
             .complete
             .unwrap_or(planned_objects >= prior.objects);

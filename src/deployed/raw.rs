@@ -1,4 +1,5 @@
-//! Walks JSON that is known to be well formed, one part at a time, so that no shape of it takes memory.
+//! Walks JSON that is known to be well formed, one part at a time, so that no shape of it takes
+//! memory.
 
 use std::fmt;
 
@@ -57,7 +58,8 @@ pub fn fault(locator: &Locator<'_>, part: &RawValue, cause: &str) -> Diagnostic 
     }
 }
 
-/// Refuses a part in which bytes were replaced when it was read, since it would name another resource.
+/// Refuses a part in which bytes were replaced when it was read, since it would name another
+/// resource.
 pub fn intact(part: &RawValue) -> Parsed<'_, &RawValue> {
     if part.get().contains(text::DAMAGE) {
         Err(part)

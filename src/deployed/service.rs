@@ -12,7 +12,8 @@ pub enum AzureService {
 }
 
 impl AzureService {
-    /// The service that owns a VNet. `looks_like_databricks` is what its tags or subnets say, if it was dumped.
+    /// The service that owns a VNet. `looks_like_databricks` is what its tags or subnets say, if it
+    /// was dumped.
     pub(super) fn of_vnet(id: &VnetId, looks_like_databricks: bool) -> Option<Self> {
         // A workspace's VNet always has this name, but so may anyone's, and its group may have any.
         if azure::same(&id.name, "workers-vnet")
@@ -20,7 +21,8 @@ impl AzureService {
         {
             return Some(Self::Databricks);
         }
-        // A virtual hub is a VNet in one of Microsoft's subscriptions, and both its names end in a GUID.
+        // A virtual hub is a VNet in one of Microsoft's subscriptions, and both its names end in a
+        // GUID.
         let is_generated = |name: &str, prefix: &str| {
             let suffix = name.rsplit_once('_').map(|(_, suffix)| suffix);
             name.starts_with(prefix) && suffix.is_some_and(azure::is_guid)

@@ -1,5 +1,5 @@
-//! Terraform's state, from `state pull` or `show -json`. It holds secrets, so only peerings and the places of VNets and
-//! resource groups are kept.
+//! Terraform's state, from `state pull` or `show -json`. It holds secrets, so only peerings and the
+//! places of VNets and resource groups are kept.
 
 use std::{collections::BTreeSet, path::Path, sync::Arc};
 
@@ -135,7 +135,8 @@ struct Pulled<'a> {
     instances: Option<&'a RawValue>,
 }
 
-/// An instance of `state pull`, or a resource of `show -json`. They have different keys for the same things.
+/// An instance of `state pull`, or a resource of `show -json`. They have different keys for the
+/// same things.
 #[derive(Deserialize)]
 struct Stored<'a> {
     address: Option<String>,

@@ -1,4 +1,5 @@
-//! Records in the order of a VNet's ID. A map would hold each ID twice, and a dump may have a million.
+//! Records in the order of a VNet's ID. A map would hold each ID twice, and a dump may have a
+//! million.
 
 use crate::azure::VnetId;
 

@@ -23,7 +23,8 @@ pub struct Deployed {
 }
 
 pub struct DeployedVnet {
-    /// In the spelling of the most direct source: its own entry, else a peering's ID, else a reference to it.
+    /// In the spelling of the most direct source: its own entry, else a peering's ID, else a
+    /// reference to it.
     pub id: VnetId,
     /// In lower case and without spaces, as in `uksouth`.
     pub location: Option<Arc<str>>,
@@ -54,7 +55,8 @@ pub(super) enum Mention {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Coverage {
     NoList,
-    /// A page that neither announces nor continues another. The last of several looks the same when it is repeated.
+    /// A page that neither announces nor continues another. The last of several looks the same when
+    /// it is repeated.
     OnePage,
     /// Pages are not numbered, so one between the first and the last may be lost.
     SeveralPages,
@@ -79,7 +81,8 @@ pub struct DeployedPeering {
     pub place: Place,
 }
 
-/// A peering to a VNet of the classic deployment model. It has no other side, and azurerm cannot manage it.
+/// A peering to a VNet of the classic deployment model. It has no other side, and azurerm cannot
+/// manage it.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct ClassicPeering {
     pub vnet: VnetId,
@@ -179,7 +182,8 @@ impl DeployedPeering {
         self.state.as_deref().unwrap_or("unknown")
     }
 
-    /// Whether [`Self::remote_space`] is the whole of the remote VNet's, and not some subnets or the IPv6 part.
+    /// Whether [`Self::remote_space`] is the whole of the remote VNet's, and not some subnets or
+    /// the IPv6 part.
     pub fn is_whole(&self) -> bool {
         self.is(side::COMPLETE) && !self.is(side::ONLY_IPV6)
     }

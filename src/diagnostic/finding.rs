@@ -66,7 +66,8 @@ impl Rule {
         }
     }
 
-    /// An error in `lint` and a warning elsewhere, for a unit that may well be applied and working as it is.
+    /// An error in `lint` and a warning elsewhere, for a unit that may well be applied and working
+    /// as it is.
     pub fn lint_error(self, diagnostic: Diagnostic) -> Finding {
         Finding {
             lint_only: true,

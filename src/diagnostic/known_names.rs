@@ -4,11 +4,12 @@ use super::printable;
 const LONGEST_NAME: usize = 100;
 /// How many names a message lists.
 const LISTED: usize = 20;
-/// How many names a word is compared with in each of the two orders. Smaller sets are searched whole.
+/// How many names a word is compared with in each of the two orders. Smaller sets are searched
+/// whole.
 const COMPARED: usize = 32;
 
-/// The names that a mistyped word could have been. Once it is built, the work and the text for each word are bounded,
-/// so a caller with many words builds it once.
+/// The names that a mistyped word could have been. Once it is built, the work and the text for each
+/// word are bounded, so a caller with many words builds it once.
 pub struct KnownNames<'a> {
     /// Each name after its lower-case letters, sorted by those.
     by_start: Vec<(String, &'a str)>,
@@ -51,7 +52,8 @@ impl<'a> KnownNames<'a> {
         self.search(word).map(|(_, name)| name)
     }
 
-    /// A slip leaves a word's start or its end whole, so the name that was meant sorts near it in one of the orders.
+    /// A slip leaves a word's start or its end whole, so the name that was meant sorts near it in
+    /// one of the orders.
     fn search(&self, word: &str) -> Option<(usize, &'a str)> {
         let word = letters(word)?;
         let around = |at: usize| {

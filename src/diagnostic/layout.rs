@@ -79,7 +79,8 @@ pub(super) fn lay_out(
     let text = renderer.term_width(WIDTH).render(&[group]);
     match quoted {
         Some((place, column)) => with_true_column(&text, place, column),
-        // With no line number the renderer leaves no margin, and the rest would not stand apart from the title.
+        // With no line number the renderer leaves no margin, and the rest would not stand apart
+        // from the title.
         None => text.replace('\n', "\n "),
     }
 }
@@ -100,7 +101,8 @@ fn printable_lines(text: &str) -> String {
     text.lines().map(printable).collect::<Vec<_>>().join("\n")
 }
 
-/// The renderer counts the column in the text that it is given, which lacks the start of a long line.
+/// The renderer counts the column in the text that it is given, which lacks the start of a long
+/// line.
 fn with_true_column(text: &str, place: &Place, counted: usize) -> String {
     let (title, rest) = text.split_once('\n').unwrap_or_default();
     let position = |column| format!("{}:{}:{column}", printable(&place.file), place.line);

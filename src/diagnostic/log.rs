@@ -1,4 +1,5 @@
-//! Says diagnostics on stderr. Errors and warnings go through here, and never straight to `tracing`.
+//! Says diagnostics on stderr. Errors and warnings go through here, and never straight to
+//! `tracing`.
 
 use std::borrow::Borrow;
 

@@ -50,7 +50,8 @@ impl Diagnostic {
         self
     }
 
-    /// Says whose this is, if its place is outside that unit's `folder`, as in a source that many units share.
+    /// Says whose this is, if its place is outside that unit's `folder`, as in a source that many
+    /// units share.
     pub fn name_unit(&mut self, folder: &str) {
         let is_inside =
             |place: &Place| place.file.rsplit_once('/').map_or(".", |(own, _)| own) == folder;
@@ -98,7 +99,8 @@ impl Diagnostic {
         self
     }
 
-    /// The message and its notes, for formats that carry the place apart. It never holds a quoted line.
+    /// The message and its notes, for formats that carry the place apart. It never holds a quoted
+    /// line.
     pub fn full_message(&self) -> String {
         let mut text = self.message.clone();
         for note in &self.notes {
@@ -121,7 +123,8 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// Escapes control characters, so that users' text cannot steer a terminal or start a line of its own.
+/// Escapes control characters, so that users' text cannot steer a terminal or start a line of its
+/// own.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(char::is_control) {
         return Cow::Borrowed(text);

@@ -40,8 +40,9 @@ impl Place {
         Self { quote, ..self }
     }
 
-    /// Lets messages quote the Terraform argument that starts here. This is only for a network's own arguments other
-    /// than `source`, and has no effect unless the argument starts a line of a `.tf` or `.tofu` file.
+    /// Lets messages quote the Terraform argument that starts here. This is only for a network's
+    /// own arguments other than `source`, and has no effect unless the argument starts a line
+    /// of a `.tf` or `.tofu` file.
     pub fn allow_quoting(&mut self) {
         if let Some(quote) = &mut self.quote {
             quote.allow();

@@ -5,8 +5,8 @@ const BEFORE: usize = 60;
 const AFTER: usize = 100;
 const CUT: &str = "...";
 
-/// The text at a place, as it was read. It is kept, not read again for the message, since the file that a place names
-/// may differ from the one that was read: an older commit, or Terragrunt's copy.
+/// The text at a place, as it was read. It is kept, not read again for the message, since the file
+/// that a place names may differ from the one that was read: an older commit, or Terragrunt's copy.
 #[derive(Clone)]
 pub struct Quote {
     text: Arc<str>,
@@ -42,7 +42,8 @@ impl Quote {
         })
     }
 
-    /// A line of Terraform whose argument starts at `offset`. It stays out of messages until its place allows it.
+    /// A line of Terraform whose argument starts at `offset`. It stays out of messages until its
+    /// place allows it.
     pub fn argument(line: &str, offset: usize) -> Option<Self> {
         Some(Self {
             subject: Subject::WithheldArgument,
@@ -69,7 +70,8 @@ impl Quote {
         }
     }
 
-    /// The line around the place. Its length is bounded, so that many messages about one long line stay cheap.
+    /// The line around the place. Its length is bounded, so that many messages about one long line
+    /// stay cheap.
     pub(super) fn excerpt(&self) -> Excerpt {
         let ((before, cut_before), (after, cut_after)) = (self.before(), self.after());
         let cut = |is_cut| if is_cut { CUT } else { "" };
@@ -110,7 +112,8 @@ fn is_line_end(character: char) -> bool {
     matches!(character, '\n' | '\r')
 }
 
-/// The renderer shows ASCII's control characters as symbols, but would pass these on to the terminal.
+/// The renderer shows ASCII's control characters as symbols, but would pass these on to the
+/// terminal.
 fn visible(text: &str) -> String {
     text.replace(
         |c| matches!(c, '\u{80}'..='\u{9F}' | '\u{2028}' | '\u{2029}'),

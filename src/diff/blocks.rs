@@ -1,4 +1,5 @@
-//! Changes to the blocks under a link that only a plan can judge: to their modules, their overrides and their addresses.
+//! Changes to the blocks under a link that only a plan can judge: to their modules, their overrides
+//! and their addresses.
 
 use std::{collections::BTreeMap, path::Path};
 
@@ -25,7 +26,8 @@ const MODULES: &[Wanted] = &[Wanted::block("module", 1)
     .all_attributes()
     .blocks(&[Wanted::block("lifecycle", 0).all_attributes()])];
 
-/// The inputs of a network or a bootstrap that decide where its VNet is, and that the module overrides may set.
+/// The inputs of a network or a bootstrap that decide where its VNet is, and that the module
+/// overrides may set.
 const PLACING_INPUTS: [&str; 3] = [GROUP, "location", "module_output"];
 
 /// Why a unit needs a plan.

@@ -1,7 +1,8 @@
-//! Whether anything has changed that a unit is made from. It is asked only where the models cannot tell.
+//! Whether anything has changed that a unit is made from. It is asked only where the models cannot
+//! tell.
 //!
-//! The working tree's Terragrunt files are evaluated on a disk that notes each path. If the base has the same at all
-//! of them, its evaluation would have gone the same way, so one pass is enough.
+//! The working tree's Terragrunt files are evaluated on a disk that notes each path. If the base
+//! has the same at all of them, its evaluation would have gone the same way, so one pass is enough.
 
 use std::{
     collections::BTreeSet,
@@ -86,7 +87,8 @@ impl<'a> ChangedInputs<'a> {
             || seen.iter().any(|source| self.source_differs(source))
     }
 
-    /// Whether the code of a local module has changed, which was in the folder `old` and is in `new`.
+    /// Whether the code of a local module has changed, which was in the folder `old` and is in
+    /// `new`.
     pub fn of_module(&self, old: &Path, new: &Path) -> bool {
         let code = |disk: &Disk, folder: &Path| {
             let files = files(disk, folder, false)?.into_iter();

@@ -71,7 +71,8 @@ pub fn compare<'a>(pair: &'a UnitPair<'a>, vnets: &'a Vnets<'a>) -> ComparedUnit
         let mut unknowns = unknowns
             .cloned()
             .chain(hubs.flat_map(|hub| Placement::of(hub).unknowns(hub)));
-        // An unknown without a reason is about a value that nothing sets, and so nothing has changed.
+        // An unknown without a reason is about a value that nothing sets, and so nothing has
+        // changed.
         unknowns
             .find(|why_unknown| !why_unknown.notes.is_empty())
             .as_ref()
@@ -242,7 +243,8 @@ impl<'a> Step<'a> {
     fn remedies(&self) -> Vec<String> {
         let refused = self.change.sides.iter().filter(|side| side.is_refused());
         let mut remedies: Vec<String> = refused.flat_map(Judged::help).collect();
-        // Both sides are one entry here, so advice that points from one to the other would have no subject.
+        // Both sides are one entry here, so advice that points from one to the other would have no
+        // subject.
         let aside = Cause::HubSideReplaced.remedy("");
         remedies.retain(|remedy| !matches!(&aside, Remedy::Advice(advice) if advice == remedy));
         remedies.dedup();

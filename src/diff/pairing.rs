@@ -24,7 +24,8 @@ impl<'a> UnitPair<'a> {
     }
 }
 
-/// A unit is the one that had its folder. Where a whole estate has moved, it is the one that had its place in it.
+/// A unit is the one that had its folder. Where a whole estate has moved, it is the one that had
+/// its place in it.
 pub fn pairs<'a>(versions: &'a Versions<'_>) -> Vec<UnitPair<'a>> {
     let earlier = versions.before.units();
     let mut earlier: HashMap<&OsStr, &Unit> = earlier

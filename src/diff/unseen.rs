@@ -1,4 +1,5 @@
-//! What a comparison of two models cannot see. None of it may pass for "no change", or for a new or deleted link.
+//! What a comparison of two models cannot see. None of it may pass for "no change", or for a new or
+//! deleted link.
 
 use std::{
     collections::BTreeSet,
@@ -90,7 +91,8 @@ fn unreadable(error: &Error) -> String {
     format!("the base cannot be read: {cause}")
 }
 
-/// Git has no earlier version of generated units, so both models hold the present ones, or neither holds any.
+/// Git has no earlier version of generated units, so both models hold the present ones, or neither
+/// holds any.
 pub fn stacks(
     versions: &Versions<'_>,
     pairs: &[UnitPair<'_>],

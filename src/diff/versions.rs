@@ -56,7 +56,8 @@ impl<'a> Versions<'a> {
         })
     }
 
-    /// A folder's name in the report: relative to its config, as everywhere else, unless there are several.
+    /// A folder's name in the report: relative to its config, as everywhere else, unless there are
+    /// several.
     pub fn name(&self, folder: &Path) -> String {
         match (&self.after.estates[..], &self.before.estates[..]) {
             ([estate], _) | ([], [estate]) => estate.folder(&Dir {
@@ -68,7 +69,8 @@ impl<'a> Versions<'a> {
     }
 }
 
-/// The whole estate is compared from any folder in it, since a change to one unit can cut another's links.
+/// The whole estate is compared from any folder in it, since a change to one unit can cut another's
+/// links.
 fn top(context: &Context, root: &Path) -> Result<PathBuf> {
     let here = &context.here;
     let config = match &context.config {

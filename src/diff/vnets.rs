@@ -112,7 +112,8 @@ fn declarers(loaded: &Loaded) -> Declarers<'_> {
     declarers
 }
 
-/// The networks that may build a hub although neither its `unit` nor their own block says so, the likeliest first.
+/// The networks that may build a hub although neither its `unit` nor their own block says so, the
+/// likeliest first.
 fn likely_builders(estate: &Estate) -> Vec<(&VnetKey, &Network)> {
     let networks = estate.units.iter().flat_map(|unit| &unit.networks);
     let mut found = Vec::new();

@@ -97,8 +97,8 @@ impl Drift {
         }
     }
 
-    /// Reports the peerings that no link of the whole estate stands for: those on hubs, and if it is to be strict, those
-    /// on the networks of the units that are `selected`.
+    /// Reports the peerings that no link of the whole estate stands for: those on hubs, and if it
+    /// is to be strict, those on the networks of the units that are `selected`.
     pub fn add_unaccounted(&mut self, matching: &Matching<'_>, selected: impl Fn(&Unit) -> bool) {
         let config = &matching.estate.config;
         let hubs: BTreeMap<&VnetId, &Hub> = config.hubs().map(|hub| (&hub.id, &**hub)).collect();

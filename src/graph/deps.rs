@@ -1,8 +1,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    diagnostic::log,
-    diagnostic::{Exit, Result, Rule},
+    diagnostic::{Exit, Result, Rule, log},
     lint,
     load::{self, Context},
     model::paths,
@@ -12,7 +11,8 @@ use crate::{
 
 pub fn run(context: &Context) -> Result<Exit> {
     let unit = load::unit_here(context, None, &Request::default())?.unit;
-    // Terragrunt asks on every command, and the hook gives the warnings; only one that spoils this answer is said.
+    // Terragrunt asks on every command, and the hook gives the warnings; only one that spoils this
+    // answer is said.
     let findings = lint::outside_lint([unit.findings.clone(), lint::not_checked([&unit])].concat());
     if log::findings(
         findings

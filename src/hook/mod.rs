@@ -1,8 +1,7 @@
 //! Plain `genpeer`: the hook.
 
 use crate::{
-    diagnostic::log,
-    diagnostic::{Diagnostic, Error, Exit, Place, Result},
+    diagnostic::{Diagnostic, Error, Exit, Place, Result, log},
     lint,
     load::{self, Context, LoadedUnit},
     model::{self, NetworkKind, Target},
@@ -75,7 +74,8 @@ pub fn run(context: &Context, options: &HookOptions) -> Result<Exit> {
     } else if context.environment.hook_command().is_some() {
         return Err(Error::HookOutsideCopy);
     } else if sees_its_networks(&loaded) {
-        // The code that was not read may need a file that has nothing to hold without it, so none is removed.
+        // The code that was not read may need a file that has nothing to hold without it, so none
+        // is removed.
         let filled: Vec<_> = files
             .into_iter()
             .filter(|(_, content)| content.is_some())
@@ -89,7 +89,8 @@ pub fn run(context: &Context, options: &HookOptions) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// Whether nothing of the unit's own, in its Terragrunt file or its overrides, tells of a network that was not read.
+/// Whether nothing of the unit's own, in its Terragrunt file or its overrides, tells of a network
+/// that was not read.
 fn sees_its_networks(
     LoadedUnit {
         unit, has_own_code, ..

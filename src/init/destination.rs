@@ -18,8 +18,8 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// The current folder, unless a config there would take units from an estate above. `is_unused` may vouch for a
-    /// folder that is not empty.
+    /// The current folder, unless a config there would take units from an estate above. `is_unused`
+    /// may vouch for a folder that is not empty.
     pub fn here(context: &Context, is_unused: impl Fn() -> bool) -> Result<Self> {
         let top = Folder::list(&context.disk, context.here.clone(), &context.here.path)?;
         if !top.has(config::FILE_NAME)
@@ -52,7 +52,8 @@ impl Destination {
             .transpose()
     }
 
-    /// The part's files that are not there. `None` if its folder holds code of the user's, which ours would break.
+    /// The part's files that are not there. `None` if its folder holds code of the user's, which
+    /// ours would break.
     pub fn missing(&self, part: &StarterPart) -> Result<Option<Vec<Change>>> {
         let folder = self.folder(part.folder)?;
         if let Some(folder) = folder.as_ref().filter(|_| !part.folder.is_empty()) {
@@ -78,7 +79,8 @@ impl Destination {
         }
     }
 
-    /// Makes the changes in order, after clearing away the temporary files of a run that was killed.
+    /// Makes the changes in order, after clearing away the temporary files of a run that was
+    /// killed.
     pub fn apply(&self, changes: Vec<Change>) -> Result<()> {
         let folders = changes.iter().filter_map(|change| change.path.parent());
         let mut all = Vec::new();

@@ -28,7 +28,8 @@ To bring the modules and the hook up to this version, run `genpeer init --upgrad
 pub fn run(context: &Context) -> Result<Exit> {
     let destination = Destination::here(context, || false)?;
     let is_new = !destination.has_config();
-    // In an existing estate, the retries would replace an `errors` block, and the example would link to real hubs.
+    // In an existing estate, the retries would replace an `errors` block, and the example would
+    // link to real hubs.
     let for_new = [&RETRY, &EXAMPLE].into_iter().filter(|_| is_new);
     let (mut changes, mut report) = (Vec::new(), Vec::new());
     for part in [&CONFIG, &HOOK].into_iter().chain(MODULES).chain(for_new) {

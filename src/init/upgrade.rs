@@ -1,4 +1,5 @@
-//! `genpeer init --upgrade`. A module's files refer to each other, so each module is upgraded whole or not at all.
+//! `genpeer init --upgrade`. A module's files refer to each other, so each module is upgraded whole
+//! or not at all.
 
 use std::collections::BTreeSet;
 
@@ -91,7 +92,8 @@ pub fn run(context: &Context, dry_run: bool) -> Result<Exit> {
     Ok(Exit::Differences.when(!is_complete))
 }
 
-/// Whether a file of the hook or the modules is as an earlier release wrote it, and differs from today's.
+/// Whether a file of the hook or the modules is as an earlier release wrote it, and differs from
+/// today's.
 pub fn has_outdated_file(destination: &Destination) -> bool {
     [&HOOK].into_iter().chain(MODULES).any(|part| {
         let Ok(Some(folder)) = destination.folder(part.folder) else {
@@ -139,7 +141,8 @@ impl PartUpgrade {
                 outdated.push((name, new));
                 continue;
             }
-            // An edit to a file that no release has changed fits the new files as well as it did the old ones.
+            // An edit to a file that no release has changed fits the new files as well as it did
+            // the old ones.
             let is_unchanged = released(&path).eq([&*fingerprint(new)]);
             upgrade.is_held_back |= !is_unchanged;
             upgrade.diffs += &diff::unified(
@@ -172,7 +175,8 @@ impl PartUpgrade {
         Ok(upgrade)
     }
 
-    /// Holds the module back if a file that stays declares something that one of the `new` files does.
+    /// Holds the module back if a file that stays declares something that one of the `new` files
+    /// does.
     fn find_clashes(
         &mut self,
         part: &StarterPart,

@@ -62,8 +62,8 @@ pub fn run(
     let denied = found
         .iter()
         .any(|finding| finding.is_error() || deny_warnings);
-    // The speed target against the first release needs this: freeing a large estate piece by piece takes a tenth of
-    // the run, and the process is about to end.
+    // The speed target against the first release needs this: freeing a large estate piece by piece
+    // takes a tenth of the run, and the process is about to end.
     std::mem::forget(loaded);
     Ok(Exit::Failed
         .when(failed || unreadable > 0)
@@ -75,8 +75,8 @@ pub fn outside_lint(findings: Vec<Finding>) -> Vec<Finding> {
     sorted(findings.into_iter().map(Finding::outside_lint).collect())
 }
 
-/// Logs what keeps the model of the selected units from being what their authors meant, and returns how that ends a
-/// run. The other lint rules do not: `adopt` is often what mends them.
+/// Logs what keeps the model of the selected units from being what their authors meant, and returns
+/// how that ends a run. The other lint rules do not: `adopt` is often what mends them.
 pub fn check_model(loaded: &Loaded) -> Exit {
     let mut exit = Exit::Done;
     for error in loaded.errors() {

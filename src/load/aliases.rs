@@ -1,4 +1,5 @@
-//! Units that a symlink gives a second path. A hub's `spokes` match paths, so both must give the same links.
+//! Units that a symlink gives a second path. A hub's `spokes` match paths, so both must give the
+//! same links.
 
 use std::path::{Path, PathBuf};
 
@@ -19,7 +20,8 @@ pub fn check_real_path(context: &Context, config: &Config, unit: &Unit) -> Resul
     )
 }
 
-/// The same for the path by which the shell came here, which the current folder's own does not tell.
+/// The same for the path by which the shell came here, which the current folder's own does not
+/// tell.
 pub fn check_shell_path(context: &Context, config: &Config, unit: &Unit) -> Result<()> {
     let here = &context.here.real;
     let shell = context.environment.setting("PWD").map(Path::new);

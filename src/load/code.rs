@@ -31,7 +31,8 @@ impl UnitCode {
         terragrunt: Option<&Terragrunt<'_>>,
         source: UnitSource,
     ) -> Result<Self> {
-        // By the time of a hook Terragrunt has generated its files, in the copy or, before 1.0, in the unit itself.
+        // By the time of a hook Terragrunt has generated its files, in the copy or, before 1.0, in
+        // the unit itself.
         let pending = terragrunt.filter(|_| site.copy.is_none() && !loader.in_hook);
         let generated = pending.map(Generated::of).unwrap_or_default();
         let tofu = loader.context.environment.reads_tofu_files();
@@ -55,8 +56,8 @@ impl UnitCode {
         if let Some((terragrunt, error)) =
             pending.and_then(|terragrunt| Some((terragrunt, terragrunt.broken_include()?)))
         {
-            // A missing file is reported at the `include`. A pipeline may write it, so a unit whose networks can be
-            // seen without it is still checked.
+            // A missing file is reported at the `include`. A pipeline may write it, so a unit whose
+            // networks can be seen without it is still checked.
             let is_at_include = |problem: &Diagnostic| {
                 problem
                     .place
@@ -86,8 +87,8 @@ impl UnitCode {
             Diagnostic::new(&place, format!("genpeer does not follow `{}`", place.file))
                 .help("pass the values through the stack's `values`")
         });
-        // Most generated code is a provider or a backend, so one that could hold anything counts as unread only where the
-        // unit has no network without it.
+        // Most generated code is a provider or a backend, so one that could hold anything counts as
+        // unread only where the unit has no network without it.
         let vague = generated
             .may_hold_network
             .filter(|_| !modules.has_networks());

@@ -3,10 +3,8 @@ use std::{path::Path, sync::Arc};
 use super::Context;
 use crate::{
     diagnostic::{Error, Result, printable},
-    model::paths,
-    model::{Config, Dir},
-    read::Memo,
-    read::{self, Folder},
+    model::{Config, Dir, paths},
+    read::{self, Folder, Memo},
     resolve,
     settings::config::FILE_NAME,
 };
@@ -49,7 +47,8 @@ impl<'a> Configs<'a> {
         !matches!(self.of(folder), Err(Error::NoConfig { .. }))
     }
 
-    /// The config that holds for `dir`. The search begins at `start`, and then where a symlinked `dir` really is.
+    /// The config that holds for `dir`. The search begins at `start`, and then where a symlinked
+    /// `dir` really is.
     pub fn at(&self, start: &Path, dir: &Dir) -> Found {
         if let Some((path, given_as)) = &self.context.config {
             let load = || {

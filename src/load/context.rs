@@ -23,7 +23,8 @@ impl Context {
         self.config.as_ref().map(|(path, _)| &**path)
     }
 
-    /// Where the inputs are of the unit that `dir` is, or is Terragrunt's copy of. `named` is `--unit`.
+    /// Where the inputs are of the unit that `dir` is, or is Terragrunt's copy of. `named` is
+    /// `--unit`.
     pub(super) fn site(&self, dir: &Dir, named: Option<&Path>) -> Result<Site> {
         Site::locate(&self.disk, &self.environment, dir, named)
     }

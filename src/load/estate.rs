@@ -14,8 +14,7 @@ use super::{
 };
 use crate::{
     diagnostic::{Error, Finding, Result},
-    model::paths,
-    model::{Dir, Estate, Unit},
+    model::{Dir, Estate, Unit, paths},
     read::{site::Site, walk::Walk},
     resolve::Request,
 };
@@ -49,7 +48,8 @@ impl Loaded {
         folder.ancestors().any(|above| self.roots.contains(above))
     }
 
-    /// Why folders that were asked for could not be read. The units of one bad config share one error.
+    /// Why folders that were asked for could not be read. The units of one bad config share one
+    /// error.
     pub fn errors(&self) -> Vec<&Error> {
         let mut said = HashSet::default();
         let selected = self
@@ -68,7 +68,8 @@ pub fn estates(context: &Context, folders: &[PathBuf]) -> Result<Loaded> {
     under(context, folders, &Request::default())
 }
 
-/// As [`estates`], but a unit is loaded even if it cannot be told whether or where one of its networks peers.
+/// As [`estates`], but a unit is loaded even if it cannot be told whether or where one of its
+/// networks peers.
 pub fn estates_as_far_as_known(context: &Context, folders: &[PathBuf]) -> Result<Loaded> {
     under(
         context,

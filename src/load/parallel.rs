@@ -3,8 +3,8 @@ use std::sync::mpsc;
 /// Enough work that handing it over costs little, and little enough that the cores finish together.
 const BATCH: usize = 32;
 
-/// Maps `items` on all cores while this thread draws them. rayon's `par_bridge` draws under a lock, which would leave
-/// the workers asleep for as long as a walk waits for the disk.
+/// Maps `items` on all cores while this thread draws them. rayon's `par_bridge` draws under a lock,
+/// which would leave the workers asleep for as long as a walk waits for the disk.
 pub fn map_in_order<T: Send, U: Send>(
     mut items: impl Iterator<Item = T>,
     map: impl Fn(T) -> U + Sync,

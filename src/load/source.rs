@@ -46,8 +46,8 @@ impl UnitSource {
                 .map(|shared| Self::Read { shared, is_plain })
         };
         let source = terragrunt.source();
-        // Terragrunt has brought the code, and may have been told another source. The folder serves only to name the
-        // original files, and to find overrides that were left there.
+        // Terragrunt has brought the code, and may have been told another source. The folder serves
+        // only to name the original files, and to find overrides that were left there.
         if site.copy.is_some() || loader.in_hook {
             let local = source
                 .ok()
@@ -134,8 +134,9 @@ impl UnitSource {
     }
 }
 
-/// Whether a source is text and path functions alone. Every release has followed such a source, so only there may what
-/// is found in its folder stop a unit: behind any other, that unit may have worked for years.
+/// Whether a source is text and path functions alone. Every release has followed such a source, so
+/// only there may what is found in its folder stop a unit: behind any other, that unit may have
+/// worked for years.
 fn is_plain_path(hcl: &str) -> bool {
     const FUNCTIONS: [&str; 6] = [
         "dirname",
@@ -178,7 +179,8 @@ impl SharedSources {
 }
 
 impl SharedSource {
-    /// The merged module blocks of a unit's files, which are this source's own unless the unit adds or hides some.
+    /// The merged module blocks of a unit's files, which are this source's own unless the unit adds
+    /// or hides some.
     pub fn modules(&self, files: &[Arc<TerraformFile>]) -> Option<Arc<Modules>> {
         let with_modules = || files.iter().filter(|file| !file.modules.is_empty());
         if !with_modules().all(|file| file.is_shared) {

@@ -49,7 +49,8 @@ impl<'a> OverridesTrial<'a> {
 
     /// Whether a stack generates `dir`, so that what is written there may not last.
     pub fn is_generated(&self, dir: &Dir) -> bool {
-        // A stack that cannot be read was reported when the estate was loaded, if it is of that estate.
+        // A stack that cannot be read was reported when the estate was loaded, if it is of that
+        // estate.
         dir.path.iter().any(|part| part == stack::FOLDER)
             || matches!(self.undotted.holds(&self.loader.terragrunt, dir), Ok(true))
     }

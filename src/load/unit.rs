@@ -27,13 +27,15 @@ pub struct LoadedUnit {
     pub site: Site,
     /// Its Terraform files, without genpeer's output.
     pub files: Vec<Arc<TerraformFile>>,
-    /// Whether it has markers, and its own Terragrunt file brings no source or network that could not be read.
+    /// Whether it has markers, and its own Terragrunt file brings no source or network that could
+    /// not be read.
     pub has_own_code: bool,
     /// What the working folder has under the names that genpeer writes.
     pub targets: BTreeMap<Target, Vec<u8>>,
     /// `.tofu` files that make OpenTofu skip one of those.
     pub shadows: Vec<(Target, Place)>,
-    /// The request's arguments for Terraform, if it has any, with those of the environment and `extra_arguments`.
+    /// The request's arguments for Terraform, if it has any, with those of the environment and
+    /// `extra_arguments`.
     pub arguments: Option<Result<TerraformArguments, Reason>>,
 }
 
@@ -128,7 +130,8 @@ pub(super) fn resolved<'a>(
     Ok(unit)
 }
 
-/// The folder at a path, unless it has nothing that could build a VNet. That unit need not use genpeer.
+/// The folder at a path, unless it has nothing that could build a VNet. That unit need not use
+/// genpeer.
 fn unit_at(disk: &Disk, path: &Path, base: &Path) -> Option<Dir> {
     let dir = Some(disk.named_dir(path)).filter(|dir| disk.is_dir(&dir.path))?;
     let is_bare = Folder::list(disk, dir.clone(), base).is_ok_and(|folder| {

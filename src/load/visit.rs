@@ -14,7 +14,8 @@ use crate::{
     },
 };
 
-/// What a folder turned out to be. Whether it only serves other folders is known once all have been visited.
+/// What a folder turned out to be. Whether it only serves other folders is known once all have been
+/// visited.
 pub struct Visit {
     pub dir: Dir,
     /// The real paths of the folders that serve it, each with how.
@@ -22,7 +23,8 @@ pub struct Visit {
     has_terragrunt_file: bool,
     /// Whether it has overrides or markers that no source brought.
     has_own_networks: bool,
-    /// Warnings for the parts of a stack that are yet to be generated, or that genpeer does not follow.
+    /// Warnings for the parts of a stack that are yet to be generated, or that genpeer does not
+    /// follow.
     pub ungenerated: Vec<Finding>,
     pub kind: FolderKind,
 }
@@ -103,7 +105,8 @@ impl Visit {
         };
         let has_overrides = self.has_own_networks;
         self.has_own_networks |= code.modules.has_markers() && has_own_modules();
-        // Code that was not read may hold networks, and does for all that genpeer knows if the hook runs on it.
+        // Code that was not read may hold networks, and does for all that genpeer knows if the hook
+        // runs on it.
         let may_peer = || {
             let runs_hook = terragrunt
                 .as_ref()

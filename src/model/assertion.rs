@@ -1,8 +1,8 @@
 use super::{InstanceKey, Repeat};
 use crate::settings::side::Setting;
 
-/// Something that genpeer worked out of a network block, and on which the generated text depends. Terraform is made to
-/// check it, since it may be given variables that genpeer never saw.
+/// Something that genpeer worked out of a network block, and on which the generated text depends.
+/// Terraform is made to check it, since it may be given variables that genpeer never saw.
 #[derive(Debug)]
 pub struct Assertion {
     pub label: String,

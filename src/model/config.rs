@@ -31,7 +31,8 @@ pub struct Config {
     pub lint_failures: Vec<Diagnostic>,
 }
 
-/// The globs of all hubs' `spokes`, so that a unit's folder is matched once however many hubs there are.
+/// The globs of all hubs' `spokes`, so that a unit's folder is matched once however many hubs there
+/// are.
 #[derive(Default)]
 pub struct Spokes {
     pub globs: Vec<Located<String>>,

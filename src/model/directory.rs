@@ -5,13 +5,15 @@ use foldhash::HashMap;
 use super::{Dir, Estate, Hub, Link, Network, Role, VnetKey};
 use crate::azure::Name;
 
-/// A managed network often leaves its group or subscription unsaid, so its key is not the ID by which others name it.
+/// A managed network often leaves its group or subscription unsaid, so its key is not the ID by
+/// which others name it.
 #[derive(Default)]
 pub struct Directory<'a> {
     by_id: HashMap<&'a VnetKey, &'a Network>,
 }
 
-/// What may be known of a VNet beside its name. Thousands may share a name, so each of these is a key.
+/// What may be known of a VNet beside its name. Thousands may share a name, so each of these is a
+/// key.
 #[derive(PartialEq, Eq, Hash)]
 enum Clue<'a> {
     Id(&'a VnetKey),

@@ -12,7 +12,8 @@ pub enum Fact<T> {
     /// Nothing sets it.
     #[default]
     Absent,
-    /// The place of an expression, with why its value cannot be told. The reason holds no value of an input.
+    /// The place of an expression, with why its value cannot be told. The reason holds no value of
+    /// an input.
     Unknown(Located<String>),
     Known(Known<T>),
 }
@@ -30,7 +31,8 @@ pub enum Origin {
     Literal,
     /// It is under `networks` in the overrides.
     Stated,
-    /// It is an expression's value, for which these variables were read. Each comes with where it was set.
+    /// It is an expression's value, for which these variables were read. Each comes with where it
+    /// was set.
     Evaluated(Vec<(Arc<str>, Arc<str>)>),
     /// It is the subscription of the network's provider block.
     Provider,

@@ -7,11 +7,12 @@ use crate::{
     settings::side::Options,
 };
 
-/// The far end of a link: an entry of the hub table, or a `vnet` in the overrides. A VNet that serves several regions
-/// has an entry in each.
+/// The far end of a link: an entry of the hub table, or a `vnet` in the overrides. A VNet that
+/// serves several regions has an entry in each.
 #[derive(Clone, Debug)]
 pub struct Hub {
-    /// What links' labels and the overrides call it: the VNet's name in the table, else the entry's key.
+    /// What links' labels and the overrides call it: the VNet's name in the table, else the
+    /// entry's key.
     pub name: Name,
     pub id: VnetId,
     pub key: VnetKey,
@@ -21,7 +22,8 @@ pub struct Hub {
     pub region: Option<String>,
     pub unit: Option<Dir>,
     pub options: Options,
-    /// Its part of the config's [`super::Spokes`]. Without any, it serves every unit of its region.
+    /// Its part of the config's [`super::Spokes`]. Without any, it serves every unit of its
+    /// region.
     pub spokes: Option<Range<usize>>,
     pub in_table: bool,
     pub place: Place,

@@ -32,8 +32,9 @@ impl Role {
     }
 }
 
-/// A network and a VNet that it peers with, or is excluded from. Every topology is this one record: the far VNet is
-/// the hub side, wherever it is. Two links are equal if they have one address in one unit.
+/// A network and a VNet that it peers with, or is excluded from. Every topology is this one record:
+/// the far VNet is the hub side, wherever it is. Two links are equal if they have one address in
+/// one unit.
 #[derive(Clone, Debug)]
 pub struct Link {
     pub address: Address,

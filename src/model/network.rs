@@ -29,8 +29,8 @@ pub enum VnetKey {
     Declared(Arc<Dir>, Address),
 }
 
-/// The arguments of a managed network's bootstrap block. With genpeer's modules they place the VNet. Another module may
-/// ignore them, so they never tell VNets apart.
+/// The arguments of a managed network's bootstrap block. With genpeer's modules they place the
+/// VNet. Another module may ignore them, so they never tell VNets apart.
 #[derive(Clone, Debug, Default)]
 pub struct Bootstrap {
     /// The block, with its instance's key where that is known.
@@ -47,7 +47,8 @@ pub struct Network {
     pub kind: NetworkKind,
     pub place: Place,
     pub repeat: Repeat,
-    /// How many VNets this stands for. It is 1 unless the block has no instance, too many to list, or unknown ones.
+    /// How many VNets this stands for. It is 1 unless the block has no instance, too many to list,
+    /// or unknown ones.
     pub instances: Fact<usize>,
     /// `generate_peerings`; false too where `GENPEER` is.
     pub peers: Fact<bool>,

@@ -32,7 +32,8 @@ impl Target {
     }
 }
 
-/// Whether genpeer wrote a file, whatever an editor or git has since done to its encoding and line ends.
+/// Whether genpeer wrote a file, whatever an editor or git has since done to its encoding and line
+/// ends.
 pub fn is_generated(bytes: &[u8]) -> bool {
     let start = text::to_utf8(bytes[..bytes.len().min(4 * HEADER.len())].to_vec());
     start.split(|byte| matches!(byte, b'\n' | b'\r')).next() == Some(HEADER.as_bytes())

@@ -39,13 +39,15 @@ pub struct Unit {
     pub holding_networks: Vec<Located<Target>>,
     /// Set if some of the unit's code could not be read: where it comes from, and why not.
     pub unread: Option<Diagnostic>,
-    /// The names in the overrides whose links cannot be told, since their block or its instances are not known.
+    /// The names in the overrides whose links cannot be told, since their block or its instances
+    /// are not known.
     pub unknown_labels: Vec<String>,
     /// What resolving found. With an error among them, the model is not what the user meant.
     pub findings: Vec<Finding>,
     /// Warnings that belong to no lint rule.
     pub warnings: Vec<Diagnostic>,
-    /// Faults in a unit that may well be applied and working: each is a warning, and is exit 1 for `lint` alone.
+    /// Faults in a unit that may well be applied and working: each is a warning, and is exit 1 for
+    /// `lint` alone.
     pub lint_failures: Vec<Diagnostic>,
 }
 
@@ -66,7 +68,8 @@ pub struct OverrideFile {
 #[derive(Debug)]
 pub struct Removal {
     pub from: String,
-    /// `None` leaves it to the engine: Terraform destroys what is removed, and OpenTofu forgets it.
+    /// `None` leaves it to the engine: Terraform destroys what is removed, and OpenTofu forgets
+    /// it.
     pub destroys: Option<bool>,
 }
 
@@ -76,7 +79,8 @@ impl Unit {
         self.pairs.iter().filter(|pair| !pair.is_excluded())
     }
 
-    /// Whether an `import` or a `moved` block may bring a resource, given as `TYPE` or `TYPE.NAME`, into a module.
+    /// Whether an `import` or a `moved` block may bring a resource, given as `TYPE` or `TYPE.NAME`,
+    /// into a module.
     pub fn takes_in(&self, module: &Address, resource: &str) -> bool {
         let mut targets = self
             .imported
@@ -140,7 +144,8 @@ pub struct Estate {
     pub units: Vec<Unit>,
     /// The other paths that symlinks give those units, if some hub has `spokes`.
     pub aliases: Vec<Dir>,
-    /// Whether every folder under the config's was read, so that a unit that is not here does not exist.
+    /// Whether every folder under the config's was read, so that a unit that is not here does not
+    /// exist.
     pub is_whole: bool,
 }
 

@@ -7,11 +7,10 @@ use crate::{
     diagnostic::{Error, Result},
     model::Dir,
     settings::config::{ConfigFile, FILE_NAME},
-    syntax::limits,
     syntax::{
         Locator,
         decode::{Decode, Decoder, Dialect},
-        json,
+        json, limits,
         text::FileText,
     },
 };

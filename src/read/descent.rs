@@ -20,8 +20,8 @@ pub struct Descendant {
     pub kind: EntryKind,
 }
 
-/// Yields the root, and after each folder what it holds: the walked folders last, and each part in name order. So a
-/// folder's listing is whole when the next one starts.
+/// Yields the root, and after each folder what it holds: the walked folders last, and each part in
+/// name order. So a folder's listing is whole when the next one starts.
 pub enum Descent<'a> {
     Real(walkdir::IntoIter),
     Stored {

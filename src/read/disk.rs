@@ -167,7 +167,8 @@ impl Disk {
         matches!(self.kind(path, true), Ok(EntryKind::File))
     }
 
-    /// A path as messages show it: relative to `base`, or under the name of the source that was fetched.
+    /// A path as messages show it: relative to `base`, or under the name of the source that was
+    /// fetched.
     pub fn shown(&self, base: &Path, path: &Path) -> String {
         let fetched = |tree: &Arc<Tree>| {
             if self.is_dir(path) {

@@ -1,4 +1,5 @@
-//! Finds and parses the two overrides files. One that is overlooked renames peerings, so anything like one is reported.
+//! Finds and parses the two overrides files. One that is overlooked renames peerings, so anything
+//! like one is reported.
 
 use super::Folder;
 use crate::{
@@ -56,7 +57,8 @@ impl Dotfile {
         folder.has(self.name_in(folder)) || self.near_misses(folder).next().is_some()
     }
 
-    /// Reads the file in `unit`, or a text `instead`. `others` are the folders where a copy of it would have no effect.
+    /// Reads the file in `unit`, or a text `instead`. `others` are the folders where a copy of it
+    /// would have no effect.
     pub(super) fn read<T: Decode + Default>(
         &self,
         unit: &Folder,
@@ -94,7 +96,8 @@ impl Dotfile {
                         problems,
                     },
                 );
-                // Such a character turns `key: value` into one word, which is valid YAML with another meaning.
+                // Such a character turns `key: value` into one word, which is valid YAML with
+                // another meaning.
                 if let Some(first) = problems.get_mut(misplaced)
                     && let Some(remedy) = yaml::false_space(&locator, text.utf8.len())
                 {

@@ -20,7 +20,8 @@ impl Blobs for Drafts {
 }
 
 impl Disk {
-    /// Shows these files alone in the folder at a real path. Each has its path from there, and its content.
+    /// Shows these files alone in the folder at a real path. Each has its path from there, and its
+    /// content.
     pub fn drafting(root: &Path, files: impl IntoIterator<Item = (String, String)>) -> Self {
         let (paths, contents): (Vec<_>, Vec<_>) = files.into_iter().unzip();
         let nodes = paths.into_iter().zip((0..).map(GitEntry::File));

@@ -60,7 +60,8 @@ impl Environment {
             .any(|name| self.setting(name).is_some())
     }
 
-    /// Whether rebuild mode is asked for. A bad value fails only the commands that have such a mode.
+    /// Whether rebuild mode is asked for. A bad value fails only the commands that have such a
+    /// mode.
     pub fn asks_for_rebuild(&self) -> Result<bool> {
         let Some(value) = self.setting(FAIL_ON_MISSING) else {
             return Ok(false);

@@ -9,8 +9,7 @@ use std::{
 use crate::{
     diagnostic::{Diagnostic, Error, Place, Result},
     model::Dir,
-    syntax::limits,
-    syntax::text,
+    syntax::{limits, text},
 };
 
 /// Most inputs fit in this, and so cost no call to ask for their size.
@@ -43,7 +42,8 @@ fn whole(file: File, shown: &str, limit: u64) -> Result<Vec<u8>> {
     rest(file, bytes, shown, limit)
 }
 
-/// Reads a dump or a plan as UTF-8, with its name for messages. It may be a pipe, and `-` is standard input.
+/// Reads a dump or a plan as UTF-8, with its name for messages. It may be a pipe, and `-` is
+/// standard input.
 pub fn export(path: &Path) -> Result<(String, Vec<u8>)> {
     if path == Path::new("-") {
         return Ok((STDIN.to_owned(), text::to_utf8(stdin()?)));
@@ -102,7 +102,8 @@ pub fn argument(path: &Path, given_as: &'static str) -> Result<()> {
 
 pub fn current_dir() -> io::Result<Dir> {
     let path = std::env::current_dir()?;
-    // Unix gives it with symlinks followed already, which spares every hook a call for each folder on the way.
+    // Unix gives it with symlinks followed already, which spares every hook a call for each folder
+    // on the way.
     if cfg!(unix) {
         Ok(Dir {
             real: path.clone(),

@@ -6,8 +6,8 @@ use crate::{
     model::Dir,
 };
 
-/// A folder's listing. Inputs are looked up here and not on the disk, so that names match in exact letter case on
-/// every file system and an absent file costs no system call.
+/// A folder's listing. Inputs are looked up here and not on the disk, so that names match in exact
+/// letter case on every file system and an absent file costs no system call.
 pub struct Folder {
     pub disk: Disk,
     pub dir: Dir,

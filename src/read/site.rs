@@ -1,5 +1,5 @@
-//! Which folder is the unit. Terragrunt runs hooks in a copy without dotfiles, and reading that copy as the unit
-//! would rename every peering that has an override.
+//! Which folder is the unit. Terragrunt runs hooks in a copy without dotfiles, and reading that
+//! copy as the unit would rename every peering that has an override.
 
 use std::path::Path;
 
@@ -91,7 +91,8 @@ impl Site {
             .then_some("its `terragrunt.hcl` is not that of the folder that holds the cache"))
     }
 
-    /// `--unit` is believed, unless that would leave the unit without overrides and it looks like the wrong folder.
+    /// `--unit` is believed, unless that would leave the unit without overrides and it looks like
+    /// the wrong folder.
     fn why_named_unit_is_wrong(
         &self,
         copy: &Folder,

@@ -109,7 +109,8 @@ enum Provenance<'a> {
 
 #[derive(Default)]
 pub struct Terraform {
-    /// In name order, which is the order in which overrides apply. genpeer's own output is not among them.
+    /// In name order, which is the order in which overrides apply. genpeer's own output is not
+    /// among them.
     pub files: Vec<Arc<TerraformFile>>,
     /// What the working folder has under the names that genpeer writes.
     pub targets: BTreeMap<Target, Vec<u8>>,
@@ -117,8 +118,8 @@ pub struct Terraform {
     pub shadows: Vec<(Target, Place)>,
 }
 
-/// Reads the working folder's files. Unless Terragrunt has made its copy, they lie over those of `source`, and what is
-/// `generated` over both.
+/// Reads the working folder's files. Unless Terragrunt has made its copy, they lie over those of
+/// `source`, and what is `generated` over both.
 pub fn read(
     site: &Site,
     tofu: bool,

@@ -21,9 +21,9 @@ pub struct Dotfiles {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Reads the dotfiles; `.module_overrides.yml` only if genpeer is the tool that `pins` modules. A copy of one in the
-/// `source` is a problem, but stops the hook only if the source `is_plain`. `trial_overrides` are read in place
-/// of `.peering_overrides.yml`.
+/// Reads the dotfiles; `.module_overrides.yml` only if genpeer is the tool that `pins` modules. A
+/// copy of one in the `source` is a problem, but stops the hook only if the source `is_plain`.
+/// `trial_overrides` are read in place of `.peering_overrides.yml`.
 pub fn dotfiles(
     site: &Site,
     (source, is_plain): (Option<&Folder>, bool),
@@ -75,7 +75,8 @@ pub fn dotfiles(
     })
 }
 
-/// `adopt` writes no imports without overrides. With default names, a plan would import each peering to replace it.
+/// `adopt` writes no imports without overrides. With default names, a plan would import each
+/// peering to replace it.
 fn imports_without_overrides(site: &Site) -> Result<Option<Diagnostic>> {
     let (folder, cause, remedy) = if site.unit.has(IMPORTS_FILE) {
         (

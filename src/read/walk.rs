@@ -31,7 +31,8 @@ pub struct Unlisted {
 pub struct Walk<'a> {
     disk: &'a Disk,
     base: &'a Path,
-    /// Symlinked folders queue here, so that a folder with a path of its own is met by that one first.
+    /// Symlinked folders queue here, so that a folder with a path of its own is met by that one
+    /// first.
     waiting: VecDeque<Dir>,
     tree: Option<(Dir, Descent<'a>)>,
     folder: Option<Folder>,

@@ -1,5 +1,5 @@
-//! The outputs by which Terraform checks what genpeer relies on. Their values are null, so that they are never stored
-//! and never show in a plan.
+//! The outputs by which Terraform checks what genpeer relies on. Their values are null, so that
+//! they are never stored and never show in a plan.
 
 use super::hcl::{self, HclBlock};
 use crate::{
@@ -35,8 +35,9 @@ pub fn block(assertions: &[Assertion]) -> Option<HclBlock> {
     (!assertions.is_empty()).then_some(output)
 }
 
-/// Fails a peering module that predates `manage`, which would make the far side too. The argument alone does not:
-/// Terraform drops the unknown arguments of a block that an override file touches, as every marker block is.
+/// Fails a peering module that predates `manage`, which would make the far side too. The argument
+/// alone does not: Terraform drops the unknown arguments of a block that an override file touches,
+/// as every marker block is.
 pub fn one_sided<'a>(blocks: impl Iterator<Item = &'a Link>) -> Option<HclBlock> {
     let mut links = blocks.filter(|link| !link.manages(Role::Hub)).peekable();
     links.peek()?;
@@ -118,8 +119,8 @@ fn same_values(
     }
 }
 
-/// The head of a `for` over a block's instances. Its variable is named `each` or `count`, so that the block's own
-/// expressions work in it unchanged.
+/// The head of a `for` over a block's instances. Its variable is named `each` or `count`, so that
+/// the block's own expressions work in it unchanged.
 fn instances((repeat, source): &(Repeat, String)) -> Option<String> {
     match repeat {
         Repeat::Once => None,

@@ -132,7 +132,8 @@ fn list(items: &[HclValue], depth: usize) -> String {
     format!("[\n{}{}]", lines.collect::<String>(), INDENT.repeat(depth))
 }
 
-/// `name = value` lines. The `=` of neighbouring one-line values are aligned; a longer value stands alone.
+/// `name = value` lines. The `=` of neighbouring one-line values are aligned; a longer value stands
+/// alone.
 fn assignments(pairs: impl Iterator<Item = (String, String)>, depth: usize) -> String {
     let pairs: Vec<(String, String)> = pairs.collect();
     let width = |name: &str| {

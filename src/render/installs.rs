@@ -7,7 +7,8 @@ pub fn needs_init(old: &str, new: &str) -> bool {
     !modules(new).is_subset(&modules(old))
 }
 
-/// Each module's first line with its source, and with its version. The layout is genpeer's own, so lines are enough.
+/// Each module's first line with its source, and with its version. The layout is genpeer's own, so
+/// lines are enough.
 fn modules(text: &str) -> HashSet<(&str, &str)> {
     let mut header = "";
     let pinned = text.lines().filter_map(|line| {

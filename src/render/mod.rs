@@ -20,7 +20,8 @@ use serde::Serialize;
 
 use crate::model::{Config, Target, Unit};
 
-/// What a generated file is to hold, or `None` if it has nothing to hold. `folder` is where it goes.
+/// What a generated file is to hold, or `None` if it has nothing to hold. `folder` is where it
+/// goes.
 pub fn target(
     target: Target,
     unit: &Unit,

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use super::hcl::HclBlock;
 use crate::{
-    model::paths,
-    model::{Config, ModuleSource, Unit},
+    model::{Config, ModuleSource, Unit, paths},
     settings::HclValue,
 };
 

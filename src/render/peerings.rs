@@ -68,7 +68,8 @@ fn block(unit: &Unit, links: &[&Link], must_exist: impl Fn(&Link) -> bool) -> Op
     let mut hub_provider = format!("azurerm.{}", first.hub.alias);
     if !first.manages(Role::Hub) {
         block.set("manage", HclValue::text(first.manage().name()));
-        // Terraform configures every provider that a module is given, and there may be no right to the far one.
+        // Terraform configures every provider that a module is given, and there may be no right to
+        // the far one.
         hub_provider.clone_from(&first.network.provider);
     }
     let providers = [
@@ -128,8 +129,8 @@ fn repeat(block: &mut HclBlock, unit: &Unit, links: &[&Link]) -> (String, &'stat
 fn hub(link: &Link, must_exist: bool) -> HclValue {
     let id = &link.hub.id;
     let is_ours = link.manages(Role::Hub);
-    // The name and group keep the hub table's spelling, since another letter case would replace the peerings. A network
-    // module of the user's own need not have these keys, hence the `try`.
+    // The name and group keep the hub table's spelling, since another letter case would replace the
+    // peerings. A network module of the user's own need not have these keys, hence the `try`.
     let built = |key: &str, absent: &str| {
         let builder = link.hub_builder.as_ref().filter(|_| is_ours)?;
         Some(HclValue::Raw(format!(

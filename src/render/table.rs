@@ -1,6 +1,7 @@
 use crate::diagnostic::printable;
 
-/// A cell wider than this does not widen its column, so that one long name cannot inflate every row.
+/// A cell wider than this does not widen its column, so that one long name cannot inflate every
+/// row.
 const WIDEST_COLUMN: usize = 60;
 
 /// Rows under a heading, in aligned columns.

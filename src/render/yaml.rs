@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use crate::{settings::side::Setting, syntax};
 
-/// Text that any YAML parser, of version 1.1 or 1.2, reads back as the same text, in a block or in brackets.
+/// Text that any YAML parser, of version 1.1 or 1.2, reads back as the same text, in a block or in
+/// brackets.
 pub fn text(text: &str) -> String {
     let is_keyword = syntax::boolean(text).is_some()
         || ["y", "n", "null"]

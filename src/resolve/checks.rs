@@ -14,7 +14,8 @@ use crate::{
     model::{Address, Fact, Network, NetworkKind},
 };
 
-/// A block that lost its marker while `generate_peerings` is an expression would lose its links without a word.
+/// A block that lost its marker while `generate_peerings` is an expression would lose its links
+/// without a word.
 pub fn switch(module: &Module, values: &Values<'_>, faults: &mut Faults) {
     let Some(switch) = module.computed_switch() else {
         return;
@@ -39,7 +40,8 @@ pub fn switch(module: &Module, values: &Values<'_>, faults: &mut Faults) {
     }
 }
 
-/// Reports the names in the overrides that are no network, and returns those of which that cannot be told.
+/// Reports the names in the overrides that are no network, and returns those of which that cannot
+/// be told.
 pub fn names(
     unit: &Surroundings<'_>,
     found: &[NetworkBlock],

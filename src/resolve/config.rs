@@ -113,7 +113,8 @@ pub fn config(
     })
 }
 
-/// `features` is a block, which no expression can stand for. The provider is written with an empty one, and works.
+/// `features` is a block, which no expression can stand for. The provider is written with an empty
+/// one, and works.
 fn raw_features(content: &ConfigFile) -> Vec<Diagnostic> {
     let own = content
         .subscriptions

@@ -1,4 +1,5 @@
-//! A network's entries under `vnets`: an instance's over its block's, and the faults that each has on its own.
+//! A network's entries under `vnets`: an instance's over its block's, and the faults that each has
+//! on its own.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -98,7 +99,8 @@ pub fn check_written(overrides: &Overrides, config: &Config, faults: &mut Faults
     }
 }
 
-/// Reports the keys that have no meaning without another, once an instance's and its block's are joined.
+/// Reports the keys that have no meaning without another, once an instance's and its block's are
+/// joined.
 pub fn check_joined(entry: &LinkEntry, faults: &mut Faults) {
     if let Some(unit) = entry.unit.as_ref().filter(|_| entry.vnet.is_none()) {
         refuse(

@@ -30,8 +30,8 @@ pub struct Facts<'a> {
 
 /// One value, seen in two ways.
 pub struct Reading<T> {
-    /// The literal, else what is stated. Only this decides links that exist without evaluation, so that a better
-    /// evaluator never moves one.
+    /// The literal, else what is stated. Only this decides links that exist without evaluation, so
+    /// that a better evaluator never moves one.
     pub written: Option<Known<T>>,
     /// The block's own value where that is known, else what is stated.
     pub actual: Fact<T>,
@@ -105,7 +105,8 @@ impl<'a> Facts<'a> {
         }
     }
 
-    /// An Azure name from the first of `names` that the block sets. The first is also its key under `networks`.
+    /// An Azure name from the first of `names` that the block sets. The first is also its key under
+    /// `networks`.
     pub fn name(&mut self, names: &[&str], stated: Option<&Located<String>>) -> Reading<String> {
         let own = names
             .iter()

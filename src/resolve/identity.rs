@@ -1,4 +1,5 @@
-//! Whether a network is a certain hub. A wrong "yes" drops a link, and a wrong "no" peers a VNet with itself.
+//! Whether a network is a certain hub. A wrong "yes" drops a link, and a wrong "no" peers a VNet
+//! with itself.
 
 use crate::{
     azure,
@@ -46,7 +47,8 @@ pub fn compare(network: &Network, written: &Written, hub: &Hub) -> Sameness {
     let written_unlike = parts.contains(&Some(false));
     let written_alike = parts[0] == Some(true) && !written_unlike;
     let built_here = || hub.is_built_by(&network.unit);
-    // Only for the table's hubs does what is written beat evaluation, since applied units rely on it.
+    // Only for the table's hubs does what is written beat evaluation, since applied units rely on
+    // it.
     if written_alike
         && (written.group.is_some() || built_here())
         && (hub.in_table || network.may_be(&hub.id))

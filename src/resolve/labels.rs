@@ -1,18 +1,18 @@
-//! The blocks of `peerings.tf`: each needs a label of its own, and one set of providers for all its instances.
+//! The blocks of `peerings.tf`: each needs a label of its own, and one set of providers for all its
+//! instances.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use std::{cell::LazyCell, sync::Arc};
 
 use super::{Blocks, Faults, entries};
-use crate::model::{Network, link_label};
 use crate::{
     diagnostic::{Diagnostic, Place},
-    model::{InstanceKey, Link, NetworkKind, Role, Target},
+    model::{InstanceKey, Link, Network, NetworkKind, Role, Target, link_label},
 };
 
-/// Terraform's `count` can leave out only its last instances. The links of any other part of a `count` network
-/// therefore repeat with `for_each`, whose keys are the indexes as text.
+/// Terraform's `count` can leave out only its last instances. The links of any other part of a
+/// `count` network therefore repeat with `for_each`, whose keys are the indexes as text.
 pub fn close_gaps(pairs: &mut [Link]) {
     let mut counted: BTreeMap<String, (usize, bool)> = BTreeMap::new();
     for link in pairs.iter().filter(|link| link.is_generated()) {
@@ -117,7 +117,8 @@ fn taken(link: &Link, other: &Place, faults: &mut Faults) {
     }
 }
 
-/// Tells whether a label may be that of a link that is not generated for now, and so cannot be told from a mistake.
+/// Tells whether a label may be that of a link that is not generated for now, and so cannot be told
+/// from a mistake.
 pub fn unlinked(networks: &[Arc<Network>]) -> impl Fn(&str) -> bool {
     let idle: LazyCell<BTreeSet<&str>, _> = LazyCell::new(|| {
         let idle = networks

@@ -34,7 +34,8 @@ pub struct Linker<'a> {
     /// A block's entry serves all its instances, so it is at fault only if it is of use to none.
     unused: BTreeMap<&'a Place, Finding>,
     used: BTreeSet<&'a Place>,
-    /// The names for suggestions, prepared once a finding needs them: the regions', and each region's hubs'.
+    /// The names for suggestions, prepared once a finding needs them: the regions', and each
+    /// region's hubs'.
     region_names: Option<KnownNames<'a>>,
     hub_names: BTreeMap<String, KnownNames<'a>>,
 }
@@ -72,7 +73,8 @@ impl<'a> Linker<'a> {
         }
     }
 
-    /// Reports the entries that no link used, and returns the networks whose evaluated ID the links rely on.
+    /// Reports the entries that no link used, and returns the networks whose evaluated ID the links
+    /// rely on.
     pub fn finish(self) -> BTreeSet<Address> {
         let unused = self
             .unused
@@ -250,7 +252,8 @@ impl<'a> Linker<'a> {
                 "give the link another name, and the VNet's ID as its `vnet`",
             );
         }
-        // Another region's `options` are for that region's spokes: remote gateways, say, that lie far away from here.
+        // Another region's `options` are for that region's spokes: remote gateways, say, that lie
+        // far away from here.
         Some(Arc::new(Hub {
             options: Options::default(),
             ..Hub::clone(first)

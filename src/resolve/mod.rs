@@ -30,7 +30,8 @@ pub use unit::{Request, UnitInput, unit};
 
 use crate::diagnostic::{Diagnostic, Finding};
 
-/// What goes wrong while one unit is resolved. Resolving goes on after each, so that all are reported at once.
+/// What goes wrong while one unit is resolved. Resolving goes on after each, so that all are
+/// reported at once.
 #[derive(Default)]
 struct Faults {
     /// Exit 1.

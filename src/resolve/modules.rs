@@ -22,9 +22,11 @@ pub struct Module {
 #[derive(Default)]
 pub struct Modules {
     pub(super) by_label: BTreeMap<String, Module>,
-    /// The labels of those that have a marker or may have lost one. A large module has many more that matter little.
+    /// The labels of those that have a marker or may have lost one. A large module has many more
+    /// that matter little.
     of_interest: Vec<String>,
-    /// The labels that override files give a real source, each with whether only `override.tf` does.
+    /// The labels that override files give a real source, each with whether only `override.tf`
+    /// does.
     pub(super) sourced: BTreeMap<String, bool>,
     /// Files that genpeer would replace, and on which a network depends.
     pub(super) holding_networks: Vec<Located<Target>>,
@@ -64,7 +66,8 @@ impl Module {
         ))
     }
 
-    /// Whether the block has a network's arguments without its marker, so that its links would vanish.
+    /// Whether the block has a network's arguments without its marker, so that its links would
+    /// vanish.
     fn lost_marker(&self) -> bool {
         let has = |name: &str| self.block.get(name).is_some();
         let peers = self

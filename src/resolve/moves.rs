@@ -75,8 +75,9 @@ pub fn to_generate(pairs: &[Link], written: &[Move], assertions: &[Assertion]) -
         .collect()
 }
 
-/// Keeps a `count` network's link when a gap among its instances opens or closes, which changes `[1]` to `["1"]` or back.
-/// A block that needs no assertion keeps its plain text, and so gets none of these.
+/// Keeps a `count` network's link when a gap among its instances opens or closes, which changes
+/// `[1]` to `["1"]` or back. A block that needs no assertion keeps its plain text, and so gets none
+/// of these.
 fn between_key_kinds(link: &Link, assertions: &[Assertion]) -> Option<Move> {
     let Some(InstanceKey::Index(index)) = link.network.address.key else {
         return None;

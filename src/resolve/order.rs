@@ -11,7 +11,8 @@ use petgraph::{
 
 use crate::model::{Dir, Estate, Link};
 
-/// An edge goes from a unit to one that it waits for. A hub's unit is a node even if it was not loaded.
+/// An edge goes from a unit to one that it waits for. A hub's unit is a node even if it was not
+/// loaded.
 pub struct Order<'a> {
     graph: DiGraph<&'a Dir, &'a Link>,
     /// The strongly connected components, each after those that it waits for.
@@ -63,7 +64,8 @@ impl<'a> Order<'a> {
         cycles.collect()
     }
 
-    /// The units in rounds, each waiting only for earlier rounds. Meaningful where there is no cycle.
+    /// The units in rounds, each waiting only for earlier rounds. Meaningful where there is no
+    /// cycle.
     pub fn waves(&self) -> Vec<Vec<&'a Dir>> {
         let mut wave_of = vec![0; self.graph.node_count()];
         let mut waves: Vec<Vec<&Dir>> = Vec::new();

@@ -192,7 +192,8 @@ impl Pinner<'_> {
     }
 }
 
-/// The marker blocks that Terraform will see, once the generated files have replaced those of the same names.
+/// The marker blocks that Terraform will see, once the generated files have replaced those of the
+/// same names.
 pub fn marked<'a>(
     blocks: &'a Blocks<'a>,
     links: &BTreeMap<&'a str, &'a Place>,

@@ -19,8 +19,8 @@ use crate::{
 
 const DEFAULT: &str = "azurerm";
 
-/// The provider of a network's own side, and its subscription. What is evaluated never picks the provider, since
-/// another provider for the same peering would be a change to a working unit.
+/// The provider of a network's own side, and its subscription. What is evaluated never picks the
+/// provider, since another provider for the same peering would be a change to a working unit.
 pub fn of_network(facts: &mut Facts<'_>, unit: &Surroundings<'_>) -> (String, Reading<String>) {
     let stated = facts
         .stated
@@ -136,8 +136,8 @@ pub fn are_wanted(unit: &Surroundings<'_>, networks: &[Arc<Network>]) -> bool {
     }
 }
 
-/// Every alias of the config and of the unit's far VNets, used or not, since Terraform needs one to destroy the last
-/// peering that used it; but not those that the unit declares itself.
+/// Every alias of the config and of the unit's far VNets, used or not, since Terraform needs one to
+/// destroy the last peering that used it; but not those that the unit declares itself.
 pub fn to_generate(
     unit: &Surroundings<'_>,
     networks: &[Arc<Network>],

@@ -7,7 +7,8 @@ use crate::{
     model::{Marker, ModuleSource},
 };
 
-/// What would not survive in a URL's query. `%` and `&` pass, since a marker's `ref` is part of a query already.
+/// What would not survive in a URL's query. `%` and `&` pass, since a marker's `ref` is part of a
+/// query already.
 const QUERY: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'+');
 
 pub fn pinned(

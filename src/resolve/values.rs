@@ -64,7 +64,8 @@ impl<'a> Values<'a> {
         }
     }
 
-    /// Null is false here: it leaves the module's default, and is a value that Terraform can be made to check.
+    /// Null is false here: it leaves the module's default, and is a value that Terraform can be
+    /// made to check.
     pub fn flag(&self, expr: &Located<Expr>, instance: &BlockInstance) -> Fact<bool> {
         let Some(flag) = expr.boolean() else {
             return match self.evaluate(expr, instance, Value::to_bool) {

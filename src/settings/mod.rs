@@ -1,4 +1,5 @@
-//! The files that users write for genpeer, as types. Each type is its file's parser and its JSON Schema.
+//! The files that users write for genpeer, as types. Each type is its file's parser and its JSON
+//! Schema.
 
 pub mod config;
 pub mod module_overrides;

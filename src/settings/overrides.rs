@@ -204,7 +204,8 @@ impl Decode for Manage {
     }
 }
 
-/// The value of `vnet`. It is empty after a fault, so that the entry is not then taken for an unknown hub as well.
+/// The value of `vnet`. It is empty after a fault, so that the entry is not then taken for an
+/// unknown hub as well.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FarVnet(pub Option<VnetId>);
 

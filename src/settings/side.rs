@@ -1,4 +1,5 @@
-//! The keys of one side of a link. Parsing, the schema, rendering, adoption and drift all follow from this table.
+//! The keys of one side of a link. Parsing, the schema, rendering, adoption and drift all follow
+//! from this table.
 
 use std::{collections::BTreeMap, fmt};
 
@@ -16,12 +17,15 @@ use crate::{
 
 #[derive(Debug)]
 pub struct SideKey {
-    /// In the overrides, in the module's `override` object and, where it has one, on the Terraform resource.
+    /// In the overrides, in the module's `override` object and, where it has one, on the Terraform
+    /// resource.
     pub name: &'static str,
     pub kind: KeyKind,
-    /// The peering's property in a dump. A key without one is a note that `adopt` leaves for the module.
+    /// The peering's property in a dump. A key without one is a note that `adopt` leaves for the
+    /// module.
     pub property: Option<&'static str>,
-    /// Whether any peering module takes the key. `adopt` writes these even where they have the default.
+    /// Whether any peering module takes the key. `adopt` writes these even where they have the
+    /// default.
     pub any_module: bool,
     /// What the key does under `options`.
     pub option: Reach,
@@ -101,7 +105,8 @@ impl PartialEq for SideKey {
 }
 
 impl SideKey {
-    /// The module's value where nothing sets one, given whether the other side uses remote gateways.
+    /// The module's value where nothing sets one, given whether the other side uses remote
+    /// gateways.
     pub fn default(&self, other_uses_gateway: bool) -> Option<Setting> {
         match self.kind {
             KeyKind::Flag { .. } if self == TRANSIT => Some(Setting::Flag(other_uses_gateway)),
@@ -111,7 +116,8 @@ impl SideKey {
         }
     }
 
-    /// Whether the key is one of the four flags that carry connectivity, which every dump must state.
+    /// Whether the key is one of the four flags that carry connectivity, which every dump must
+    /// state.
     pub fn is_connectivity_flag(&self) -> bool {
         is_connectivity_flag(self.name)
     }

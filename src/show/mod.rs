@@ -1,6 +1,7 @@
 //! `genpeer show`: each network and link, and where every value comes from.
 //!
-//! Only the model is printed. That holds a network's own facts and no other input, so no secret can get here.
+//! Only the model is printed. That holds a network's own facts and no other input, so no secret can
+//! get here.
 
 mod json;
 mod text;
@@ -24,7 +25,8 @@ pub enum ShowFormat {
 
 pub fn run(context: &Context, folders: &[PathBuf], format: ShowFormat) -> Result<Exit> {
     let loaded = load::estates_as_far_as_known(context, folders)?;
-    // What could be read is shown even so, since this is the command with which faults are looked into.
+    // What could be read is shown even so, since this is the command with which faults are looked
+    // into.
     let exit = lint::check_model(&loaded);
     let units = loaded
         .estates

@@ -1,4 +1,5 @@
-//! What `show` prints as text: a table for each network, whose last column says why each value is what it is.
+//! What `show` prints as text: a table for each network, whose last column says why each value is
+//! what it is.
 
 use std::collections::BTreeMap;
 

@@ -11,8 +11,8 @@ pub(super) fn quote(bytes: &[u8], offset: usize) -> Option<Quote> {
     Quote::argument(line, indent)
 }
 
-/// An argument that starts a line must also end it, so that only a comment can follow. One that does not start its
-/// line is in a one-line block or after a comment, and is not quoted.
+/// An argument that starts a line must also end it, so that only a comment can follow. One that
+/// does not start its line is in a one-line block or after a comment, and is not quoted.
 fn line(bytes: &[u8], offset: usize) -> Option<(&str, usize)> {
     let (before, after) = bytes.split_at_checked(offset)?;
     let blanks = before.iter().rev().take(LONGEST);

@@ -1,5 +1,6 @@
-//! From a tree to typed settings. A type that implements [`Decode`] is both a parser and a JSON Schema, so the two
-//! cannot drift apart. Unlike serde, decoding goes on after a fault and reports them all.
+//! From a tree to typed settings. A type that implements [`Decode`] is both a parser and a JSON
+//! Schema, so the two cannot drift apart. Unlike serde, decoding goes on after a fault and reports
+//! them all.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -89,7 +90,8 @@ impl Decoder<'_> {
         self.problems.push(problem.known("keys", &entry.key, known));
     }
 
-    /// Decodes one key of `parent`. A faulty optional one counts as absent, so that its siblings are still checked.
+    /// Decodes one key of `parent`. A faulty optional one counts as absent, so that its siblings
+    /// are still checked.
     pub fn field<T: Decode>(&mut self, parent: &Node<'_>, key: &str) -> Option<T> {
         match parent.entries().iter().find(|entry| entry.key == key) {
             Some(entry) => T::decode(entry, self).or_else(T::absent),
@@ -115,7 +117,8 @@ pub fn described(mut schema: Schema, description: &str) -> Schema {
     schema
 }
 
-/// Declares a mapping with fixed keys: the struct, its parser, and its schema with the doc comments as descriptions.
+/// Declares a mapping with fixed keys: the struct, its parser, and its schema with the doc comments
+/// as descriptions.
 macro_rules! record {
     (
         $(#[doc = $doc:literal])*

@@ -1,4 +1,5 @@
-//! Picks our keys out of a `.env` that other tools share. Their lines are never parsed, so they cannot fail or leak.
+//! Picks our keys out of a `.env` that other tools share. Their lines are never parsed, so they
+//! cannot fail or leak.
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use memchr::memmem;
@@ -68,7 +69,8 @@ pub fn parse<const N: usize>(
     Ok(values)
 }
 
-/// A line's key, and what follows it. Appended files leave their byte-order marks, whole or damaged, before a key.
+/// A line's key, and what follows it. Appended files leave their byte-order marks, whole or
+/// damaged, before a key.
 fn split_key(line: &str) -> (&str, &str) {
     let line = line.trim_start_matches(|c: char| {
         c.is_whitespace() || matches!(c, '\u{FEFF}' | text::DAMAGE | '\0')
@@ -84,8 +86,8 @@ fn is_in_key(character: char) -> bool {
     character.is_alphanumeric() || "_-.".contains(character)
 }
 
-/// PowerShell's `>>` appends UTF-16 to any file, and a shell's appends UTF-8. Decoding would garble such a key, and a
-/// switch that is missed changes links.
+/// PowerShell's `>>` appends UTF-16 to any file, and a shell's appends UTF-8. Decoding would garble
+/// such a key, and a switch that is missed changes links.
 fn refuse_other_encoding(file: &str, bytes: &[u8], key: &str) -> Result<(), Diagnostic> {
     // In a UTF-16 file, this tells the odd or even bytes that hold the file's own ASCII letters.
     let own_parity = match Encoding::for_bom(bytes) {
@@ -147,7 +149,8 @@ fn value(rest: &str) -> Result<String, &'static str> {
     parse(written)
 }
 
-/// How far into `following` a quoted value runs, if `rest` opens one that a later line closes in good form.
+/// How far into `following` a quoted value runs, if `rest` opens one that a later line closes in
+/// good form.
 fn rest_of_quoted_value(rest: &str, following: &str) -> Option<usize> {
     let written = rest.trim_start().strip_prefix('=')?.trim_start();
     let quote = written.chars().next().filter(|c| matches!(c, '"' | '\''))?;

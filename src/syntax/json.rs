@@ -71,8 +71,8 @@ fn document<'a>(
         .map_err(|error| explain(&error, locator, start))
 }
 
-/// Where the first bracket from `start` is closed, or else the file ends. It holds the nesting to the limit, which the
-/// parser does not do in the values that it skips.
+/// Where the first bracket from `start` is closed, or else the file ends. It holds the nesting to
+/// the limit, which the parser does not do in the values that it skips.
 fn end_of_value(locator: &Locator<'_>, start: usize) -> Result<usize, Diagnostic> {
     let bytes = locator.bytes();
     let (mut at, mut depth) = (start, 0);

@@ -7,13 +7,15 @@ use std::{
 use super::argument_line;
 use crate::diagnostic::{Place, Quote};
 
-/// Bytes between two entries of the index, whose size therefore does not depend on what the file holds.
+/// Bytes between two entries of the index, whose size therefore does not depend on what the file
+/// holds.
 const STRIDE: usize = 512;
 
 /// A line and a column.
 type Position = (usize, usize);
 
-/// Turns byte offsets in one file into places. Its index is built only once an offset is asked for out of order.
+/// Turns byte offsets in one file into places. Its index is built only once an offset is asked for
+/// out of order.
 pub struct Locator<'a> {
     file: Arc<str>,
     bytes: &'a [u8],
@@ -113,7 +115,8 @@ impl<'a> Locator<'a> {
         })
     }
 
-    /// The offset after each line end in `range`. A line ends with LF, CRLF or CR alone, as in editors.
+    /// The offset after each line end in `range`. A line ends with LF, CRLF or CR alone, as in
+    /// editors.
     fn line_starts(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
         let ends = memchr::memchr2_iter(b'\n', b'\r', &self.bytes[range.clone()]);
         ends.map(move |at| range.start + at)
@@ -152,7 +155,8 @@ mod tests {
     fn places_are_those_that_counting_gives() {
         for seed in 0..20 {
             let mut random = fastrand::Rng::with_seed(seed);
-            // With this length, a line end can fall on either side of an entry of the index, or across it.
+            // With this length, a line end can fall on either side of an entry of the index, or
+            // across it.
             let long = "é".repeat(STRIDE / 2 - 2);
             let pieces = ["\r", "\r\n", "\r\n", "\n", "a", "🦀", &long];
             let pieces = &pieces[if seed % 4 == 0 { 3 } else { 0 }..];

@@ -16,7 +16,8 @@ pub const DAMAGE: char = char::REPLACEMENT_CHARACTER;
 
 pub const SAVE_AS_UNICODE: &str = "save the file as UTF-8, or as UTF-16 with a BOM";
 
-/// The text, and whether any byte was not valid. The library goes by the byte-order mark, and drops it.
+/// The text, and whether any byte was not valid. The library goes by the byte-order mark, and drops
+/// it.
 pub(super) fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     let (text, _, is_damaged) = UTF_8.decode(bytes);
     (text, is_damaged)
@@ -47,8 +48,8 @@ impl FileText {
         }
     }
 
-    /// Passes on what was parsed from this text, unless a key or a value is damaged. Comments may be, and so may the
-    /// top-level `x-` keys, which count only where an alias brings them in.
+    /// Passes on what was parsed from this text, unless a key or a value is damaged. Comments may
+    /// be, and so may the top-level `x-` keys, which count only where an alias brings them in.
     pub fn intact<'a>(
         &self,
         locator: &Locator<'_>,

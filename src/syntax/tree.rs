@@ -1,4 +1,5 @@
-//! One tree for JSON and YAML. Unlike their own value types it keeps positions, spellings and repeated keys.
+//! One tree for JSON and YAML. Unlike their own value types it keeps positions, spellings and
+//! repeated keys.
 
 use std::{
     borrow::Cow,
@@ -161,7 +162,8 @@ impl<'k, 'a> Builder<'k, 'a> {
         Ok(())
     }
 
-    /// The parser hides how long a number's spelling is, so each one is charged for the longest that it could be.
+    /// The parser hides how long a number's spelling is, so each one is charged for the longest
+    /// that it could be.
     fn spend_on_number<E: de::Error>(&self) -> Result<(), E> {
         let longest = || {
             self.text

@@ -29,8 +29,8 @@ pub enum FileAction {
     Remove,
 }
 
-/// Writes all new content beside its place before any file is touched, so that a full or read-only disk changes
-/// nothing. Then makes the changes, in order.
+/// Writes all new content beside its place before any file is touched, so that a full or read-only
+/// disk changes nothing. Then makes the changes, in order.
 pub fn apply(changes: &[Change]) -> Result<()> {
     let staged: Vec<Result<Option<TempPath>>> = if changes.len() > FEW {
         changes.par_iter().map(stage).collect()
@@ -91,7 +91,8 @@ fn stage(change: &Change) -> Result<Option<TempPath>> {
         .map_err(|cause| Error::write(&change.shown, cause))
 }
 
-/// The name is hidden and does not end in `.tf`, so Terraform ignores one that a killed run leaves behind.
+/// The name is hidden and does not end in `.tf`, so Terraform ignores one that a killed run leaves
+/// behind.
 fn temporary(path: &Path, content: &[u8]) -> io::Result<TempPath> {
     // Made with the permissions of any new file, where tempfile's own would be for the owner alone.
     let create = |name: &Path| fs::File::create_new(name);

@@ -8,7 +8,8 @@ use crate::{
     render,
 };
 
-/// The changes that take `folder` from the `old` files to the `new`, and whether Terraform then needs an `init`.
+/// The changes that take `folder` from the `old` files to the `new`, and whether Terraform then
+/// needs an `init`.
 pub fn generated(
     folder: &Path,
     old: &BTreeMap<Target, Vec<u8>>,

@@ -11,7 +11,8 @@ use std::io::{self, Write};
 
 use crate::diagnostic::{Error, Result};
 
-/// Prints a result. A closed pipe is no failure: the reader has what it wants, and the exit code still tells the rest.
+/// Prints a result. A closed pipe is no failure: the reader has what it wants, and the exit code
+/// still tells the rest.
 pub fn stdout(text: &str) -> Result<()> {
     let mut out = io::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {

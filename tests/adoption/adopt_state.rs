@@ -13,7 +13,8 @@ use crate::{
 const TYPE: &str = "azurerm_virtual_network_peering";
 const LINK: &str = "module.orders-transit-uks";
 
-/// A deployed peering as `terraform show -json` has it at `address`, in which `T` stands for the type.
+/// A deployed peering as `terraform show -json` has it at `address`, in which `T` stands for the
+/// type.
 fn stored(address: &str, peering: &Value) -> Value {
     let parts: Vec<&str> = peering["id"].as_str().unwrap().split('/').collect();
     json!({

@@ -27,7 +27,8 @@ pub fn check(plan: &Value, flags: &[&str]) -> Run {
     )
 }
 
-/// A plan that updates the hub side to `transit-uks`, with these keys over its two ends and over the change itself.
+/// A plan that updates the hub side to `transit-uks`, with these keys over its two ends and over
+/// the change itself.
 pub fn update(before: &Value, after: &Value, more: &Value) -> Value {
     let mut plan = plan("import");
     let mut entry = plan["resource_changes"]
@@ -275,7 +276,8 @@ fn advice_for_the_other_causes() {
     ));
 }
 
-/// Each snippet alone, as an overrides file, must give the side the values that the plan would have changed.
+/// Each snippet alone, as an overrides file, must give the side the values that the plan would have
+/// changed.
 #[test]
 fn the_suggested_yaml_restores_the_deployed_value() {
     let mut restored = Vec::new();

@@ -120,7 +120,8 @@ fn a_folder_elsewhere_that_cannot_be_read_is_a_warning() {
             .says(Stderr, "fails elsewhere in the estate");
         drift(&["--strict"]).exits(3);
     };
-    // Permissions do not stop root, so a path that is too long to open stands in where they would not.
+    // Permissions do not stop root, so a path that is too long to open stands in where they would
+    // not.
     let locked = estate.path("locked");
     fs::create_dir(&locked).unwrap();
     fs::set_permissions(&locked, fs::Permissions::from_mode(0o000)).unwrap();

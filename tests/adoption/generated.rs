@@ -1,4 +1,5 @@
-//! What Terraform would make of the generated files, worked out with an HCL parser and none of genpeer's own code.
+//! What Terraform would make of the generated files, worked out with an HCL parser and none of
+//! genpeer's own code.
 
 use std::collections::BTreeMap;
 
@@ -30,8 +31,9 @@ pub fn links(estate: &Estate, folder: &str) -> BTreeMap<String, [Value; 2]> {
         .collect()
 }
 
-/// Runs the hook in `folder`, and gives each link by its address after `module.`. `modules` is the value of `module`,
-/// in which a `count` block is an object, since hcl-rs does not convert between numbers and keys.
+/// Runs the hook in `folder`, and gives each link by its address after `module.`. `modules` is the
+/// value of `module`, in which a `count` block is an object, since hcl-rs does not convert between
+/// numbers and keys.
 pub fn planned(estate: &Estate, folder: &str, modules: &Value) -> BTreeMap<String, PlannedLink> {
     estate.run(folder, &[]).exits(0);
     let mut context = Context::new();

@@ -1,7 +1,7 @@
 //! `adopt`, `drift` and `check-plan`, through the real binary.
 //!
-//! `samples/` is what `az` 2.91 printed, and `plans/` what Terraform 1.15.5 planned with azurerm 4.74.0, both against
-//! the stand-in for Azure. The plans are trimmed to their changes.
+//! `samples/` is what `az` 2.91 printed, and `plans/` what Terraform 1.15.5 planned with azurerm
+//! 4.74.0, both against the stand-in for Azure. The plans are trimmed to their changes.
 
 #[path = "../common/mod.rs"]
 mod common;

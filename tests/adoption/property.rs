@@ -1,4 +1,5 @@
-//! Random deployed estates: `adopt` gives back what is deployed, and `drift` finds any one change to it.
+//! Random deployed estates: `adopt` gives back what is deployed, and `drift` finds any one change
+//! to it.
 
 use std::collections::BTreeMap;
 

@@ -1,5 +1,5 @@
-//! Random graphs of hubs, instances and partners: after `adopt --all-links`, Terraform is given each deployed peering
-//! once, exactly as it is, at the address that imports it.
+//! Random graphs of hubs, instances and partners: after `adopt --all-links`, Terraform is given
+//! each deployed peering once, exactly as it is, at the address that imports it.
 
 use std::collections::BTreeMap;
 
@@ -178,7 +178,8 @@ fn id_of(input: &Value) -> String {
     .id()
 }
 
-/// By its ID in lower case, the remote VNet and the settings of each peering that the estate generates.
+/// By its ID in lower case, the remote VNet and the settings of each peering that the estate
+/// generates.
 fn generated_peerings(tenant: &Tenant, estate: &Estate) -> BTreeMap<String, (String, Value)> {
     let mut peerings = BTreeMap::new();
     for (unit, modules) in &tenant.modules {
@@ -239,7 +240,8 @@ fn all_links_gives_back_each_peering_once_and_makes_no_cycle() {
         for (deployed, remote) in &tenant.ours {
             let id = deployed["id"].as_str().unwrap().to_lowercase();
             let mut wanted = expected(deployed, remote);
-            // Nothing tells the whole space of a VNet that was not dumped and of which only subnets are peered.
+            // Nothing tells the whole space of a VNet that was not dumped and of which only subnets
+            // are peered.
             if remote.name == partner().name && deployed["peerCompleteVnets"] == false {
                 wanted
                     .as_object_mut()

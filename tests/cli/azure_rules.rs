@@ -1,4 +1,5 @@
-//! Azure's rules for peers, subnets, gateways and names. A unit that breaks one may be applied, so only `lint` fails.
+//! Azure's rules for peers, subnets, gateways and names. A unit that breaks one may be applied, so
+//! only `lint` fails.
 
 use serde_json::json;
 

@@ -28,7 +28,8 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// The seeds of a random test. `GENPEER_TEST_SEED` is the first, and `GENPEER_TEST_ROUNDS` says how many.
+/// The seeds of a random test. `GENPEER_TEST_SEED` is the first, and `GENPEER_TEST_ROUNDS` says how
+/// many.
 pub fn seeds(rounds: u64) -> std::ops::Range<u64> {
     let number = |name: &str| {
         std::env::var(name)
@@ -47,7 +48,8 @@ pub fn managed(label: &str, more: &str) -> String {
     )
 }
 
-/// An unmanaged network in `APPS` and the group `<label>-rg` that peers in `uks`, with `more` as its last lines.
+/// An unmanaged network in `APPS` and the group `<label>-rg` that peers in `uks`, with `more` as
+/// its last lines.
 pub fn unmanaged(label: &str, more: &str) -> String {
     format!(
         "module \"{label}\" {{\n  source = \"git::https://NETWORK_UNMANAGED_MODULE\"\n  peer_region = \"uks\"\n  \
@@ -72,8 +74,9 @@ impl Estate {
         }
     }
 
-    /// An estate on `peering_config.example.json`: the hubs `transit-uks` and `directory-uks` in `uks`, and the
-    /// second of them in `ukw` too. It leaves `fail_on_missing_hub` at its default.
+    /// An estate on `peering_config.example.json`: the hubs `transit-uks` and `directory-uks` in
+    /// `uks`, and the second of them in `ukw` too. It leaves `fail_on_missing_hub` at its
+    /// default.
     pub fn new() -> Self {
         let example = fs::read_to_string(repository("peering_config.example.json")).unwrap();
         let config = example.replace(",\n  \"fail_on_missing_hub\": true", "");

@@ -1,4 +1,5 @@
-//! Changes to the modules, the overrides and the addresses under a link, which only a plan can judge.
+//! Changes to the modules, the overrides and the addresses under a link, which only a plan can
+//! judge.
 
 use serde_json::json;
 

@@ -10,7 +10,8 @@ use crate::{
 const CREATE: &str = "create apps/orders orders transit";
 const REPLACE: &str = "replace! apps/orders orders transit";
 
-/// An estate on the branch `topic`, whose one commit replaces the link. Since then `main` has gained a unit.
+/// An estate on the branch `topic`, whose one commit replaces the link. Since then `main` has
+/// gained a unit.
 fn branched() -> Estate {
     let estate = committed();
     estate.git(&["branch", "topic"]);

@@ -24,7 +24,8 @@ pub fn config() -> String {
     serde_json::to_string_pretty(&config).unwrap()
 }
 
-/// The hub `transit` and its spoke `orders`, in the folder `top`, which is empty or ends in a slash.
+/// The hub `transit` and its spoke `orders`, in the folder `top`, which is empty or ends in a
+/// slash.
 pub fn uncommitted(top: &str) -> Estate {
     let hub = network("transit", "net", "10.0.0.0/16").replace("= true", "= false");
     Estate::empty()

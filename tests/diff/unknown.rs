@@ -25,7 +25,8 @@ fn terragrunt(source: &str) -> String {
     )
 }
 
-/// `orders` takes its code from `source`, and its location from the nearest `env.yaml` through an included file.
+/// `orders` takes its code from `source`, and its location from the nearest `env.yaml` through an
+/// included file.
 fn with_source(source: &str) -> Estate {
     let estate = uncommitted("")
         .with(

@@ -1,6 +1,7 @@
 //! `genpeer guard`, with a script standing as the engine.
 //!
-//! `state.json` is what Terraform pulled after it had applied `unit/` with [`APPLIED`], less most data sources.
+//! `state.json` is what Terraform pulled after it had applied `unit/` with [`APPLIED`], less most
+//! data sources.
 
 #![cfg(unix)]
 

@@ -34,7 +34,8 @@ fn edit(estate: &Estate, path: &str, old: &str, new: &str) {
     estate.write(path, text.replace(old, new));
 }
 
-/// Today's JSON without the keys that the release's lacks, and with the release's wording of messages.
+/// Today's JSON without the keys that the release's lacks, and with the release's wording of
+/// messages.
 fn narrowed(today: &Value, release: &Value) -> Value {
     match (today, release) {
         (Value::Object(today), Value::Object(release)) => release

@@ -1,4 +1,5 @@
-//! Bytes that are no valid text stop the run where they would be read, and a message shows any encoding alike.
+//! Bytes that are no valid text stop the run where they would be read, and a message shows any
+//! encoding alike.
 
 use crate::{
     common::Stderr,

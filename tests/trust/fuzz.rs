@@ -1,4 +1,5 @@
-//! Seeded mutations of valid files. No reader may panic, and each is held to what a plainer parser says.
+//! Seeded mutations of valid files. No reader may panic, and each is held to what a plainer parser
+//! says.
 
 use std::collections::BTreeSet;
 
@@ -55,7 +56,8 @@ fn mutate(rng: &mut Rng, text: &str) -> Vec<u8> {
     bytes
 }
 
-/// Runs `check` on mutations of what `sample` gives. A refusal must lie in the file and give a remedy.
+/// Runs `check` on mutations of what `sample` gives. A refusal must lie in the file and give a
+/// remedy.
 fn fuzz(
     rounds: u64,
     sample: impl Fn(&mut Rng) -> String,
@@ -90,8 +92,8 @@ fn terraform() {
     let sample = |rng: &mut Rng| Generator(rng.fork()).file();
     fuzz(4000, sample, |bytes| {
         let found = blocks("main.tf", bytes, BLOCKS)?;
-        // The parser takes some files that Terraform refuses, so only what both take is compared. Unlike
-        // Terraform, it also ends no heredoc at a line that is indented with U+2028.
+        // The parser takes some files that Terraform refuses, so only what both take is compared.
+        // Unlike Terraform, it also ends no heredoc at a line that is indented with U+2028.
         if let Some(body) = str::from_utf8(bytes)
             .ok()
             .filter(|text| !text.contains('\u{2028}'))
@@ -205,7 +207,8 @@ fn is_yaml(text: &str) -> bool {
     IgnoredAny::deserialize(serde_yaml::Deserializer::from_str(text)).is_ok()
 }
 
-/// The names of a valid file's anchors or aliases. An `@` can stand wherever `sign` is text, and starts no token.
+/// The names of a valid file's anchors or aliases. An `@` can stand wherever `sign` is text, and
+/// starts no token.
 fn real_names(text: &str, sign: char) -> Vec<&str> {
     let signs = text
         .match_indices(sign)

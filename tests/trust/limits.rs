@@ -1,4 +1,5 @@
-//! Each limit refuses with its file's exit code, and not before it is reached. `tests/bench/limits.py` times them.
+//! Each limit refuses with its file's exit code, and not before it is reached.
+//! `tests/bench/limits.py` times them.
 
 use std::fs::File;
 
@@ -180,7 +181,8 @@ fn nesting_in_yaml() {
     }
 }
 
-/// The parser would take minutes on these if they were long. It would also report the tag, which comes first.
+/// The parser would take minutes on these if they were long. It would also report the tag, which
+/// comes first.
 #[test]
 fn yaml_brackets_are_counted_before_parsing() {
     let hiding_places = [

@@ -1,10 +1,14 @@
 //! Every ordinary form of a file gives exactly the clean result.
 
-use crate::common::Stdout;
-use crate::samples::{
-    self,
-    Input::{self, Config, Dump, Env, ModuleOverrides, Overrides, Plan, Terraform, TerraformJson},
-    latin1, unit, utf16, utf16_with_bom,
+use crate::{
+    common::Stdout,
+    samples::{
+        self,
+        Input::{
+            self, Config, Dump, Env, ModuleOverrides, Overrides, Plan, Terraform, TerraformJson,
+        },
+        latin1, unit, utf16, utf16_with_bom,
+    },
 };
 
 #[track_caller]

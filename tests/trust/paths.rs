@@ -1,4 +1,5 @@
-//! Symlinks, FIFOs and permissions. What cannot be read is never taken as absent, and nothing hangs.
+//! Symlinks, FIFOs and permissions. What cannot be read is never taken as absent, and nothing
+//! hangs.
 
 use std::{
     fs::{self, Permissions},
@@ -30,7 +31,8 @@ pub fn run_unprivileged(estate: &Estate, args: &[&str]) -> Run {
     if estate.path("").metadata().unwrap().uid() != 0 {
         return estate.run("", args);
     }
-    // The build folder may be closed to others. A copy made by this process could still be open in a forked child.
+    // The build folder may be closed to others. A copy made by this process could still be open in
+    // a forked child.
     let bin = Estate::empty();
     assert!(
         Command::new("cp")

@@ -1,9 +1,12 @@
-//! Other tools' values in `.env`, the secrets in a plan, and the lines that may hold one reach no output.
+//! Other tools' values in `.env`, the secrets in a plan, and the lines that may hold one reach no
+//! output.
 
 use serde_json::json;
 
-use crate::common::{MODULE_OVERRIDES, OVERRIDES, Stderr, Stdout, managed};
-use crate::samples::{self, Input, unit};
+use crate::{
+    common::{MODULE_OVERRIDES, OVERRIDES, Stderr, Stdout, managed},
+    samples::{self, Input, unit},
+};
 
 const SECRET: &str = "hunter2";
 

@@ -1,4 +1,5 @@
-//! Terraform files in forms that Terraform 1.15 was seen to read. Those that it refuses are with the doubtful files.
+//! Terraform files in forms that Terraform 1.15 was seen to read. Those that it refuses are with
+//! the doubtful files.
 
 use crate::{
     ordinary::assert_clean,

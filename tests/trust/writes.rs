@@ -9,8 +9,7 @@ use std::{
 };
 
 use crate::{
-    common::seeds,
-    common::{Estate, OVERRIDES, Run, Stderr},
+    common::{Estate, OVERRIDES, Run, Stderr, seeds},
     paths::{chmod, run_unprivileged},
     samples::{Input, unit},
 };

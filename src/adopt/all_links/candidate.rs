@@ -56,7 +56,8 @@ pub fn rank(candidates: &mut [Candidate<'_>], ends: &LinkEnds<'_, '_>) {
     });
 }
 
-/// The VNets of an estate at which a link can start, and the units that build those at which it can end.
+/// The VNets of an estate at which a link can start, and the units that build those at which it can
+/// end.
 pub struct LinkEnds<'m, 'a> {
     matching: &'m Matching<'a>,
     config: &'a Config,
@@ -135,7 +136,8 @@ impl<'m, 'a> LinkEnds<'m, 'a> {
         })
     }
 
-    /// The chosen link under a key of its own: by `include` where the hub table has the VNet, else by `vnet`.
+    /// The chosen link under a key of its own: by `include` where the hub table has the VNet, else
+    /// by `vnet`.
     pub fn name(&self, chosen: &Candidate<'_>, keys: &mut LinkKeys) -> Link {
         let (network, far) = (&chosen.link.network, &chosen.link.hub.id);
         let manage = match chosen.assessment {

@@ -18,8 +18,8 @@ pub enum Ways {
 
 /// The position of the way to take for each pair, or `None` where its only way would close a cycle.
 ///
-/// The time is linear. All preferred ways are tried at once, and only those that then lie on a cycle are turned, to
-/// follow one order of the units.
+/// The time is linear. All preferred ways are tried at once, and only those that then lie on a
+/// cycle are turned, to follow one order of the units.
 pub fn choose(units: usize, existing: &[Wait], pairs: &[Ways]) -> Vec<Option<usize>> {
     let mut waits = existing.to_vec();
     let forced = || {
@@ -48,7 +48,8 @@ pub fn choose(units: usize, existing: &[Wait], pairs: &[Ways]) -> Vec<Option<usi
     chosen.collect()
 }
 
-/// A number for each unit that is above those of the units it waits for, and equal for the units of one cycle.
+/// A number for each unit that is above those of the units it waits for, and equal for the units of
+/// one cycle.
 fn ranks(units: usize, waits: impl Iterator<Item = Wait>) -> Vec<usize> {
     let mut graph: DiGraph<(), ()> = DiGraph::new();
     for _ in 0..units {

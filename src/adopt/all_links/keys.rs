@@ -17,7 +17,8 @@ struct BlockUse {
     manage: Manage,
 }
 
-/// The labels of one unit. They compare without letter case, since each is also the name of a folder under `.terraform`.
+/// The labels of one unit. They compare without letter case, since each is also the name of a
+/// folder under `.terraform`.
 pub struct LinkKeys {
     /// `None` where the label is not a link's, or its links differ.
     labels: HashMap<Name, Option<BlockUse>>,

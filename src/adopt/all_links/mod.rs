@@ -93,7 +93,8 @@ fn unclaimed_pairs<'a>(matching: &Matching<'a>, ends: &LinkEnds<'_, 'a>) -> Vec<
     pairs
 }
 
-/// The pairs that have a link from each end, as two hubs of one region do, of which one can be excluded.
+/// The pairs that have a link from each end, as two hubs of one region do, of which one can be
+/// excluded.
 fn shared_pairs<'a>(
     matching: &Matching<'a>,
     adoptions: &BTreeMap<usize, Adoption<'a>>,
@@ -106,7 +107,8 @@ fn shared_pairs<'a>(
             let link = shared.link;
             let is_plain =
                 link.is_default && !link.entry.has_settings() && link.entry.manage.is_none();
-            // Excluding a link that is applied would delete it. One that is has its default names in Azure.
+            // Excluding a link that is applied would delete it. One that is has its default names
+            // in Azure.
             let may_be_applied = mode != AdoptMode::NewEstate
                 && (shared.sides()).any(|(role, side)| {
                     (link.name(role)).is_none_or(|name| azure::same(&name, side.name()))

@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::DumpResult;
-use super::{pages, raw::RawJson};
+use super::{DumpResult, pages, raw::RawJson};
 use crate::{
     diagnostic::{Diagnostic, Place},
     settings::side,
@@ -11,7 +10,8 @@ use crate::{
 };
 
 pub const PEERINGS: &str = "virtualNetworkPeerings";
-/// The peering's copy of the remote space; then its name in PowerShell; then what older tools give instead.
+/// The peering's copy of the remote space; then its name in PowerShell; then what older tools give
+/// instead.
 pub const REMOTE_SPACE: [&str; 3] = [
     "remoteAddressSpace",
     "peeredRemoteAddressSpace",
@@ -115,7 +115,8 @@ impl<'a> DumpItem<'a> {
         text.map(|text| self.undamaged(name, text)).transpose()
     }
 
-    /// Refuses text in which bytes were replaced when it was read, since it would name another resource.
+    /// Refuses text in which bytes were replaced when it was read, since it would name another
+    /// resource.
     pub fn undamaged<T: AsRef<str>>(&self, name: &str, text: T) -> DumpResult<T> {
         if !text.as_ref().contains(DAMAGE) {
             return Ok(text);

@@ -1,4 +1,5 @@
-//! Joins the records of all dumps. They may repeat each other, but not contradict, and their order does not matter.
+//! Joins the records of all dumps. They may repeat each other, but not contradict, and their order
+//! does not matter.
 
 use std::{collections::BTreeMap, mem};
 
@@ -135,7 +136,8 @@ fn join_peering(
     Ok(())
 }
 
-/// Fails if a VNet's own list lacks a peering that another entry gives it, or if it has two of one name.
+/// Fails if a VNet's own list lacks a peering that another entry gives it, or if it has two of one
+/// name.
 fn check_list(vnet: &DeployedVnet) -> DumpResult<()> {
     let mut names = BTreeMap::new();
     for peering in vnet.peerings.values() {
@@ -156,7 +158,8 @@ fn check_list(vnet: &DeployedVnet) -> DumpResult<()> {
     }
 }
 
-/// Orders the spellings of one ID. Capitals come first, since some tools lose them and none adds them.
+/// Orders the spellings of one ID. Capitals come first, since some tools lose them and none adds
+/// them.
 fn spelling(id: &VnetId) -> [&str; 3] {
     [&id.name, &id.group, &id.subscription]
 }

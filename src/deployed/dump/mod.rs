@@ -24,7 +24,8 @@ use crate::{
 
 type DumpResult<T> = Result<T, crate::diagnostic::Diagnostic>;
 
-/// Passes over the estate's config, which a shell's `*.json` takes in. `named_config` is the one that the user chose.
+/// Passes over the estate's config, which a shell's `*.json` takes in. `named_config` is the one
+/// that the user chose.
 pub fn read(paths: &[PathBuf], named_config: Option<&Path>) -> Result<Deployed> {
     read_with_progress(paths, named_config, |_, _| {})
 }

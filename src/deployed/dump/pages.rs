@@ -101,7 +101,8 @@ impl Pages {
         })
     }
 
-    /// Counts each query apart, so that the rows of one cannot make up for those that another lacks.
+    /// Counts each query apart, so that the rows of one cannot make up for those that another
+    /// lacks.
     fn count_rows(
         &mut self,
         page: &DumpItem<'_>,

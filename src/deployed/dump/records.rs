@@ -4,8 +4,8 @@ use std::{collections::HashSet, sync::Arc};
 
 use ipnet::IpNet;
 
-use super::DumpResult;
 use super::{
+    DumpResult,
     item::{DumpItem, PEERINGS, REMOTE_SPACE},
     merge::{self, contradiction},
     raw::RawJson,
@@ -24,7 +24,8 @@ use crate::{
 const LIST_ENTRIES: usize = 10_000;
 /// Such entries in all lists, beside one for every [`BYTES_PER_ENTRY`] of the dumps.
 const FREE_ENTRIES: usize = 100_000;
-/// An entry takes 56 bytes of memory however short it is. Real dumps give each prefix twice, and stay well above this.
+/// An entry takes 56 bytes of memory however short it is. Real dumps give each prefix twice, and
+/// stay well above this.
 const BYTES_PER_ENTRY: usize = 24;
 
 #[derive(Default)]

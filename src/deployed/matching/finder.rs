@@ -49,7 +49,8 @@ impl<'a> VnetFinder<'a> {
         }
     }
 
-    /// The VNet of each network of the estate, in order, or `None` where the dumps do not mention it.
+    /// The VNet of each network of the estate, in order, or `None` where the dumps do not mention
+    /// it.
     pub fn find_all(
         &self,
         estate: &'a Estate,

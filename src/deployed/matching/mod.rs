@@ -1,4 +1,5 @@
-//! Finds each link's two VNets and two peerings in the dumps. `adopt` and `drift` both start from this.
+//! Finds each link's two VNets and two peerings in the dumps. `adopt` and `drift` both start from
+//! this.
 
 mod finder;
 mod link;
@@ -40,7 +41,8 @@ pub struct Matching<'a> {
     claimed: HashSet<VnetPair<'a>>,
     /// The VNets that are networks of the estate.
     declared: HashSet<&'a VnetId>,
-    /// By a VNet and the name of another, or any name, a unit that may link the two though no link is known to.
+    /// By a VNet and the name of another, or any name, a unit that may link the two though no link
+    /// is known to.
     possible_owners: HashMap<(&'a VnetId, Option<Name>), &'a Dir>,
 }
 
@@ -73,7 +75,8 @@ impl<'a> Matching<'a> {
         self.declared.contains(vnet)
     }
 
-    /// A unit that may stand for an unclaimed peering, through a network that could not be matched or read.
+    /// A unit that may stand for an unclaimed peering, through a network that could not be matched
+    /// or read.
     pub fn possible_owner(&self, vnet: &'a VnetId, remote: &VnetId) -> Option<&'a Dir> {
         let mut names = [Some(remote.name.clone()), None].into_iter();
         let owner = names.find_map(|name| self.possible_owners.get(&(vnet, name)).copied());
@@ -126,7 +129,8 @@ fn possible_owners<'a>(
             owners.entry((&link.hub.id, name)).or_insert(link.unit());
         }
     }
-    // A network that is not in the model may link to any hub of the table, and to each `vnet` of its unit's overrides.
+    // A network that is not in the model may link to any hub of the table, and to each `vnet` of
+    // its unit's overrides.
     let incomplete = units.iter().filter(|unit| !unit.unknown.is_empty());
     for (index, unit) in incomplete.map(|matched| matched.unit).enumerate() {
         let entries = (unit.overrides.vnets.values()).flat_map(|entries| entries.0.values());
@@ -139,7 +143,8 @@ fn possible_owners<'a>(
     owners
 }
 
-/// Deployed peerings that two links stand for, as when two hubs peer, belong to the one that is not excluded.
+/// Deployed peerings that two links stand for, as when two hubs peer, belong to the one that is not
+/// excluded.
 fn settle_shared_pairs<'a>(
     estate: &Estate,
     units: &mut [MatchedUnit<'a>],

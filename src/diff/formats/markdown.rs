@@ -1,5 +1,5 @@
-//! A pull request's comment. Its size has a bound, and all text of the user's stands in code, where nothing is a tag,
-//! a link or a mention.
+//! A pull request's comment. Its size has a bound, and all text of the user's stands in code, where
+//! nothing is a tag, a link or a mention.
 
 use std::collections::BTreeMap;
 

@@ -36,7 +36,8 @@ impl Engine {
         name.as_encoded_bytes().starts_with(b"tofu")
     }
 
-    /// The JSON of the saved plan that the arguments name, else that of the state, which is empty if there is none.
+    /// The JSON of the saved plan that the arguments name, else that of the state, which is empty
+    /// if there is none.
     pub fn ask(&self, arguments: &TerraformArguments) -> Result<Vec<u8>> {
         let (words, what) = match &arguments.plan_file {
             Some(_) => (["show", "-json"], "the saved plan"),
@@ -75,7 +76,8 @@ impl Engine {
     }
 }
 
-/// The lines of an engine's error, without its colours and frame. `state pull` takes no `-no-color`.
+/// The lines of an engine's error, without its colours and frame. `state pull` takes no
+/// `-no-color`.
 fn complaint(stderr: &[u8]) -> Vec<String> {
     let text = String::from_utf8_lossy(stderr);
     let lines = text.lines().map(|line| {

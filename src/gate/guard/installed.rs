@@ -1,5 +1,5 @@
-//! The modules that `init` installed. A user's own may name a peering or place a VNet otherwise than genpeer's do, so what
-//! they make of their inputs is evaluated, never assumed.
+//! The modules that `init` installed. A user's own may name a peering or place a VNet otherwise
+//! than genpeer's do, so what they make of their inputs is evaluated, never assumed.
 
 use std::{cell::OnceCell, path::Path, sync::Arc};
 
@@ -107,7 +107,8 @@ impl<'a> Installed<'a> {
             let Some((_, ending)) = terraform::split(name, environment.reads_tofu_files()) else {
                 continue;
             };
-            // Such files change what the others say, and are too rare in a module to be worth following.
+            // Such files change what the others say, and are too rare in a module to be worth
+            // following.
             if terraform::is_override(name) || ending.starts_with(".tofu") {
                 return None;
             }

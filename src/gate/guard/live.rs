@@ -198,7 +198,8 @@ impl LiveLink<'_> {
         }
     }
 
-    /// Turns what genpeer's module would make of the link into what the installed one will, and says what cannot be told.
+    /// Turns what genpeer's module would make of the link into what the installed one will, and
+    /// says what cannot be told.
     fn correct(&self, before: &Sides, after: &mut Sides, spoke: &Placement) -> Option<Diagnostic> {
         let (link, label) = (self.link, &self.module.label);
         let overridden = self.outlook.declared.overrides(label).map(|(name, _)| name);

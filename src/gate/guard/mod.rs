@@ -45,7 +45,8 @@ pub fn run(
         as_far_as_known: true,
         ..Request::default()
     };
-    // The engine takes far longer to start than the unit does to load, so all that can be is done meanwhile.
+    // The engine takes far longer to start than the unit does to load, so all that can be is done
+    // meanwhile.
     thread::scope(|threads| {
         let asking = threads.spawn(|| engine.ask(&given));
         let loaded = load::unit_here(context, named, &request)?;
@@ -87,7 +88,8 @@ pub fn run(
     })
 }
 
-/// Whether the apply is meant to destroy, or changes nothing in Azure. A saved plan decides for itself what it changes.
+/// Whether the apply is meant to destroy, or changes nothing in Azure. A saved plan decides for
+/// itself what it changes.
 fn needs_no_guard(arguments: &TerraformArguments) -> bool {
     (arguments.destroys || arguments.is_refresh_only) && arguments.plan_file.is_none()
 }

@@ -62,7 +62,8 @@ impl<'a> Outlook<'a> {
         change::forgets(self.unit, address, self.is_tofu)
     }
 
-    /// The network at a module's address. One stands for all the instances of a block whose keys are not known.
+    /// The network at a module's address. One stands for all the instances of a block whose keys
+    /// are not known.
     pub fn network(&self, module: &Address) -> Option<&'a Network> {
         let instances = self.instances(&module.label);
         let listed = instances.binary_search_by(|network| network.address.cmp(module));
@@ -81,7 +82,8 @@ impl<'a> Outlook<'a> {
         &networks[start..networks.partition_point(|network| network.label() <= label)]
     }
 
-    /// Whether the unit's own code is sure not to declare a peering, a VNet or a resource group any more.
+    /// Whether the unit's own code is sure not to declare a peering, a VNet or a resource group any
+    /// more.
     pub fn has_lost_block(&self, address: &str) -> bool {
         let has_lost_instance = Address::parse(address).is_some_and(|(module, _)| {
             !self.instances(&module.label).is_empty() && self.network(&module).is_none()

@@ -11,7 +11,8 @@ use crate::{
     syntax::hcl::Block,
 };
 
-/// A link's inputs, as `peerings.tf` gives them. `others` are the names of the inputs that the user adds.
+/// A link's inputs, as `peerings.tf` gives them. `others` are the names of the inputs that the user
+/// adds.
 pub fn input(link: &Link, spoke: &Placement, others: &[&str], name: &str) -> Option<Value> {
     let unknown = || Reason::new("only Terraform knows it");
     let text = |text: Option<&str>| text.map_or_else(|| Value::Unknown(unknown()), Value::from);
@@ -73,7 +74,8 @@ pub struct Correction<'a> {
     pub role: Role,
     pub before: &'a Attributes,
     pub after: &'a mut Peering,
-    /// The attributes that genpeer's module would change, and of which it cannot be told whether this one does.
+    /// The attributes that genpeer's module would change, and of which it cannot be told whether
+    /// this one does.
     pub untold: Vec<&'static str>,
 }
 

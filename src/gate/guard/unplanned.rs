@@ -53,8 +53,8 @@ pub fn judge(state: &State, outlook: &Outlook<'_>, verdicts: &mut Verdicts<'_>) 
     }
 }
 
-/// The peerings that Terraform will manage, by their addresses after every move. Those that it destroys in any case are
-/// judged at once.
+/// The peerings that Terraform will manage, by their addresses after every move. Those that it
+/// destroys in any case are judged at once.
 fn live<'a>(
     state: &'a State,
     outlook: &'a Outlook<'_>,

@@ -22,7 +22,8 @@ pub struct Verdicts<'a> {
     wanted: BTreeSet<String>,
     warnings: Vec<Diagnostic>,
     has_more_warnings: bool,
-    /// Whether an update was refused. The provider saves the values of one that failed, so the state may be wrong.
+    /// Whether an update was refused. The provider saves the values of one that failed, so the
+    /// state may be wrong.
     has_refused_update: bool,
 }
 

@@ -116,7 +116,8 @@ impl<'a> VnetFates<'a> {
         Some(Cause::GroupDeleted(address.clone()))
     }
 
-    /// Whether Terraform is to create a network's VNet, which leaves the ID that its peerings need unknown.
+    /// Whether Terraform is to create a network's VNet, which leaves the ID that its peerings need
+    /// unknown.
     pub fn is_created(&self, network: &Network, outlook: &Outlook<'_>) -> bool {
         let is_listed = network.repeat == Repeat::Once || network.address.key.is_some();
         is_listed
@@ -170,7 +171,8 @@ fn placement(
             Some(scope.evaluate(expr, None).value.to_text().ok()?.to_string())
         })
     });
-    // Where the module's code does not tell, the usual meaning of its inputs holds only if it agrees with the state.
+    // Where the module's code does not tell, the usual meaning of its inputs holds only if it
+    // agrees with the state.
     let plain = |text: &str| text.replace(' ', "");
     let agreed = |usual: Option<String>, before: &Option<String>| {
         usual.filter(|usual| {

@@ -1,4 +1,5 @@
-//! `peering_config.json`: each hub serves the units where that leaves the least to say in the overrides.
+//! `peering_config.json`: each hub serves the units where that leaves the least to say in the
+//! overrides.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,7 +12,8 @@ use crate::{
     settings::side::{self, Options, Reach, SideKey},
 };
 
-/// Azure's limit, which `lint` takes unless the config gives another, and the share of it at which `lint` warns.
+/// Azure's limit, which `lint` takes unless the config gives another, and the share of it at which
+/// `lint` warns.
 pub const PEERING_LIMIT: usize = 500;
 const WARNING_PERCENT: usize = 90;
 
@@ -26,8 +28,8 @@ pub struct HubTable<'a> {
     topology: &'a Topology<'a>,
     layout: &'a Layout,
     regions: BTreeMap<&'a str, Vec<TableEntry>>,
-    /// Set if a VNet is so near Azure's limit that `lint` would warn from the start: the limit at which its next link
-    /// does, and that VNet.
+    /// Set if a VNet is so near Azure's limit that `lint` would warn from the start: the limit at
+    /// which its next link does, and that VNet.
     pub raised_limit: Option<(usize, usize)>,
 }
 
@@ -163,8 +165,9 @@ impl<'a> HubTable<'a> {
     }
 }
 
-/// The units in which most of a region's networks link to a hub, or `None` if that is so in all. `linked` has a unit
-/// for each link, and `own` is the unit where the hub is itself one of those networks.
+/// The units in which most of a region's networks link to a hub, or `None` if that is so in all.
+/// `linked` has a unit for each link, and `own` is the unit where the hub is itself one of those
+/// networks.
 fn served(
     linked: impl Iterator<Item = usize>,
     population: &Population,
@@ -180,7 +183,8 @@ fn served(
     (links.len() + indifferent < population.by_unit.len()).then(|| links.into_keys().collect())
 }
 
-/// The flags that several spokes of a region have on their links to a hub, and that none is without.
+/// The flags that several spokes of a region have on their links to a hub, and that none is
+/// without.
 fn options(topology: &Topology<'_>, hub: usize, region: &str) -> Vec<(&'static SideKey, bool)> {
     let hub = &topology.vnets[hub];
     let spokes = hub.peers.iter().map(|&peer| &topology.vnets[peer]);

@@ -20,7 +20,8 @@ pub struct ChosenHub {
     pub reason: String,
 }
 
-/// The hubs, those with the most peers first, and a warning for each named one that the table cannot hold.
+/// The hubs, those with the most peers first, and a warning for each named one that the table
+/// cannot hold.
 pub fn choose(
     topology: &Topology<'_>,
     deployed: &Deployed,

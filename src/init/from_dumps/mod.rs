@@ -1,4 +1,5 @@
-//! `genpeer init --from`: lays out hubs and networks for what is deployed, and has `adopt` take the peerings.
+//! `genpeer init --from`: lays out hubs and networks for what is deployed, and has `adopt` take the
+//! peerings.
 
 mod hub_table;
 mod hubs;
@@ -90,7 +91,8 @@ pub fn run(context: &Context, dumps: &[PathBuf], hubs: &[String], dry_run: bool)
 
     let mut changes = files.changes(&destination)?;
     changes.extend(gitignore::change(&destination.top, &[STATE_FOLDER])?);
-    // No hook runs without the config, so nothing can be planned from an estate that is half written.
+    // No hook runs without the config, so nothing can be planned from an estate that is half
+    // written.
     changes.sort_by_key(|change| change.shown == CONFIG.name());
     if !dry_run {
         progress.show(&format!("[4/4] writing {}", count(changes.len(), "file")));

@@ -1,4 +1,5 @@
-//! Labels, folders and aliases. They hold only small ASCII letters, digits and one separator, whatever the dumps do.
+//! Labels, folders and aliases. They hold only small ASCII letters, digits and one separator,
+//! whatever the dumps do.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -29,7 +30,8 @@ pub fn slug(name: &str) -> String {
     words(name).collect::<Vec<_>>().join("_")
 }
 
-/// The labels of one unit's networks. None has a `-`, so none is also a link's label, and no two links share one.
+/// The labels of one unit's networks. None has a `-`, so none is also a link's label, and no two
+/// links share one.
 pub fn labels(ids: &[&VnetId]) -> Vec<String> {
     let label = |text: &str| match slug(text) {
         slug if slug.starts_with(|c: char| c.is_ascii_alphabetic()) => slug,
@@ -55,8 +57,8 @@ pub fn labels(ids: &[&VnetId]) -> Vec<String> {
     labels
 }
 
-/// Names for subscriptions, each given by its VNets. Dumps hold no display name, so each gets the words that most
-/// of its VNets share, and the start of its GUID.
+/// Names for subscriptions, each given by its VNets. Dumps hold no display name, so each gets the
+/// words that most of its VNets share, and the start of its GUID.
 pub fn subscriptions(all: &[Vec<&TenantVnet<'_>>]) -> Vec<String> {
     let name = |vnets: &[&TenantVnet<'_>], digits: usize| {
         let guid = vnets[0].id().subscription.to_ascii_lowercase();

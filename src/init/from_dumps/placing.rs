@@ -1,5 +1,5 @@
-//! Puts a new estate's files in place. Whatever is there already must be what this run would write, so that a
-//! second run finishes what a killed one began, and never joins the estate to other code.
+//! Puts a new estate's files in place. Whatever is there already must be what this run would write,
+//! so that a second run finishes what a killed one began, and never joins the estate to other code.
 
 use std::{collections::BTreeMap, path::Path};
 

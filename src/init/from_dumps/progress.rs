@@ -22,7 +22,8 @@ impl Progress {
     pub fn show(&self, step: &str) {
         let width = self.width.replace(step.len());
         if self.is_shown && width + step.len() > 0 {
-            // Spaces rub out the last line on any terminal, and a run must not fail over its progress.
+            // Spaces rub out the last line on any terminal, and a run must not fail over its
+            // progress.
             drop(write!(io::stderr(), "\r{:width$}\r{step}", ""));
         }
     }

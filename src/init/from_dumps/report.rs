@@ -1,4 +1,5 @@
-//! What `init --from` prints. Each list is cut short, so that the whole fits a screen however large the tenant is.
+//! What `init --from` prints. Each list is cut short, so that the whole fits a screen however large
+//! the tenant is.
 
 use std::collections::{BTreeMap, BTreeSet};
 

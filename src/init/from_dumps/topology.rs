@@ -1,4 +1,5 @@
-//! The VNets of the dumps that have a peering or are the target of one, and who is peered with whom.
+//! The VNets of the dumps that have a peering or are the target of one, and who is peered with
+//! whom.
 
 use foldhash::HashMap;
 

@@ -14,7 +14,8 @@ use crate::{
 
 const FOLDER: &str = "subscriptions";
 
-// What the parts of a link's entry may take in an overrides file, beside the names, IDs and lists in them.
+// What the parts of a link's entry may take in an overrides file, beside the names, IDs and lists
+// in them.
 /// Its own keys, and one exclusion: a unit has fewer of those than links.
 const ENTRY_BYTES: usize = 200;
 const SIDE_BYTES: usize = 60;
@@ -98,7 +99,8 @@ fn directed<'a>(
     let mut pairs: Vec<[usize; 2]> = (topology.pairs())
         .filter(|&[a, b]| claim(a).or(claim(b)).is_some())
         .collect();
-    // A pair that either end could own comes last, so that it can go to a unit that is needed anyway.
+    // A pair that either end could own comes last, so that it can go to a unit that is needed
+    // anyway.
     pairs.sort_by_cached_key(|&[a, b]| claim(a) == claim(b));
     let mut owners = BTreeSet::new();
     for pair in &mut pairs {
@@ -114,8 +116,8 @@ fn directed<'a>(
     (pairs, owners)
 }
 
-/// A subscription's units. It has one, unless its overrides might not fit in one file: then it is split by region, and
-/// further if need be.
+/// A subscription's units. It has one, unless its overrides might not fit in one file: then it is
+/// split by region, and further if need be.
 fn parts(
     folder: String,
     members: Vec<usize>,

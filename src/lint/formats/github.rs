@@ -21,8 +21,8 @@ pub fn report(findings: &[Finding], paths: &mut RepositoryPaths<'_>) -> String {
     commands.collect::<Vec<_>>().concat()
 }
 
-/// Escapes `special` and every control character. GitHub restores only line breaks among the latter, but the others
-/// would steer the terminal of whoever reads the log.
+/// Escapes `special` and every control character. GitHub restores only line breaks among the
+/// latter, but the others would steer the terminal of whoever reads the log.
 fn escaped(text: &str, special: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {

@@ -18,7 +18,8 @@ impl<'a> RepositoryPaths<'a> {
         }
     }
 
-    /// The file's path in its repository. A file in none, as in a fetched source, stays as it is shown.
+    /// The file's path in its repository. A file in none, as in a fetched source, stays as it is
+    /// shown.
     pub fn of(&mut self, shown: &str) -> &str {
         let find = || in_repository(self.context, shown).unwrap_or_else(|| shown.to_owned());
         self.known.entry(shown.to_owned()).or_insert_with(find)
@@ -35,7 +36,8 @@ fn in_repository(context: &Context, shown: &str) -> Option<String> {
     }
     // In a worktree or a submodule, `.git` is a file.
     let is_root = |above: &&Path| disk.exists(&above.join(".git")).unwrap_or(false);
-    // The run's own repository comes first, so that a submodule's files keep the way to the submodule.
+    // The run's own repository comes first, so that a submodule's files keep the way to the
+    // submodule.
     let own = here.real.ancestors().find(is_root);
     let root = own
         .filter(|root| folder.starts_with(root))

@@ -13,7 +13,8 @@ const PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'~');
 
-/// `complete` is false if some unit could not be read, so that its old alerts are not taken as mended.
+/// `complete` is false if some unit could not be read, so that its old alerts are not taken as
+/// mended.
 pub fn report(findings: &[Finding], complete: bool, paths: &mut RepositoryPaths<'_>) -> String {
     let rules: Value = Rule::ALL.iter().copied().map(rule).collect();
     let results: Value = findings

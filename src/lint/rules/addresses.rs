@@ -31,7 +31,8 @@ struct PeeredVnet<'a> {
     peers: Vec<(usize, &'a Link, Role)>,
 }
 
-/// The VNets in the order in which they are met, which keeps the findings' wording the same from run to run.
+/// The VNets in the order in which they are met, which keeps the findings' wording the same from
+/// run to run.
 #[derive(Default)]
 struct PeeredVnets<'a> {
     numbers: HashMap<&'a VnetKey, usize>,
@@ -73,7 +74,8 @@ impl<'a> PeeredVnets<'a> {
                 if vnet.space.is_none() {
                     vnet.space = told_space(link, role, not_built.get(&own).copied());
                 }
-                // Only the peered subnets count in a subnet peering, and their addresses are not known.
+                // Only the peered subnets count in a subnet peering, and their addresses are not
+                // known.
                 if !has(link, side::COMPLETE, false) {
                     vnet.peers.push((other, link, role));
                 }

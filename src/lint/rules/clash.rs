@@ -1,5 +1,5 @@
-//! Two peerings of one VNet that cannot both have something, such as one name. Such a rule runs twice: within each unit,
-//! which the hook does too, and between units.
+//! Two peerings of one VNet that cannot both have something, such as one name. Such a rule runs
+//! twice: within each unit, which the hook does too, and between units.
 
 use std::hash::Hash;
 
@@ -31,8 +31,8 @@ pub struct Clash<'a> {
 }
 
 impl<'a> Extent<'a, '_> {
-    /// Each side that `has` what an earlier one on its VNet has. It is paired with the first alone, so that the output
-    /// grows only as the input does.
+    /// Each side that `has` what an earlier one on its VNet has. It is paired with the first alone,
+    /// so that the output grows only as the input does.
     pub fn clashes<T: Eq + Hash>(
         self,
         has: impl Fn(&Link, Role) -> Option<(T, Place)>,

@@ -10,13 +10,14 @@ use crate::{
     model::{Directory, Estate, Link, Role, VnetKey},
 };
 
-/// A way in which two links are known to join the same VNets. Looking links up by these spares comparing every pair.
+/// A way in which two links are known to join the same VNets. Looking links up by these spares
+/// comparing every pair.
 #[derive(PartialEq, Eq, Hash)]
 enum LookupKey<'a> {
     /// The keys of the two VNets, sorted.
     Pair(&'a VnetKey, &'a VnetKey),
-    /// For a network without a known subscription: a hub, and a group and name that the other network has too. Those
-    /// two are numbered, which keeps the table small.
+    /// For a network without a known subscription: a hub, and a group and name that the other
+    /// network has too. Those two are numbered, which keeps the table small.
     Namesake {
         hub: &'a VnetKey,
         vnet: usize,

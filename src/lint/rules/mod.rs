@@ -1,4 +1,5 @@
-//! The rules that judge a resolved model. Those that resolving itself needs, such as `unknown-hub`, are in `resolve`.
+//! The rules that judge a resolved model. Those that resolving itself needs, such as `unknown-hub`,
+//! are in `resolve`.
 
 mod addresses;
 mod clash;

@@ -20,7 +20,8 @@ pub fn in_unit(unit: &Unit) -> Vec<Finding> {
         if links.is_empty() {
             continue;
         }
-        // A VNet's name is part of the default names, which are not worth a word while it is wrong itself.
+        // A VNet's name is part of the default names, which are not worth a word while it is wrong
+        // itself.
         let bad_vnet = network
             .name
             .known()
@@ -122,7 +123,8 @@ fn invalid_part(
     }
 }
 
-/// Where a block's instances are not listed one by one, a clash among them cannot be found by comparing them.
+/// Where a block's instances are not listed one by one, a clash among them cannot be found by
+/// comparing them.
 fn one_name_for_all(link: &Link) -> Option<Finding> {
     let network = &link.network;
     let several = network

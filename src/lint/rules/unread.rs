@@ -9,7 +9,8 @@ use crate::{
 
 const MOST_NAMED: usize = 5;
 
-/// One finding for each source, however many units use it. A unit that states its networks is checked by those.
+/// One finding for each source, however many units use it. A unit that states its networks is
+/// checked by those.
 pub fn not_checked<'a>(units: impl IntoIterator<Item = &'a Unit>) -> Vec<Finding> {
     let mut sources: BTreeMap<&str, (&Diagnostic, Vec<&str>)> = BTreeMap::new();
     for unit in units {

@@ -37,8 +37,9 @@ impl Batch {
         })
     }
 
-    /// Hands each object's content to `take`, with its index in `ids`. The reader's limit is the object's size. An
-    /// object that the repository lacks is skipped. After an error, every later call fails too.
+    /// Hands each object's content to `take`, with its index in `ids`. The reader's limit is the
+    /// object's size. An object that the repository lacks is skipped. After an error, every
+    /// later call fails too.
     pub fn read(
         &mut self,
         ids: &[&str],

@@ -44,8 +44,8 @@ impl Objects {
         self.blobs.len() - 1
     }
 
-    /// Takes a blob from a file that has exactly its content, as its ID proves. That is several times quicker than
-    /// asking git for an object that is not packed.
+    /// Takes a blob from a file that has exactly its content, as its ID proves. That is several
+    /// times quicker than asking git for an object that is not packed.
     pub fn take_if_same(&self, blob: usize, file: &Path) {
         let Blob { id, content, .. } = &self.blobs[blob];
         let Ok(bytes) = Disk::default().read(file, "", limits::SETTINGS_BYTES) else {

@@ -7,7 +7,8 @@ use std::{
     process::{Command, Stdio},
 };
 
-/// What a git hook, such as pre-commit, inherits about its own repository. It would outrank the folder.
+/// What a git hook, such as pre-commit, inherits about its own repository. It would outrank the
+/// folder.
 const INHERITED: &[&str] = &[
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",

@@ -1,4 +1,5 @@
-//! The repository that a run stands in. It is only read: nothing is written to it, and nothing is downloaded.
+//! The repository that a run stands in. It is only read: nothing is written to it, and nothing is
+//! downloaded.
 
 use std::path::{Path, PathBuf};
 
@@ -88,7 +89,8 @@ impl Repository {
     }
 }
 
-/// A partial clone would download what it lacks. An older git knows only the second way to stop that.
+/// A partial clone would download what it lacks. An older git knows only the second way to stop
+/// that.
 fn offline(folder: &Path) -> Git {
     Git::new(folder)
         .with_variable("GIT_NO_LAZY_FETCH", "1")

@@ -1,7 +1,7 @@
 //! The disk as it would be with a commit checked out.
 //!
-//! Checking out a commit leaves `.git` and the ignored files alone, so those come from the real disk. Otherwise an
-//! ignored `.env` or a generated stack would look new in every comparison.
+//! Checking out a commit leaves `.git` and the ignored files alone, so those come from the real
+//! disk. Otherwise an ignored `.env` or a generated stack would look new in every comparison.
 
 use std::{path::Path, thread};
 
@@ -15,7 +15,8 @@ use crate::{
     read::{Disk, terragrunt::stack},
 };
 
-/// The files that the loader is likely to read, which are asked for in bulk. It gets any other when it wants it.
+/// The files that the loader is likely to read, which are asked for in bulk. It gets any other when
+/// it wants it.
 const LIKELY: [&str; 8] = [
     ".hcl", ".tf", ".tofu", ".tfvars", ".tf.json", ".yml", ".yaml", ".env",
 ];
@@ -36,7 +37,8 @@ struct Snapshot {
 }
 
 impl Repository {
-    /// The disk at a commit. `wanted` is the real path of the folder that most reading will be done in.
+    /// The disk at a commit. `wanted` is the real path of the folder that most reading will be done
+    /// in.
     pub fn disk_at(&self, commit: &str, wanted: &Path) -> Result<Disk> {
         let mut snapshot = Snapshot::default();
         snapshot.add(self, commit, "", wanted).map_err(|failure| {
@@ -142,8 +144,8 @@ impl Snapshot {
         self.nodes.push((path, node));
     }
 
-    /// What lies in a folder that the commit lacks was not there either. Generated units belong to the commit only
-    /// if their stack does, whether or not git ignores them.
+    /// What lies in a folder that the commit lacks was not there either. Generated units belong to
+    /// the commit only if their stack does, whether or not git ignores them.
     fn add_ignored(&mut self, listing: &str, ignored: &str, prefix: &str) {
         let mut folders = HashSet::from_iter([""]);
         for Listed { path, .. } in Listed::all(listing) {

@@ -120,7 +120,8 @@ impl Tree {
         entries.map(|(name, node)| (&**name, *node))
     }
 
-    /// The real path of an absolute one, and what is there. A symlink at its end is followed only if `follow`.
+    /// The real path of an absolute one, and what is there. A symlink at its end is followed only
+    /// if `follow`.
     pub fn find(&self, path: &Path, follow: bool) -> io::Result<(PathBuf, GitEntry)> {
         let (real, node) = match self.stored(path).transpose()? {
             // Most paths name a folder of the tree as it is spelled there, and need no steps.

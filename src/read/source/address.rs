@@ -130,7 +130,8 @@ fn git_url(root: &str, forced: bool) -> Option<(String, &str)> {
     }
 }
 
-/// Whether the text around a colon is `USER@HOST:PATH`, and not `USER:PASSWORD@HOST` or `HELPER::ADDRESS`.
+/// Whether the text around a colon is `USER@HOST:PATH`, and not `USER:PASSWORD@HOST` or
+/// `HELPER::ADDRESS`.
 fn is_login(login: &str, path: &str) -> bool {
     login.contains('@') && !path.starts_with(':')
 }

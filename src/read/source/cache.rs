@@ -1,8 +1,9 @@
 //! The fetched sources, in the user's cache folder.
 //!
-//! `commits/ID` holds a commit's listing and then its files, end to end. `refs/HASH` holds the ID that a repository
-//! and ref had when they were last fetched. Each is renamed into place whole, the commit first, so no run needs a
-//! lock. Nothing is checked out: no name from a repository becomes a path, and no symlink is made.
+//! `commits/ID` holds a commit's listing and then its files, end to end. `refs/HASH` holds the ID
+//! that a repository and ref had when they were last fetched. Each is renamed into place whole, the
+//! commit first, so no run needs a lock. Nothing is checked out: no name from a repository becomes
+//! a path, and no symlink is made.
 
 use std::{
     fs::{self, File},
@@ -51,7 +52,8 @@ impl SourceCache {
         })
     }
 
-    /// The files and their root. What is damaged counts as not fetched, and the next fetch replaces it.
+    /// The files and their root. What is damaged counts as not fetched, and the next fetch replaces
+    /// it.
     pub fn open(&self, remote: &Remote) -> Option<(Disk, Dir)> {
         let commit = fs::read_to_string(self.pointer(remote)).ok()?;
         if !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
@@ -99,7 +101,8 @@ impl SourceCache {
         tempfile::tempdir_in(parent)
     }
 
-    /// Copies a commit out of the repository in `workshop`, and makes it the one that `remote` stands for.
+    /// Copies a commit out of the repository in `workshop`, and makes it the one that `remote`
+    /// stands for.
     pub fn store(
         &self,
         remote: &Remote,
@@ -150,7 +153,8 @@ fn read_listing(path: &Path) -> io::Result<(String, u64, u64)> {
     Ok((listing, size.saturating_add(8), file.metadata()?.len()))
 }
 
-/// A stored commit's files. It is opened for each, since an estate may use more commits than a process may keep open.
+/// A stored commit's files. It is opened for each, since an estate may use more commits than a
+/// process may keep open.
 struct Archive {
     path: PathBuf,
     ranges: Vec<Range<u64>>,

@@ -34,7 +34,8 @@ const QUOTED_LINES: usize = 6;
 /// What the environment says about reaching a repository.
 #[derive(Clone)]
 pub struct Access {
-    /// Several fetches run at once, so git asks for no password unless the user has set that it should.
+    /// Several fetches run at once, so git asks for no password unless the user has set that it
+    /// should.
     prompt: String,
     ssh: String,
 }

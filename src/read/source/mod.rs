@@ -1,4 +1,5 @@
-//! Where the code of a Terragrunt `source` is: in a local folder, or in the cache that `--fetch` fills.
+//! Where the code of a Terragrunt `source` is: in a local folder, or in the cache that `--fetch`
+//! fills.
 
 mod address;
 mod cache;
@@ -56,7 +57,8 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// As in Terragrunt, `map` from the command line replaces the environment's, unless it is empty.
+    /// As in Terragrunt, `map` from the command line replaces the environment's, unless it is
+    /// empty.
     pub fn new(environment: &Environment, fetch: bool, map: SourceMap) -> Self {
         Self {
             fetch,
@@ -152,7 +154,8 @@ impl Sources {
         }
     }
 
-    /// Only a fresh fetch proves that a folder is missing, since a branch may have gained it since the last.
+    /// Only a fresh fetch proves that a folder is missing, since a branch may have gained it since
+    /// the last.
     fn without_folder(&self, name: String, place: &Place) -> Result<SourceFolder> {
         if self.fetch {
             let cause = format!("the repository of `{name}` has no such folder");
@@ -183,7 +186,8 @@ impl Sources {
     }
 }
 
-/// The folder that a source names, if it is a local one, whether or not it exists. No source map applies.
+/// The folder that a source names, if it is a local one, whether or not it exists. No source map
+/// applies.
 pub fn local(disk: &Disk, source: &str, unit: &Path) -> Option<Dir> {
     match SourceAddress::parse(source, unit) {
         SourceAddress::Local(path) => Some(disk.named_dir(&path)),

@@ -61,13 +61,15 @@ impl Remote {
         Ok(remote)
     }
 
-    /// What tells this from every other repository and ref. It holds no credentials, so it outlives them.
+    /// What tells this from every other repository and ref. It holds no credentials, so it outlives
+    /// them.
     pub fn key(&self) -> String {
         let reference = self.name.reference.as_deref().unwrap_or_default();
         format!("{}\n{reference}", self.public_url)
     }
 
-    /// As in Terragrunt, the first of two values counts, and git gets the parameters that mean nothing here.
+    /// As in Terragrunt, the first of two values counts, and git gets the parameters that mean
+    /// nothing here.
     fn take_query(&mut self, query: &str) -> Result<(), &'static str> {
         let (mut reference, mut separator) = (None, "?");
         for pair in query.split('&').filter(|pair| !pair.is_empty()) {

@@ -5,8 +5,8 @@ use percent_encoding::percent_decode_str;
 /// The parameters that tell sources apart, and are known to be no secret.
 const PUBLIC: [&str; 2] = ["ref=", "version="];
 
-/// Any source without its user, its password and its other parameters. A password may hold any character, so
-/// everything up to the last `@` goes, unless that is part of a `ref`.
+/// Any source without its user, its password and its other parameters. A password may hold any
+/// character, so everything up to the last `@` goes, unless that is part of a `ref`.
 pub fn without(source: &str) -> String {
     let (scheme, rest) = source.split_at(source.find("://").map_or(0, |at| at + 3));
     let (before_query, _) = rest.split_once('?').unwrap_or((rest, ""));
@@ -21,7 +21,8 @@ pub fn without(source: &str) -> String {
     }
 }
 
-/// What git said, without `secrets` and without the credentials of any URL that the user's settings led it to.
+/// What git said, without `secrets` and without the credentials of any URL that the user's settings
+/// led it to.
 pub fn hide(said: &str, secrets: &[String]) -> String {
     let decoded = |secret: &String| percent_decode_str(secret).decode_utf8_lossy().into_owned();
     let mut secrets: Vec<String> = secrets

@@ -110,7 +110,8 @@ fn runs_genpeer(execute: &Value) -> Answer<bool> {
     Ok(false)
 }
 
-/// Whether a command that starts with a shell, or with a program such as `env`, goes on to run a script.
+/// Whether a command that starts with a shell, or with a program such as `env`, goes on to run a
+/// script.
 fn launches_script(words: &[&str]) -> bool {
     let mut command = without_prefixes(words.iter().copied());
     let Some(program) = command.next() else {

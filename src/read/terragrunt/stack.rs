@@ -96,7 +96,8 @@ fn read_with(reader: &Reader<'_>, folder: &Folder, evaluated: &[&str]) -> Result
     Ok(stack)
 }
 
-/// The folders that each stack generates with `no_dot_terragrunt_stack`, so that a stack is read once for all its units.
+/// The folders that each stack generates with `no_dot_terragrunt_stack`, so that a stack is read
+/// once for all its units.
 #[derive(Default)]
 pub struct UndottedFolders(Memo<Result<Arc<HashSet<PathBuf>>>>);
 
@@ -111,7 +112,8 @@ impl UndottedFolders {
                 let made = read(reader, &folder)?.undotted.into_iter();
                 Ok(Arc::new(made.map(|dir| dir.real).collect()))
             })?;
-            // One that is generated into the stack's own folder does not own the folders under that.
+            // One that is generated into the stack's own folder does not own the folders under
+            // that.
             let mut owners = unit.real.ancestors();
             if owners.any(|owner| made.contains(owner) && (owner == unit.real || owner != above)) {
                 return Ok(true);

@@ -1,5 +1,5 @@
-//! Finds an anchor that is set twice and used. The parser would give its aliases the value of whichever anchor comes
-//! next.
+//! Finds an anchor that is set twice and used. The parser would give its aliases the value of
+//! whichever anchor comes next.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -84,9 +84,9 @@ fn first_repeat<'a>(signs: impl Iterator<Item = Sign<'a>>) -> Option<(&'a str, u
         .find(|(name, ..)| aliases.contains(name))
 }
 
-/// Only a whole parser can tell text from syntax. So it reads a copy in which each sign is labelled with its offset,
-/// and the labels that come back in keys and values are of signs that were text. Aliases become anchors in the copy,
-/// which need no target.
+/// Only a whole parser can tell text from syntax. So it reads a copy in which each sign is labelled
+/// with its offset, and the labels that come back in keys and values are of signs that were text.
+/// Aliases become anchors in the copy, which need no target.
 fn signs_in_scalars(text: &str) -> Option<BTreeSet<usize>> {
     let (mut copy, mut copied) = (String::new(), 0);
     for Sign {

@@ -20,7 +20,8 @@ const STATES: [ScanState; 8] = {
     [Gap, Plain, Comment, Anchor, Tag, Single, Double, Escape]
 };
 
-/// Where the marks that can start a key or an item pass the limit. Those in strings and comments count too.
+/// Where the marks that can start a key or an item pass the limit. Those in strings and comments
+/// count too.
 pub fn too_many_entries(text: &str) -> Option<usize> {
     if text.len() <= limits::YAML_ENTRIES {
         return None;
@@ -30,10 +31,12 @@ pub fn too_many_entries(text: &str) -> Option<usize> {
     marks.nth(limits::YAML_ENTRIES).map(|(at, _)| at)
 }
 
-/// Where `[` and `{` nest past the limit. The parser takes quadratic time on those before it counts them.
+/// Where `[` and `{` nest past the limit. The parser takes quadratic time on those before it counts
+/// them.
 ///
-/// Outside brackets, only a whole parser can tell text from syntax. So any bracket after a space is taken as a
-/// possible start, and the deepest reading that leads to each state is kept. That can overcount, but never miss.
+/// Outside brackets, only a whole parser can tell text from syntax. So any bracket after a space is
+/// taken as a possible start, and the deepest reading that leads to each state is kept. That can
+/// overcount, but never miss.
 pub fn too_many_brackets(text: &str) -> Option<usize> {
     memchr::memchr2_iter(b'[', b'{', text.as_bytes()).nth(limits::DEPTH)?;
     let mut depths = [0; STATES.len()];

@@ -16,7 +16,8 @@ use crate::{diagnostic::Diagnostic, syntax::limits};
 
 const MERGE_KEY: &str = "<<";
 
-/// Parses one document and applies its `<<` keys. Faults that leave the rest readable go to `problems`.
+/// Parses one document and applies its `<<` keys. Faults that leave the rest readable go to
+/// `problems`.
 pub fn parse<'a>(
     locator: &Locator<'a>,
     problems: &mut Vec<Diagnostic>,
@@ -27,7 +28,8 @@ pub fn parse<'a>(
     Ok(root)
 }
 
-/// The one document that is not empty, with its repeated and `<<` keys, and the number of documents.
+/// The one document that is not empty, with its repeated and `<<` keys, and the number of
+/// documents.
 pub fn parse_as_written<'a>(
     locator: &Locator<'a>,
     expanded_bytes: usize,
@@ -72,8 +74,8 @@ pub fn parse_as_written<'a>(
     Ok((root, count))
 }
 
-/// Parses an edited copy of a file, to learn from the parser what it does not tell. The caller sees to it that the
-/// aliases are within the limit.
+/// Parses an edited copy of a file, to learn from the parser what it does not tell. The caller sees
+/// to it that the aliases are within the limit.
 fn first_document(text: &str) -> Option<Node<'_>> {
     let document = serde_yaml::Deserializer::from_str(text).next()?;
     Builder::new(text, &|_, _| true, None)
@@ -178,8 +180,8 @@ fn explain(error: &serde_yaml::Error, locator: &Locator<'_>) -> Diagnostic {
     ))
 }
 
-/// The remedy for the last character before `end` that only looks like a space. Text that is pasted from a web page
-/// or a chat brings these along.
+/// The remedy for the last character before `end` that only looks like a space. Text that is pasted
+/// from a web page or a chat brings these along.
 pub fn false_space(locator: &Locator<'_>, end: usize) -> Option<String> {
     let text = str::from_utf8(locator.bytes().get(..end)?).ok()?;
     let (at, space) = text
@@ -210,7 +212,8 @@ fn unclosed_string(said: &str, bytes: &[u8]) -> Option<usize> {
     Some(start + text[start..].char_indices().nth(index(column)?)?.0)
 }
 
-/// Applies `<<`, innermost first so that chains work. A mapping's own keys win, then the earlier merged ones.
+/// Applies `<<`, innermost first so that chains work. A mapping's own keys win, then the earlier
+/// merged ones.
 fn merge(node: &mut Node<'_>, locator: &Locator<'_>, problems: &mut Vec<Diagnostic>) {
     if let Kind::Map(children) | Kind::List(children) = &mut node.kind {
         for child in children {
@@ -258,8 +261,8 @@ fn has_number(node: &Node<'_>) -> bool {
     }
 }
 
-/// A second pass that restores spellings such as `1.10`: the parser gives one only when asked for a string, and
-/// asking is safe only where the first pass found a scalar.
+/// A second pass that restores spellings such as `1.10`: the parser gives one only when asked for a
+/// string, and asking is safe only where the first pass found a scalar.
 struct Respell<'n, 'a>(&'n mut Node<'a>);
 
 impl<'a> DeserializeSeed<'a> for Respell<'_, 'a> {

@@ -1,11 +1,12 @@
-//! Finds the scalars that a tag such as `!!str` makes text. The parser honours the tag but does not pass it on, and
-//! without it a plain `yes` would be taken for a boolean.
+//! Finds the scalars that a tag such as `!!str` makes text. The parser honours the tag but does not
+//! pass it on, and without it a plain `yes` would be taken for a boolean.
 
 use crate::syntax::tree::{Kind, Node, Style};
 
 /// Gives each tagged scalar of `root`, which was parsed from `text`, the style of a quoted one.
 ///
-/// The parser reads a copy in which every plain scalar is a digit. Only a tag can keep that from being a number.
+/// The parser reads a copy in which every plain scalar is a digit. Only a tag can keep that from
+/// being a number.
 pub fn apply(root: &mut Node<'_>, text: &str) {
     if !text.contains('!') {
         return;

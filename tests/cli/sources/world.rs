@@ -2,7 +2,8 @@ use std::{fs, os::unix::fs::PermissionsExt};
 
 use crate::common::{Estate, Run, managed};
 
-/// An estate, a catalog whose `spoke` has the network `one` at the tag `v1` and `two` on `main`, and a home folder.
+/// An estate, a catalog whose `spoke` has the network `one` at the tag `v1` and `two` on `main`,
+/// and a home folder.
 pub struct World {
     pub estate: Estate,
     pub catalog: Estate,
