@@ -29,6 +29,8 @@ def guard(genpeer: Path, work: Path) -> Iterator[Row]:
     shutil.copytree(REPOSITORY / "modules", work / "modules")
     shutil.copy(REPOSITORY / "peering_config.example.json", work / "peering_config.json")
     unit = shutil.copytree(REPOSITORY / "tests/guard/unit", work / "unit")
+    applied = "vnets: { orders: { transit-uks: { hub: { name: Transit2Orders } } } }"
+    (unit / ".peering_overrides.yml").write_text(applied)
     run(genpeer, cwd=unit)
     run("terraform", "init", cwd=unit)
     state = json.loads((REPOSITORY / "tests/guard/state.json").read_text())

@@ -282,7 +282,7 @@ fn racing_adoptions_keep_the_old_overrides() {
 
 #[test]
 fn a_file_that_appears_meanwhile_is_not_overwritten() {
-    use genpeer::write::{Action, Change, apply};
+    use genpeer::write::{Change, FileAction, apply};
 
     let estate = Estate::empty()
         .with(BACKUP, "theirs")
@@ -294,8 +294,8 @@ fn a_file_that_appears_meanwhile_is_not_overwritten() {
     };
     let before = estate.files();
     let changes = [
-        change(BACKUP, Action::Create("old".into())),
-        change(OVERRIDES, Action::Replace("new".into())),
+        change(BACKUP, FileAction::Create("old".into())),
+        change(OVERRIDES, FileAction::Replace("new".into())),
     ];
     insta::assert_snapshot!(apply(&changes).unwrap_err());
     assert_eq!(estate.files(), before);

@@ -86,7 +86,7 @@ impl<'a> ModuleScope<'a> {
 
     /// Terraform checks every definition and reference on its own, so `try` catches nothing here.
     fn definition(&self, root: &str, name: &str) -> Answer {
-        let address = format!("{root}.{name}");
+        let address = [root, ".", name].concat();
         let work = || {
             let value = || {
                 self.work_out(root, name, &address)

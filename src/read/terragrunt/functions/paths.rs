@@ -61,11 +61,15 @@ impl<'a> Frame<'a> {
 
     fn find_in_parent_folders(self, arguments: &[Arc<str>]) -> Answer {
         let name = arguments.first().filter(|name| !name.is_empty());
+        let is_plain = |name: &str| !name.contains(['/', '\\']) && !matches!(name, "." | "..");
         for dir in self.config_dir().ancestors().skip(1) {
             let (path, presence) = match name {
                 None => self.config_in(dir)?,
                 Some(name) => {
-                    let path = path_clean::clean(dir.join(name.trim_start_matches('/')));
+                    let mut path = dir.join(name.trim_start_matches('/'));
+                    if !is_plain(name) {
+                        path = path_clean::clean(path);
+                    }
                     let presence = self.session.probe(&path)?;
                     (path, presence)
                 }
