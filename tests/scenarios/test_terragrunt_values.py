@@ -80,7 +80,7 @@ PATHS = """{
   to_root   = get_path_to_repo_root()
   from_root = get_path_from_repo_root()
   found     = find_in_parent_folders("name.txt", "fallback")
-  folder    = find_in_parent_folders("shared/../shared", "fallback")
+  folder    = find_in_parent_folders("library/../library", "fallback")
   missing   = try(find_in_parent_folders("absent.txt"), "caught")
   file      = file("name.txt")
   exists    = [fileexists("name.txt"), fileexists("absent.txt")]
@@ -93,15 +93,15 @@ PATHS = """{
 def test_path_functions(empty):
     paths = PATHS.replace("LABEL", "")
     labelled = PATHS.replace("LABEL", '"top"')
-    reads = 'read = read_terragrunt_config("../../shared/read.hcl").locals.paths'
-    nested = 'nested = read_terragrunt_config("../../shared/unit").inputs'
+    reads = 'read = read_terragrunt_config("../../library/read.hcl").locals.paths'
+    nested = 'nested = read_terragrunt_config("../../library/unit").inputs'
     write(
         empty,
         {
             "top.hcl": f"inputs = {{ in_top = {paths} }}",
             "live/middle.hcl": f"inputs = {{ in_middle = {labelled} }}",
-            "shared/read.hcl": f"locals {{\n paths = {paths}\n}}",
-            "shared/unit/terragrunt.hcl": include("top") + f"inputs = {paths}",
+            "library/read.hcl": f"locals {{\n paths = {paths}\n}}",
+            "library/unit/terragrunt.hcl": include("top") + f"inputs = {paths}",
             "live/alone/terragrunt.hcl": f"inputs = {{\n own = {paths}\n {reads}\n {nested}\n}}",
             "live/one/terragrunt.hcl": include("top") + f"inputs = {{\n own = {paths}\n {reads}\n {nested}\n}}",
             "live/two/terragrunt.hcl": include("top") + include("middle") + f"inputs = {labelled}",
@@ -110,7 +110,7 @@ def test_path_functions(empty):
             "live/old/unit/terragrunt.hcl": "include {\n path = find_in_parent_folders()\n}\n",
         },
     )
-    for folder in (".", "live", "shared", *units_under(empty.root)):
+    for folder in (".", "live", "library", *units_under(empty.root)):
         write(empty, {f"{folder}/name.txt": folder, f"{folder}/name.tfvars": f'name = ["{folder}", 1.5]\n'})
     empty.run("git", "init", "--quiet")
     (empty.root / "live/linked").symlink_to("one")
