@@ -26,8 +26,8 @@ impl NameKind {
                 && name.starts_with(|c: char| c.is_ascii_alphanumeric())
                 && !name.ends_with(['.', '-'])
                 && name
-                    .chars()
-                    .all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-'))
         };
         match self {
             Self::Peering => network(1, 80),

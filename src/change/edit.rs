@@ -90,10 +90,11 @@ pub fn may_be_equal(a: &str, b: &str) -> bool {
             .split_once(HOLE)
             .is_some_and(|(start, end)| whole.starts_with(start) && whole.ends_with(end))
     };
-    a.split('/').count() == b.split('/').count()
-        && a.split('/')
-            .zip(b.split('/'))
-            .all(|(a, b)| a == b || fits(a, b) || fits(b, a))
+    a == b
+        || (a.split('/').count() == b.split('/').count()
+            && a.split('/')
+                .zip(b.split('/'))
+                .all(|(a, b)| a == b || fits(a, b) || fits(b, a)))
 }
 
 fn cuts(attribute: &str, old: &Held, new: &Held) -> bool {

@@ -1,6 +1,7 @@
 //! One peering, as Terraform's attributes.
 
 use std::{
+    borrow::Cow,
     collections::{BTreeMap, BTreeSet},
     hash::{DefaultHasher, Hasher},
 };
@@ -32,7 +33,7 @@ const MOST_ITEMS: usize = 4096;
 /// A peering's attributes. Nothing is known of one that is not here.
 #[derive(Clone, Debug, Default)]
 pub struct Attributes {
-    values: BTreeMap<String, Held>,
+    values: BTreeMap<Cow<'static, str>, Held>,
     sensitive: BTreeSet<String>,
 }
 
@@ -78,7 +79,7 @@ impl Attributes {
         let mut attributes = Self::default();
         raw::each(object, |name, value| {
             if is_wanted(name) || more.contains(name) {
-                attributes.set(name, Held::read(raw::intact(value)?));
+                attributes.set(name.to_owned(), Held::read(raw::intact(value)?));
             }
             if attributes.values.len() > MOST_ATTRIBUTES {
                 return Err(object);
@@ -111,15 +112,15 @@ impl Attributes {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.values.keys().map(String::as_str)
+        self.values.keys().map(|name| &**name)
     }
 
     pub fn is_sensitive(&self, name: &str) -> bool {
         self.sensitive.contains(name)
     }
 
-    pub fn set(&mut self, name: &str, value: Held) {
-        self.values.insert(name.to_owned(), value);
+    pub fn set(&mut self, name: impl Into<Cow<'static, str>>, value: Held) {
+        self.values.insert(name.into(), value);
     }
 
     pub fn forget(&mut self, name: &str) {

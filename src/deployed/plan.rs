@@ -262,7 +262,7 @@ fn ends<'a>(details: &Details<'a>, objects: [Option<&'a RawValue>; 2]) -> Parsed
     ] {
         for name in &all {
             if end.get(name).is_none() {
-                end.set(name, Held::Null);
+                end.set((*name).to_owned(), Held::Null);
             }
         }
         for name in attributes::marked(marks, &all) {
@@ -270,7 +270,7 @@ fn ends<'a>(details: &Details<'a>, objects: [Option<&'a RawValue>; 2]) -> Parsed
         }
     }
     for name in attributes::marked(details.after_unknown, &all) {
-        after.set(name, Held::AfterApply);
+        after.set((*name).to_owned(), Held::AfterApply);
     }
     Ok(Ends {
         before,

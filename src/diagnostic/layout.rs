@@ -145,7 +145,7 @@ mod tests {
 
     #[test]
     fn a_withheld_line_is_given_by_position() {
-        let place = Place::new("main.tf", 3, 1).with_quote(Quote::argument("hub = tarnsit", 0));
+        let place = Place::new("main.tf", 3, 1).withheld_at(0);
         insta::assert_snapshot!(unknown_hub(&place), @r"
         error[unknown-hub]: no such hub
          --> main.tf:3:1

@@ -17,7 +17,16 @@ pub struct Place {
     pub file: Arc<str>,
     pub line: usize,
     pub column: usize,
-    quote: Option<Quote>,
+    text: PlaceText,
+}
+
+/// What a place keeps of its file.
+#[derive(Clone)]
+enum PlaceText {
+    Nothing,
+    /// The offset alone, since the line may hold a secret.
+    Withheld(usize),
+    Quoted(Quote),
 }
 
 impl Place {
@@ -27,7 +36,7 @@ impl Place {
             file: file.into(),
             line,
             column,
-            quote: None,
+            text: PlaceText::Nothing,
         }
     }
 
@@ -37,21 +46,33 @@ impl Place {
     }
 
     pub fn with_quote(self, quote: Option<Quote>) -> Self {
-        Self { quote, ..self }
+        Self {
+            text: quote.map_or(PlaceText::Nothing, PlaceText::Quoted),
+            ..self
+        }
     }
 
-    /// Lets messages quote the Terraform argument that starts here. This is only for a network's
-    /// own arguments other than `source`, and has no effect unless the argument starts a line
-    /// of a `.tf` or `.tofu` file.
-    pub fn allow_quoting(&mut self) {
-        if let Some(quote) = &mut self.quote {
-            quote.allow();
+    /// Keeps the place's offset, for a reader that later finds its line fit to be quoted.
+    pub fn withheld_at(self, offset: usize) -> Self {
+        Self {
+            text: PlaceText::Withheld(offset),
+            ..self
+        }
+    }
+
+    /// Lets messages show what `quote` takes from the offset that was withheld.
+    pub fn disclose(&mut self, quote: impl FnOnce(usize) -> Option<Quote>) {
+        if let PlaceText::Withheld(offset) = self.text {
+            self.text = quote(offset).map_or(PlaceText::Nothing, PlaceText::Quoted);
         }
     }
 
     /// The text that messages may show.
     pub(super) fn quote(&self) -> Option<&Quote> {
-        self.quote.as_ref().filter(|quote| quote.is_allowed())
+        match &self.text {
+            PlaceText::Quoted(quote) => Some(quote),
+            PlaceText::Nothing | PlaceText::Withheld(_) => None,
+        }
     }
 
     /// The column after what a message underlines, or after one character where nothing is quoted.

@@ -15,13 +15,11 @@ pub struct Quote {
     subject: Subject,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Subject {
     /// A key or a value in YAML.
     Setting,
     Argument,
-    /// An argument that may hold a secret, since nothing has said otherwise.
-    WithheldArgument,
 }
 
 /// The part of a line that a message shows.
@@ -42,23 +40,12 @@ impl Quote {
         })
     }
 
-    /// A line of Terraform whose argument starts at `offset`. It stays out of messages until its
-    /// place allows it.
+    /// A line of Terraform whose argument starts at `offset`.
     pub fn argument(line: &str, offset: usize) -> Option<Self> {
         Some(Self {
-            subject: Subject::WithheldArgument,
+            subject: Subject::Argument,
             ..Self::setting(&line.into(), offset)?
         })
-    }
-
-    pub(super) fn allow(&mut self) {
-        if self.subject == Subject::WithheldArgument {
-            self.subject = Subject::Argument;
-        }
-    }
-
-    pub(super) fn is_allowed(&self) -> bool {
-        self.subject != Subject::WithheldArgument
     }
 
     /// What a message underlines.
@@ -66,7 +53,7 @@ impl Quote {
         let (rest, _) = self.after();
         match self.subject {
             Subject::Setting => &rest[..yaml_token(rest)],
-            Subject::Argument | Subject::WithheldArgument => rest,
+            Subject::Argument => rest,
         }
     }
 

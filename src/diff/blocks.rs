@@ -198,7 +198,7 @@ impl<'a> BlockComparer<'a> {
 
 impl UnitVersion<'_> {
     fn source(&self, label: &str) -> Option<&ModuleSource> {
-        self.unit.pin(label)?.source.as_ref()
+        self.unit.pin(label)?.source.as_deref()
     }
 
     fn pinned(&self, label: &str) -> Option<&BTreeMap<String, HclValue>> {

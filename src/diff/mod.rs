@@ -64,6 +64,8 @@ pub fn run(context: &Context, base: &str, allow: &[String], format: DiffFormat) 
         DiffFormat::Markdown => formats::markdown::report(&comparison),
     })?;
 
+    // The speed target against `lint` needs this, for the same reason as `lint` does.
+    std::mem::forget((versions.before, versions.after));
     Ok(Exit::Differences.when(comparison.refused() > 0))
 }
 

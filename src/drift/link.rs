@@ -77,7 +77,7 @@ impl LinkComparison {
                 format!("the name of its {} side is not known", role.name()),
                 "give that side a `name` in the overrides",
             ),
-            Some(name) if *name != side.name() && azure::same(&name, side.name()) => {
+            Some(name) if name.text != side.name() && azure::same(&name.text, side.name()) => {
                 self.respelled.push((role, side.name().to_owned()));
             }
             Some(_) => {}

@@ -196,7 +196,7 @@ fn load(loader: &Loader<'_>, walked: &[Dir], roots: &[Dir]) -> Result<Loaded> {
                 .any(|top| estate.config.dir.real.starts_with(&top.real));
         estate
             .units
-            .sort_by(|a, b| a.dir.path.as_os_str().cmp(b.dir.path.as_os_str()));
+            .sort_unstable_by(|a, b| a.dir.path.as_os_str().cmp(b.dir.path.as_os_str()));
     }
     Ok(result)
 }

@@ -3,7 +3,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use foldhash::HashMap;
 use globset::GlobSet;
 
-use super::{Dir, Hub, paths};
+use super::{Dir, Hub, ModuleSource, paths};
 use crate::{
     azure::{Name, SubscriptionId, VnetId},
     diagnostic::{Diagnostic, Located, Place},
@@ -24,11 +24,18 @@ pub struct Config {
     /// The same hubs by name, in the order of their regions.
     pub by_name: HashMap<Name, Vec<Arc<Hub>>>,
     pub spokes: Spokes,
-    pub modules: Option<BTreeMap<String, Located<ModuleEntry>>>,
+    pub modules: Option<BTreeMap<String, MarkerModule>>,
     pub max_peerings: usize,
     pub fail_on_missing_hub: bool,
     /// Faults that leave the config usable: each is a warning, and fails `lint` alone.
     pub lint_failures: Vec<Diagnostic>,
+}
+
+/// An entry of `modules`.
+pub struct MarkerModule {
+    pub written: ModuleEntry,
+    /// What a block gets unless its unit gives another source or version.
+    pub pinned: Arc<ModuleSource>,
 }
 
 /// The globs of all hubs' `spokes`, so that a unit's folder is matched once however many hubs there

@@ -38,6 +38,13 @@ pub enum Origin {
     Provider,
 }
 
+impl Origin {
+    /// Whether genpeer worked the value out. A rule that such a value breaks never stops the hook.
+    pub fn is_inferred(&self) -> bool {
+        matches!(self, Self::Evaluated(_) | Self::Provider)
+    }
+}
+
 impl<T> Known<T> {
     pub fn new(value: T, place: &Place, origin: Origin) -> Self {
         Self {
@@ -47,9 +54,8 @@ impl<T> Known<T> {
         }
     }
 
-    /// Whether genpeer worked the value out. A rule that such a value breaks never stops the hook.
     pub fn is_inferred(&self) -> bool {
-        matches!(self.origin, Origin::Evaluated(_) | Origin::Provider)
+        self.origin.is_inferred()
     }
 }
 

@@ -1,6 +1,6 @@
-use std::{fmt, sync::Arc};
+use std::{borrow::Cow, fmt, sync::Arc};
 
-use super::{Address, Dir, Fact, Hub, Known, Network, Origin, VnetKey};
+use super::{Address, Dir, Fact, Hub, Network, Origin, VnetKey};
 use crate::{
     diagnostic::{Located, Place},
     settings::{
@@ -50,13 +50,18 @@ pub struct Link {
     pub hub_builder: Option<Arc<Network>>,
 }
 
+/// A peering's name, with the place and the origin of the value that decides it.
+pub struct SideName<'a> {
+    pub text: Cow<'a, str>,
+    pub place: &'a Place,
+    pub origin: &'a Origin,
+}
+
 /// The label of a link's block. Labels are state addresses, so this rule never changes.
 pub fn link_label(network: &str, hub: &str) -> String {
     // The network's label is a valid one already.
-    format!(
-        "{network}-{}",
-        hub.replace(|c: char| !(c.is_ascii_alphanumeric() || c == '-'), "_")
-    )
+    let hub = hub.replace(|c: char| !(c.is_ascii_alphanumeric() || c == '-'), "_");
+    [network, "-", &hub].concat()
 }
 
 impl Link {
@@ -127,33 +132,40 @@ impl Link {
     }
 
     /// A side's name, where that can be known, and what decides it.
-    pub fn name(&self, role: Role) -> Option<Known<String>> {
-        if let Some(name) = self.side(role).get(side::NAME) {
-            return Some(Known::new(
-                name.text()?.to_owned(),
-                &name.place,
-                Origin::Literal,
-            ));
-        }
-        match (role, &self.network.name_override) {
-            (Role::Spoke, Fact::Known(name)) => Some(name.clone()),
-            (Role::Spoke, Fact::Unknown(_)) => None,
+    pub fn name(&self, role: Role) -> Option<SideName<'_>> {
+        let (text, place, origin) = match (
+            self.side(role).get(side::NAME),
+            role,
+            &self.network.name_override,
+        ) {
+            (Some(name), ..) => (name.text()?.into(), &name.place, &Origin::Literal),
+            (None, Role::Spoke, Fact::Known(name)) => {
+                (name.as_str().into(), &name.place, &name.origin)
+            }
+            (None, Role::Spoke, Fact::Unknown(_)) => return None,
             _ => {
                 let (hub, spoke) = (&*self.hub.id.name, self.network.name.known()?);
                 let [own, other] = role.pick([hub, spoke], [spoke, hub]);
-                Some(Known::new(
-                    [own, "-", other].concat(),
+                (
+                    [own, "-", other].concat().into(),
                     &spoke.place,
-                    spoke.origin.clone(),
-                ))
+                    &spoke.origin,
+                )
             }
-        }
+        };
+        Some(SideName {
+            text,
+            place,
+            origin,
+        })
     }
 
     /// The value that the peering module will give a side's key, where that can be known.
     pub fn value(&self, role: Role, key: &SideKey) -> Option<Setting> {
         if key == side::NAME {
-            return self.name(role).map(|name| Setting::Text(name.value));
+            return self
+                .name(role)
+                .map(|name| Setting::Text(name.text.into_owned()));
         }
         let written = self.written(role, key).map(|setting| setting.value.clone());
         written.or_else(|| key.default(self.remote_gateways(role.other()).is_some()))

@@ -16,12 +16,12 @@ mod unit;
 
 pub use address::{Address, InstanceKey};
 pub use assertion::{Assertion, Claim};
-pub use config::{Config, Provider, Spokes};
+pub use config::{Config, MarkerModule, Provider, Spokes};
 pub use dir::Dir;
 pub use directory::Directory;
 pub use fact::{Fact, Known, Origin};
 pub use hub::Hub;
-pub use link::{Link, Role, link_label};
+pub use link::{Link, Role, SideName, link_label};
 pub use network::{Bootstrap, Network, NetworkKind, Repeat, VnetKey};
 pub use source::{Marker, ModuleSource, Pin};
 pub use target::{HEADER, IMPORTS_FILE, Target, is_generated};

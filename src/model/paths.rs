@@ -4,16 +4,11 @@ use std::path::{MAIN_SEPARATOR, Path};
 
 /// The way from `base` to `path`, both absolute, with forward slashes on every system.
 pub fn relative(base: &Path, path: &Path) -> String {
-    let way = path
-        .strip_prefix(base)
-        .map(Path::to_owned)
-        .ok()
-        .or_else(|| pathdiff::diff_paths(path, base));
-    let text = way
-        .as_deref()
-        .unwrap_or(path)
-        .to_string_lossy()
-        .replace(MAIN_SEPARATOR, "/");
+    let text = |way: &Path| way.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+    let text = match path.strip_prefix(base) {
+        Ok(inside) => text(inside),
+        Err(_) => text(pathdiff::diff_paths(path, base).as_deref().unwrap_or(path)),
+    };
     if text.is_empty() {
         ".".to_owned()
     } else {

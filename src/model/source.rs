@@ -1,6 +1,6 @@
 //! Markers, and the real module sources that replace them.
 
-use std::{collections::BTreeMap, fmt, path::PathBuf};
+use std::{collections::BTreeMap, fmt, path::PathBuf, sync::Arc};
 
 use crate::settings::HclValue;
 
@@ -70,6 +70,6 @@ pub enum ModuleSource {
 pub struct Pin {
     pub label: String,
     /// `None` where a hand-written override file gives it.
-    pub source: Option<ModuleSource>,
+    pub source: Option<Arc<ModuleSource>>,
     pub inputs: BTreeMap<String, HclValue>,
 }

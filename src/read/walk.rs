@@ -122,6 +122,12 @@ impl Iterator for Walk<'_> {
 
 /// No symlink lies between a root and the folders of its descent.
 fn under(root: &Dir, path: PathBuf) -> Dir {
+    if root.path.as_os_str() == root.real {
+        return Dir {
+            real: path.clone(),
+            path,
+        };
+    }
     let real = match path.strip_prefix(&root.path) {
         Ok(inside) if !inside.as_os_str().is_empty() => root.real.join(inside),
         _ => root.real.clone(),

@@ -11,7 +11,7 @@ use crate::{
 pub fn blocks(unit: &Unit, config: &Config, folder: &Path) -> Vec<HclBlock> {
     let blocks = unit.pins.iter().map(|pin| {
         let mut block = HclBlock::labelled("module", &pin.label);
-        match &pin.source {
+        match pin.source.as_deref() {
             Some(ModuleSource::Local(path)) => {
                 let way = paths::relative(folder, &path_clean::clean(config.dir.real.join(path)));
                 block.set("source", HclValue::Text(local_source(&way)));

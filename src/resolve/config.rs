@@ -9,10 +9,10 @@ use super::source;
 use crate::{
     azure::{Name, NameKind, SubscriptionId, VnetId},
     diagnostic::{Diagnostic, Error, Located, Result},
-    model::{Config, Dir, Hub, Marker, Provider, Spokes, VnetKey},
+    model::{Config, Dir, Hub, Marker, MarkerModule, Provider, Spokes, VnetKey},
     settings::{
         HclValue,
-        config::{ConfigFile, HubEntry},
+        config::{ConfigFile, HubEntry, ModuleEntry},
     },
     syntax::hcl,
 };
@@ -21,7 +21,7 @@ const AZURE_PEERING_LIMIT: usize = 500;
 
 /// `locate` gives the folder at an absolute path.
 pub fn config(
-    content: ConfigFile,
+    mut content: ConfigFile,
     dir: Dir,
     file: Arc<str>,
     locate: impl Fn(&Path) -> Dir,
@@ -66,15 +66,10 @@ pub fn config(
             );
         }
     }
-    for (marker, entry) in content.modules.iter().flatten() {
-        if !Marker::is_name(marker) {
-            problems.push(
-                Diagnostic::new(&entry.place, format!("`{marker}` cannot be a marker"))
-                    .help("use capitals, digits and `_`, as in `NETWORK_MODULE`"),
-            );
-        }
-        problems.extend(source::pinned(&entry.source, entry.version.as_ref()).err());
-    }
+    let modules = content
+        .modules
+        .take()
+        .map(|entries| modules(entries, &mut problems));
     let spokes = spokes(globs, &mut problems);
     let lint_failures = raw_features(&content);
     Error::unless_empty(problems)?;
@@ -106,7 +101,7 @@ pub fn config(
         spokes,
         fail_on_missing_hub: content.fail_on_missing_hub.unwrap_or(false),
         lint_failures,
-        modules: content.modules,
+        modules,
         max_peerings: content
             .max_peerings_per_vnet
             .map_or(AZURE_PEERING_LIMIT, usize::from),
@@ -218,6 +213,33 @@ fn hub(
         options: entry.options.clone(),
         place: entry.place.clone(),
     }
+}
+
+fn modules(
+    entries: BTreeMap<String, Located<ModuleEntry>>,
+    problems: &mut Vec<Diagnostic>,
+) -> BTreeMap<String, MarkerModule> {
+    let mut modules = BTreeMap::new();
+    for (
+        marker,
+        Located {
+            value: written,
+            place,
+        },
+    ) in entries
+    {
+        if !Marker::is_name(&marker) {
+            problems.push(
+                Diagnostic::new(&place, format!("`{marker}` cannot be a marker"))
+                    .help("use capitals, digits and `_`, as in `NETWORK_MODULE`"),
+            );
+        }
+        match source::pinned(&written.source, written.version.as_ref()).map(Arc::new) {
+            Ok(pinned) => drop(modules.insert(marker, MarkerModule { written, pinned })),
+            Err(problem) => problems.push(problem),
+        }
+    }
+    modules
 }
 
 fn spokes(globs: Vec<Located<String>>, problems: &mut Vec<Diagnostic>) -> Spokes {

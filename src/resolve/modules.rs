@@ -9,7 +9,10 @@ use crate::{
     diagnostic::{Diagnostic, Located},
     model::{Marker, Target},
     read::terraform::TerraformFile,
-    syntax::hcl::{self, Block, Expr},
+    syntax::{
+        argument_line,
+        hcl::{self, Block, Expr},
+    },
 };
 
 pub struct Module {
@@ -85,24 +88,17 @@ impl Modules {
         for file in in_order(files) {
             for block in file.modules.iter().cloned() {
                 if file.is_override {
-                    modules.apply(Arc::unwrap_or_clone(block), file.target);
+                    modules.apply(Arc::unwrap_or_clone(block), file);
                 } else {
-                    modules.declare(block, file.target);
+                    modules.declare(block, file);
                 }
             }
         }
         modules.check();
-        for (label, module) in &mut modules.by_label {
+        for (label, module) in &modules.by_label {
             if module.marker.is_some() || module.lost_marker() || module.computed_switch().is_some()
             {
                 modules.of_interest.push(label.clone());
-            }
-            if module.is_network() {
-                let arguments = Arc::make_mut(&mut module.block).attributes.iter_mut();
-                // A source may hold credentials.
-                for (_, argument) in arguments.filter(|(name, _)| *name != "source") {
-                    argument.place.allow_quoting();
-                }
             }
         }
         modules
@@ -124,13 +120,19 @@ impl Modules {
         self.of_interest().any(|(_, module)| module.is_network())
     }
 
-    fn declare(&mut self, block: Arc<Block>, target: Option<Target>) {
+    fn declare(&mut self, block: Arc<Block>, file: &TerraformFile) {
         let marker = block.text("source").and_then(Marker::parse);
-        let module = Module {
+        let mut module = Module {
             block,
             marker,
-            target,
+            target: file.target,
         };
+        // Another block's arguments may hold secrets.
+        if module.is_network() {
+            for (_, argument) in &mut Arc::make_mut(&mut module.block).attributes {
+                argument_line::allow_quoting(&mut argument.place, &file.bytes);
+            }
+        }
         match self.by_label.entry(module.block.label.clone()) {
             Entry::Vacant(free) => drop(free.insert(module)),
             Entry::Occupied(first) if first.get().marker.is_some() || module.marker.is_some() => {
@@ -150,7 +152,8 @@ impl Modules {
         }
     }
 
-    fn apply(&mut self, block: Block, target: Option<Target>) {
+    fn apply(&mut self, block: Block, file: &TerraformFile) {
+        let target = file.target;
         let marker = block.text("source").and_then(Marker::parse);
         if block.get("source").is_some() && marker.is_none() {
             *self.sourced.entry(block.label.clone()).or_insert(true) &= target.is_some();
@@ -159,7 +162,7 @@ impl Modules {
             return;
         };
         module.marker = marker.or(module.marker.take());
-        for (name, value) in block
+        for (name, mut value) in block
             .attributes
             .into_iter()
             .filter(|(name, _)| *name != "source")
@@ -167,6 +170,9 @@ impl Modules {
             if module.is_network() || name == "region" {
                 self.holding_networks
                     .extend(target.map(|target| Located::new(target, &value.place)));
+            }
+            if module.is_network() {
+                argument_line::allow_quoting(&mut value.place, &file.bytes);
             }
             Arc::make_mut(&mut module.block).set(name, value);
         }

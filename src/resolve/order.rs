@@ -1,7 +1,5 @@
 //! Who waits for whom, from what every unit has declared.
 
-use std::path::Path;
-
 use foldhash::HashMap;
 use petgraph::{
     algo::kosaraju_scc,
@@ -22,16 +20,14 @@ pub struct Order<'a> {
 impl<'a> Order<'a> {
     pub fn of(estate: &'a Estate) -> Self {
         let mut graph = DiGraph::new();
-        let mut nodes: HashMap<&Path, NodeIndex> = estate
+        let mut nodes: HashMap<&Dir, NodeIndex> = estate
             .units
             .iter()
-            .map(|unit| (&*unit.dir.real, graph.add_node(&*unit.dir)))
+            .map(|unit| (&*unit.dir, graph.add_node(&*unit.dir)))
             .collect();
         for (index, unit) in estate.units.iter().enumerate() {
             for (link, dir) in unit.waits_for() {
-                let awaited = *nodes
-                    .entry(&dir.real)
-                    .or_insert_with(|| graph.add_node(dir));
+                let awaited = *nodes.entry(dir).or_insert_with(|| graph.add_node(dir));
                 graph.add_edge(NodeIndex::new(index), awaited, link);
             }
         }

@@ -3,16 +3,16 @@
 use std::{
     cell::LazyCell,
     collections::{BTreeMap, BTreeSet},
+    sync::Arc,
 };
 
 use super::{Blocks, Faults, bootstrap::bootstrap_label, source};
 use crate::{
     diagnostic::{Diagnostic, KnownNames, Located, Place, Rule},
-    model::{Config, Marker, ModuleSource, Pin, Target},
+    model::{Config, Marker, MarkerModule, ModuleSource, Pin, Target},
     read::terraform::is_network_input,
     settings::{
         HclValue,
-        config::ModuleEntry,
         module_overrides::{ModuleOverride, ModuleOverrides},
     },
 };
@@ -38,7 +38,7 @@ pub struct Marked<'a> {
 
 pub struct Pinner<'a> {
     pub config: &'a Config,
-    pub modules: &'a BTreeMap<String, Located<ModuleEntry>>,
+    pub modules: &'a BTreeMap<String, MarkerModule>,
     pub overrides: &'a ModuleOverrides,
     pub blocks: &'a Blocks<'a>,
     pub faults: &'a mut Faults,
@@ -118,9 +118,9 @@ impl Pinner<'_> {
         [&*block.marker.name, label].map(|key| overrides.modules.get(key).map(|entry| &entry.value))
     }
 
-    fn source(&mut self, label: &str, block: &Marked<'_>) -> Option<ModuleSource> {
+    fn source(&mut self, label: &str, block: &Marked<'_>) -> Option<Arc<ModuleSource>> {
         let name = &block.marker.name;
-        let Some(entry) = self.modules.get(name) else {
+        let Some(MarkerModule { written, pinned }) = self.modules.get(name) else {
             let problem = Diagnostic::new(
                 block.place,
                 format!("`{label}` needs the marker `{name}`, which is not in `modules`"),
@@ -136,11 +136,12 @@ impl Pinner<'_> {
             ));
             return None;
         };
-        let (mut source, mut version) = (&entry.source, entry.version.as_ref());
-        for layer in Self::layers(self.overrides, label, block)
-            .into_iter()
-            .flatten()
-        {
+        let layers = Self::layers(self.overrides, label, block);
+        if matches!((layers, &block.marker.version), ([None, None], None)) {
+            return Some(pinned.clone());
+        }
+        let (mut source, mut version) = (&written.source, written.version.as_ref());
+        for layer in layers.into_iter().flatten() {
             if let Some(replacement) = &layer.source {
                 // A ref in the stronger layer's source beats the weaker layer's version.
                 (source, version) = (
@@ -156,6 +157,7 @@ impl Pinner<'_> {
             .clone()
             .map(|version| Located::new(version, block.place));
         source::pinned(source, own.as_ref().or(version))
+            .map(Arc::new)
             .map_err(|problem| self.faults.failures.push(problem))
             .ok()
     }

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use litemap::LiteMap;
 use schemars::{Schema, json_schema};
 
 use super::{
@@ -23,7 +24,7 @@ record! {
     pub struct Overrides ignoring "x-" {
         /// A network's module label or one of its instances, then a hub's resolved name in any letter case or a name for
         /// a link to another VNet, then that link's settings.
-        vnets: BTreeMap<String, Located<LinkEntries>>,
+        vnets: LiteMap<String, Located<LinkEntries>>,
         /// A network's module label or one of its instances, then the values that genpeer cannot work out.
         networks: BTreeMap<String, Located<Stated>>,
     }
@@ -133,7 +134,7 @@ impl LinkEntry {
 
 /// One network's entries, by hub name as written.
 #[derive(Debug, Default)]
-pub struct LinkEntries(pub BTreeMap<String, Located<Arc<LinkEntry>>>);
+pub struct LinkEntries(pub LiteMap<String, Located<Arc<LinkEntry>>>);
 
 impl LinkEntries {
     pub fn get(&self, hub: &str) -> Option<&Located<Arc<LinkEntry>>> {
@@ -157,7 +158,7 @@ impl Decode for LinkEntries {
                 decoder.refuse::<()>(entry, cause, &remedy);
             }
         }
-        BTreeMap::decode(node, decoder).map(Self)
+        LiteMap::decode(node, decoder).map(Self)
     }
 
     fn schema(dialect: Dialect) -> Schema {

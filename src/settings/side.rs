@@ -240,7 +240,8 @@ impl<const OPTIONS_ONLY: bool> Decode for Settings<OPTIONS_ONLY> {
         {
             decoder.unknown_key(entry, Self::keys().map(|key| key.name));
         }
-        let settings = Self::keys().filter_map(|key| {
+        let mut settings = Vec::with_capacity(entries.len().min(KEYS.len()));
+        settings.extend(Self::keys().filter_map(|key| {
             let entry = entries.iter().find(|entry| entry.key == key.name)?;
             Some((
                 key,
@@ -249,8 +250,8 @@ impl<const OPTIONS_ONLY: bool> Decode for Settings<OPTIONS_ONLY> {
                     place: decoder.place(entry),
                 },
             ))
-        });
-        Some(Self(settings.collect()))
+        }));
+        Some(Self(settings))
     }
 
     fn schema(dialect: Dialect) -> Schema {

@@ -1,14 +1,18 @@
 //! What a message may quote of a line of Terraform: one argument, and nothing that shares its line.
 
-use crate::diagnostic::Quote;
+use super::text;
+use crate::diagnostic::{Place, Quote};
 
 /// More than a message shows, in any script. It bounds what each place keeps.
 const LONGEST: usize = 512;
 
-/// The line of the argument whose name starts at `offset`.
-pub(super) fn quote(bytes: &[u8], offset: usize) -> Option<Quote> {
-    let (line, indent) = line(bytes, offset)?;
-    Quote::argument(line, indent)
+/// Lets messages quote the argument at `place`, which was found in `file`. That takes a `.tf` or
+/// `.tofu` file, and an argument that starts its line and is no `source`.
+pub fn allow_quoting(place: &mut Place, file: &[u8]) {
+    place.disclose(|offset| {
+        let (line, indent) = line(file.strip_prefix(text::UTF8_BOM).unwrap_or(file), offset)?;
+        Quote::argument(line, indent)
+    });
 }
 
 /// An argument that starts a line must also end it, so that only a comment can follow. One that
@@ -28,7 +32,7 @@ fn line(bytes: &[u8], offset: usize) -> Option<(&str, usize)> {
         .iter()
         .take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_')
         .count();
-    // A `source` is never quoted, so keeping its line would only cost time.
+    // A `source` may hold credentials.
     if !after[name..].trim_ascii_start().starts_with(b"=")
         || matches!(&after[..name], b"" | b"source")
     {

@@ -4,6 +4,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use litemap::LiteMap;
 use schemars::{Schema, json_schema};
 
 use super::{
@@ -291,13 +292,7 @@ impl<T: Decode> Decode for Vec<T> {
 
 impl<T: Decode> Decode for BTreeMap<String, T> {
     fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
-        let entries = decoder.entries(node)?;
-        Some(
-            entries
-                .iter()
-                .filter_map(|entry| Some((entry.key.to_string(), T::decode(entry, decoder)?)))
-                .collect(),
-        )
+        Some(pairs(node, decoder)?.collect())
     }
 
     fn schema(dialect: Dialect) -> Schema {
@@ -310,4 +305,30 @@ impl<T: Decode> Decode for BTreeMap<String, T> {
     fn absent() -> Option<Self> {
         Some(Self::new())
     }
+}
+
+/// For the small maps that every unit of an estate keeps: a B-tree's least node has room for eleven.
+impl<T: Decode> Decode for LiteMap<String, T> {
+    fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
+        let mut map = Self::with_capacity(node.entries().len());
+        map.extend(pairs(node, decoder)?);
+        Some(map)
+    }
+
+    fn schema(dialect: Dialect) -> Schema {
+        BTreeMap::<String, T>::schema(dialect)
+    }
+
+    fn absent() -> Option<Self> {
+        Some(Self::new())
+    }
+}
+
+/// The keys of a mapping with their values, but for the faulty ones.
+fn pairs<T: Decode>(
+    node: &Node<'_>,
+    decoder: &mut Decoder<'_>,
+) -> Option<impl Iterator<Item = (String, T)>> {
+    let entries = decoder.entries(node)?.iter();
+    Some(entries.filter_map(|entry| Some((entry.key.to_string(), T::decode(entry, decoder)?))))
 }

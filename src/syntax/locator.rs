@@ -4,7 +4,6 @@ use std::{
     sync::Arc,
 };
 
-use super::argument_line;
 use crate::diagnostic::{Place, Quote};
 
 /// Bytes between two entries of the index, whose size therefore does not depend on what the file
@@ -29,7 +28,7 @@ pub struct Locator<'a> {
 /// What a file's places keep of its text.
 enum Quoting {
     Nothing,
-    /// The lines of arguments, which stay out of messages until [`Place::allow_quoting`].
+    /// Their offsets, from which [`super::argument_line`] can quote an argument.
     Arguments,
     EveryLine(Arc<str>),
 }
@@ -78,11 +77,12 @@ impl<'a> Locator<'a> {
                 offset - offset % STRIDE..offset,
             )
         };
-        self.at(line, column).with_quote(match &self.quoting {
-            Quoting::Nothing => None,
-            Quoting::Arguments => argument_line::quote(self.bytes, offset),
-            Quoting::EveryLine(text) => Quote::setting(text, offset),
-        })
+        let place = self.at(line, column);
+        match &self.quoting {
+            Quoting::Nothing => place,
+            Quoting::Arguments => place.withheld_at(offset),
+            Quoting::EveryLine(text) => place.with_quote(Quote::setting(text, offset)),
+        }
     }
 
     /// A place that is never quoted.

@@ -1,6 +1,6 @@
 //! The file formats, as pure functions from bytes to located values.
 
-mod argument_line;
+pub mod argument_line;
 pub mod decode;
 pub mod dotenv;
 pub mod hcl;

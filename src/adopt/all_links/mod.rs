@@ -111,7 +111,7 @@ fn shared_pairs<'a>(
             // in Azure.
             let may_be_applied = mode != AdoptMode::NewEstate
                 && (shared.sides()).any(|(role, side)| {
-                    (link.name(role)).is_none_or(|name| azure::same(&name, side.name()))
+                    (link.name(role)).is_none_or(|name| azure::same(&name.text, side.name()))
                 });
             let vnet = shared.vnet(Role::Spoke);
             if let Some(vnet) = vnet.filter(|_| is_plain && !may_be_applied && !link.is_excluded())

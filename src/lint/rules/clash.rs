@@ -18,11 +18,11 @@ pub enum Extent<'a, 'd> {
 }
 
 /// A side of a link that has what only one may, with the place that gives it.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct Holder<'a> {
     pub link: &'a Link,
     pub role: Role,
-    pub place: Place,
+    pub place: &'a Place,
 }
 
 pub struct Clash<'a> {
@@ -35,7 +35,7 @@ impl<'a> Extent<'a, '_> {
     /// so that the output grows only as the input does.
     pub fn clashes<T: Eq + Hash>(
         self,
-        has: impl Fn(&Link, Role) -> Option<(T, Place)>,
+        has: impl Fn(&'a Link, Role) -> Option<(T, &'a Place)>,
     ) -> Vec<Clash<'a>> {
         let links: Vec<&Link> = match self {
             Self::Unit(unit) => unit.links().collect(),
@@ -43,7 +43,8 @@ impl<'a> Extent<'a, '_> {
         };
         let (mut firsts, mut clashes) = (HashMap::new(), Vec::new());
         for (link, role) in links
-            .into_iter()
+            .iter()
+            .copied()
             .flat_map(|link| Role::BOTH.map(|role| (link, role)))
         {
             // A network that may not exist clashes only with itself.
@@ -56,18 +57,17 @@ impl<'a> Extent<'a, '_> {
                 Self::Estate(_, directory) => directory.key(link, role),
             };
             let second = Holder { link, role, place };
-            let first = firsts
-                .entry((vnet, thing))
-                .or_insert_with(|| second.clone());
+            if firsts.is_empty() {
+                // Growing the table would hash every key again.
+                firsts.reserve(2 * links.len());
+            }
+            let first = *firsts.entry((vnet, thing)).or_insert(second);
             let is_new = match self {
                 Self::Unit(_) => first.link != link,
                 Self::Estate(..) => first.link.unit() != link.unit(),
             };
             if is_new {
-                clashes.push(Clash {
-                    first: first.clone(),
-                    second,
-                });
+                clashes.push(Clash { first, second });
             }
         }
         clashes
@@ -79,7 +79,7 @@ impl<'a> Extent<'a, '_> {
             Self::Unit(_) => link.to_string(),
             Self::Estate(estate, _) => described(estate, link),
         };
-        Diagnostic::new(&second.place, cause)
+        Diagnostic::new(second.place, cause)
             .note(format!("this one is for {}", describe(second.link)))
             .note(format!(
                 "the other is for {}, at {}",

@@ -55,7 +55,7 @@ fn both_ways(link: &Link) -> Option<Finding> {
 }
 
 fn used_twice(extent: Extent<'_, '_>) -> Vec<Finding> {
-    let clashes = extent.clashes(|link, role| Some(((), link.remote_gateways(role)?.clone())));
+    let clashes = extent.clashes(|link, role| Some(((), link.remote_gateways(role)?)));
     let findings = clashes.iter().map(|clash| {
         let (first, second) = (clash.first.link, clash.second.link);
         let cause = format!(

@@ -4,7 +4,7 @@ use super::clash::{Clash, Extent, Holder};
 use crate::{
     azure::{self, NameKind, VnetId},
     diagnostic::{Diagnostic, Finding, Rule},
-    model::{Directory, Estate, Known, Link, Network, Repeat, Role, Unit},
+    model::{Directory, Estate, Known, Link, Network, Repeat, Role, SideName, Unit},
     render::yaml,
     settings::side,
 };
@@ -30,7 +30,7 @@ pub fn in_unit(unit: &Unit) -> Vec<Finding> {
         for link in links {
             for role in Role::BOTH {
                 match refused_name(link, role) {
-                    Some(name) if bad_vnet.is_some_and(|vnet| vnet.place == name.place) => {
+                    Some(name) if bad_vnet.is_some_and(|vnet| vnet.place == *name.place) => {
                         spoils_a_peering = true;
                     }
                     Some(name) => findings.push(invalid_peering(link, role, &name)),
@@ -85,19 +85,19 @@ pub fn of_side(link: &Link, role: Role) -> Option<Finding> {
     refused_name(link, role).map(|name| invalid_peering(link, role, &name))
 }
 
-fn refused_name(link: &Link, role: Role) -> Option<Known<String>> {
+fn refused_name(link: &Link, role: Role) -> Option<SideName<'_>> {
     let name = link.manages(role).then(|| link.name(role))?;
-    name.filter(|name| !NameKind::Peering.allows(name))
+    name.filter(|name| !NameKind::Peering.allows(&name.text))
 }
 
-fn invalid_peering(link: &Link, role: Role, name: &Known<String>) -> Finding {
+fn invalid_peering(link: &Link, role: Role, name: &SideName<'_>) -> Finding {
     let cause = format!(
         "Azure would refuse `{}` as the name of the {} side of {link}",
-        name.value,
+        name.text,
         role.name()
     );
-    let problem = Diagnostic::new(&name.place, cause).note(NameKind::Peering.rule());
-    Rule::InvalidName.error_if(!name.is_inferred(), problem.help(remedy(link, role)))
+    let problem = Diagnostic::new(name.place, cause).note(NameKind::Peering.rule());
+    Rule::InvalidName.error_if(!name.origin.is_inferred(), problem.help(remedy(link, role)))
 }
 
 fn invalid_part(
@@ -145,19 +145,19 @@ fn one_name_for_all(link: &Link) -> Option<Finding> {
 
 fn duplicates(extent: Extent<'_, '_>) -> Vec<Finding> {
     let clashes = extent.clashes(|link, role| {
-        let Known {
-            mut value, place, ..
+        let SideName {
+            mut text, place, ..
         } = link.name(role)?;
         // A name that is not ASCII is refused anyway.
-        value.make_ascii_lowercase();
-        Some((value, place))
+        text.to_mut().make_ascii_lowercase();
+        Some((text, place))
     });
     let findings = clashes.iter().filter_map(|clash| {
         let Holder { link, role, .. } = clash.second;
         let cause = format!(
             "`{}` would have two peerings named `{}`",
             link.vnet_label(role),
-            link.name(role)?.value
+            link.name(role)?.text
         );
         let problem = extent.explain(clash, &cause).help(remedy(link, role));
         Some(Rule::DuplicateName.error_if(is_written(clash), problem))
@@ -183,7 +183,7 @@ fn is_written(clash: &Clash<'_>) -> bool {
             let is_literal = holder
                 .link
                 .name(holder.role)
-                .is_some_and(|name| !name.is_inferred());
+                .is_some_and(|name| !name.origin.is_inferred());
             is_given(holder)
                 || (is_literal && (one_network || holder.link.network.address.key.is_none()))
         })

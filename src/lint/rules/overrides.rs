@@ -1,5 +1,7 @@
 //! `dead-override`.
 
+use std::cell::LazyCell;
+
 use foldhash::HashSet;
 
 use crate::{
@@ -9,7 +11,9 @@ use crate::{
 
 pub fn dead(unit: &Unit) -> Vec<Finding> {
     // A block's settings serve all its instances, so those count only where none has the link.
-    let live: HashSet<&String> = unit.links().map(|link| &link.address.label).collect();
+    let live = LazyCell::<HashSet<&String>, _>::new(|| {
+        unit.links().map(|link| &link.address.label).collect()
+    });
     let has_own_settings = |pair: &Link| {
         let own = unit.overrides.vnets.get(&pair.network.to_string());
         own.and_then(|entries| entries.get(&pair.hub.name))

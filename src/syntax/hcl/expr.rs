@@ -165,11 +165,17 @@ impl Expr {
 
     pub fn is_null(&self) -> bool {
         // Every attribute that is looked up is asked this, so most must answer without a parser.
-        matches!(&self.0.written, ExprText::Native(text) | ExprText::Template(text) if text.contains("null"))
+        matches!(&self.0.written, ExprText::Native(text) | ExprText::Template(text) if text.as_bytes().windows(4).any(|word| word == b"null"))
             && matches!(self.literal(), Some(Literal::Null))
     }
 
     pub fn text(&self) -> Option<&str> {
+        // Most are plain, and so need no copy.
+        if let ExprText::Native(source) = &self.0.written
+            && let Some(text) = parse::plain_string(source)
+        {
+            return Some(text);
+        }
         match self.literal()? {
             Literal::Text(text) => Some(text),
             _ => None,
@@ -210,10 +216,10 @@ impl Expr {
 
     /// A string or a whole number, where Terraform wants a string.
     pub fn scalar(&self) -> Option<&str> {
-        match self.literal()? {
+        self.text().or_else(|| match self.literal()? {
             Literal::Number(digits) => Some(digits),
-            _ => self.text(),
-        }
+            _ => None,
+        })
     }
 
     /// A reference where Terraform wants one and nothing else, so that JSON writes it as a string.

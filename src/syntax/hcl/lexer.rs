@@ -8,7 +8,6 @@ use crate::syntax::limits;
 // Each pattern says how it ends. One that could end at any byte makes the regex engine note a match
 // at every byte, which takes five times as long as passing over it.
 const COMMENT: &str = r"(?:#|//)[^\n]*(?m:$)|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/";
-const PLAIN_STRING: &str = r#""(?:[^"\\$%\r\n]|\\[nrt"\\])*""#;
 const WORD: &str = r"[A-Za-z_\x80-\xFF][0-9A-Za-z_\x80-\xFF-]*";
 
 thread_local! {
@@ -16,25 +15,29 @@ thread_local! {
     static TOKEN: Regex = token_regex();
 }
 
-/// The bytes that can neither change the nesting nor be a fault. A table passes over them faster
-/// than a regex does.
-static INERT: [bool; 256] = {
+/// The bytes that are passed over unread. A table does that faster than a regex does.
+type Passed = [bool; 256];
+
+/// What can neither change the nesting nor be a fault.
+static INERT: Passed = {
     let mut table = [false; 256];
     let mut byte = 0_u8;
     while byte.is_ascii() {
-        table[byte as usize] = byte.is_ascii_alphanumeric()
-            || matches!(
-                byte,
-                b'_' | b' ' | b'\t' | b'\n' | b'=' | b'.' | b',' | b':' | b'?'
-            )
-            || matches!(
-                byte,
-                b'!' | b'&' | b'|' | b'+' | b'-' | b'*' | b'%' | b'>' | b'~'
-            );
+        table[byte as usize] = byte.is_ascii_alphanumeric();
         byte += 1;
     }
-    table
+    with(table, b"_ \t\n=.,:?!&|+-*%>~", true)
 };
+static STRING_TEXT: Passed = with([true; 256], b"$%\r\n\"\\", false);
+static HEREDOC_TEXT: Passed = with([true; 256], b"$%\r\n", false);
+
+const fn with(mut table: Passed, mut bytes: &[u8], is_passed: bool) -> Passed {
+    while let [byte, rest @ ..] = bytes {
+        table[*byte as usize] = is_passed;
+        bytes = rest;
+    }
+    table
+}
 
 /// Unicode classes take twenty times as long to compile, which would be most of a hook's run.
 #[expect(
@@ -42,8 +45,7 @@ static INERT: [bool; 256] = {
     reason = "the patterns are constants, and the tests compile them"
 )]
 fn token_regex() -> Regex {
-    let pattern =
-        format!(r"^(?:{COMMENT}|{PLAIN_STRING}|{WORD}\b{{end-half}}|[0-9]+|<<-?{WORD}\r?\n)");
+    let pattern = format!(r"^(?:{COMMENT}|{WORD}\b{{end-half}}|[0-9]+|<<-?{WORD}\r?\n)");
     RegexBuilder::new(&pattern)
         .unicode(false)
         .build()
@@ -137,33 +139,34 @@ impl<'a> Lexer<'a> {
                     end: start,
                 });
             };
-            let simple = match first {
-                b'\n' => Some(TokenKind::Newline),
-                b'{' | b'[' | b'(' => Some(TokenKind::Open(first)),
-                b'}' | b']' | b')' => Some(TokenKind::Close(first)),
-                b'=' | b'.' | b',' => Some(TokenKind::Symbol(first)),
-                _ => None,
+            self.at += 1;
+            let kind = match first {
+                b'\n' => TokenKind::Newline,
+                b'{' | b'[' | b'(' => TokenKind::Open(first),
+                b'}' | b']' | b')' => TokenKind::Close(first),
+                b'=' | b'.' | b',' => TokenKind::Symbol(first),
+                b'"' => self.string(start).map(|()| TokenKind::String)?,
+                _ => match self.compound(start, first)? {
+                    Some(kind) => kind,
+                    None => continue,
+                },
             };
-            self.at += usize::from(simple.is_some());
-            if let Some(kind) =
-                simple.map_or_else(|| self.compound(first), |kind| Ok(Some(kind)))?
-            {
-                return Ok(Token {
-                    kind,
-                    start,
-                    end: self.at,
-                });
-            }
+            return Ok(Token {
+                kind,
+                start,
+                end: self.at,
+            });
         }
     }
 
-    /// Takes a token that may be longer than one byte. `None` is a comment.
-    fn compound(&mut self, first: u8) -> Result<Option<TokenKind>, Fault> {
-        let (start, rest) = (self.at, self.rest());
+    /// Takes a token that the regex may know. `None` is a comment.
+    #[inline(never)] // Most tokens are simple, and should not pay for the regex's stack frame.
+    fn compound(&mut self, start: usize, first: u8) -> Result<Option<TokenKind>, Fault> {
+        let rest = &self.text[start..];
         let length = TOKEN
             .with(|token| token.find(rest))
             .map(|found| found.end());
-        self.at += length.unwrap_or(1);
+        self.at = start + length.unwrap_or(1);
         let kind = match (first, length) {
             (b'#' | b'/', Some(_)) => return Ok(None),
             (b'/', None) if rest.starts_with(b"/*") => {
@@ -178,14 +181,11 @@ impl<'a> Lexer<'a> {
                     .heredoc(start, name.strip_prefix(b"-").unwrap_or(name))
                     .map(|()| Some(TokenKind::Heredoc));
             }
-            (b'"', None) => return self.template(start).map(|()| Some(TokenKind::String)),
-            (b'"', Some(_)) => TokenKind::String,
             (b'0'..=b'9', _) => TokenKind::Digits,
             (_, Some(_)) => return self.check_word(start).map(|()| Some(TokenKind::Word)),
             (_, None) if b":?!&|+-*/%<>~".contains(&first) => TokenKind::Symbol(first),
             (_, None) => return Err(Fault::Stray(start, first.into())),
         };
-        self.check_utf8(start)?;
         Ok(Some(kind))
     }
 
@@ -218,11 +218,7 @@ impl<'a> Lexer<'a> {
         };
         self.depth += 1;
         loop {
-            self.at += self
-                .rest()
-                .iter()
-                .position(|&byte| !INERT[usize::from(byte)])
-                .unwrap_or(self.rest().len());
+            self.pass(&INERT);
             let token = self.token()?;
             match token.kind {
                 TokenKind::Close(byte) if byte == closer => {
@@ -238,10 +234,10 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// The rest of a quoted string that has a `$`, a `%` or a rare escape in it.
-    fn template(&mut self, start: usize) -> Result<(), Fault> {
+    /// What follows a string's opening quote.
+    fn string(&mut self, start: usize) -> Result<(), Fault> {
         loop {
-            match self.literal_until(|byte| matches!(byte, b'"' | b'\\' | b'\r' | b'\n'))? {
+            match self.template_text(&STRING_TEXT)? {
                 Some(b'"') => return Ok(()),
                 Some(b'\\') => self.escape()?,
                 _ => return Err(Fault::Unclosed(start, "string")),
@@ -276,7 +272,7 @@ impl<'a> Lexer<'a> {
                 self.at += line.len();
                 return Ok(());
             }
-            while self.literal_until(|byte| matches!(byte, b'\r' | b'\n'))? == Some(b'\r') {
+            while self.template_text(&HEREDOC_TEXT)? == Some(b'\r') {
                 if !self.rest().starts_with(b"\n") {
                     return Err(Fault::Stray(self.at - 1, '\r'));
                 }
@@ -284,15 +280,11 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Skips template text and the `${}` and `%{}` in it, up to and including a byte that `stops`.
-    fn literal_until(&mut self, stops: impl Fn(u8) -> bool) -> Result<Option<u8>, Fault> {
+    /// Skips `text` and the `${}` and `%{}` in it, and takes the byte that follows.
+    fn template_text(&mut self, text: &Passed) -> Result<Option<u8>, Fault> {
         loop {
             let start = self.at;
-            self.at += self
-                .rest()
-                .iter()
-                .take_while(|&&byte| !stops(byte) && byte != b'$' && byte != b'%')
-                .count();
+            self.pass(text);
             self.check_utf8(start)?;
             match self.rest() {
                 [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => self.at += 3,
@@ -315,6 +307,12 @@ impl<'a> Lexer<'a> {
                 [] => return Ok(None),
             }
         }
+    }
+
+    fn pass(&mut self, passed: &Passed) {
+        let rest = self.rest();
+        let stop = rest.iter().position(|&byte| !passed[usize::from(byte)]);
+        self.at += stop.unwrap_or(rest.len());
     }
 
     fn check_utf8(&self, start: usize) -> Result<(), Fault> {

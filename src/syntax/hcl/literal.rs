@@ -29,9 +29,25 @@ impl Literal {
             _ if parse::is_dotted_name(source) => Some(Self::Reference(source.to_owned())),
             _ => match parse::plain_string(source) {
                 Some(text) => Some(Self::Text(text.to_owned())),
-                None => parse::expression(source, Self::of).ok()?,
+                None => {
+                    Self::plain_list(source).or_else(|| parse::expression(source, Self::of).ok()?)
+                }
             },
         }
+    }
+
+    /// A short list of plain strings on one line, which is how address spaces are written.
+    fn plain_list(source: &str) -> Option<Self> {
+        const LONGEST: usize = 200;
+        let inside = source
+            .strip_prefix('[')?
+            .strip_suffix(']')
+            .filter(|inside| inside.len() <= LONGEST)?;
+        let items = inside.split(',').map(|item| {
+            let item = item.trim_matches(' ');
+            parse::plain_string(item).map(|_| Expr::parse(item.as_bytes()))
+        });
+        items.collect::<Option<_>>().map(Self::List)
     }
 
     pub fn template(text: &str) -> Option<Self> {

@@ -237,10 +237,10 @@ impl<'a> Scanner<'a> {
     }
 
     fn label(&self, token: Token) -> Option<String> {
-        let bytes = self.lexer.bytes(token);
+        let written = str::from_utf8(self.lexer.bytes(token)).ok()?;
         match token.kind {
-            TokenKind::Word => String::from_utf8(bytes.to_vec()).ok(),
-            _ => match Literal::native(std::str::from_utf8(bytes).ok()?)? {
+            TokenKind::Word => Some(written.to_owned()),
+            _ => match Literal::native(written)? {
                 Literal::Text(text) => Some(text),
                 _ => None,
             },
