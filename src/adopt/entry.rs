@@ -73,7 +73,7 @@ impl<'a> EntryDraft<'a> {
     /// It keeps `vnet`, since the provider of the far side must stay while the entry does.
     pub fn excluded(&self) -> LinkEntry {
         LinkEntry {
-            exclude: Some(self.located(true)),
+            exclude: Some(self.located(true).into()),
             include: None,
             ..self.topology()
         }
@@ -85,15 +85,15 @@ impl<'a> EntryDraft<'a> {
         let needs_include = !self.link.is_default && self.link.entry.vnet.is_none();
         let block_includes = self.block.is_some_and(LinkEntry::is_included);
         if needs_include && !block_includes && !entry.is_included() {
-            entry.include = Some(self.located(true));
+            entry.include = Some(self.located(true).into());
         }
         // An instance's `include` lifts its block's `exclude` by itself, and may not stand beside
         // its own.
         if self.block.is_some_and(LinkEntry::is_excluded) && !entry.is_included() {
-            entry.exclude = Some(self.located(false));
+            entry.exclude = Some(self.located(false).into());
         }
         if self.link_with(&entry).manage() != manage {
-            entry.manage = Some(self.located(manage));
+            entry.manage = Some(self.located(manage).into());
         }
         entry
     }

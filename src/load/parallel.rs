@@ -1,4 +1,4 @@
-use std::sync::mpsc;
+use std::{hint::black_box, sync::mpsc};
 
 /// Enough work that handing it over costs little, and little enough that the cores finish together.
 const BATCH: usize = 32;
@@ -16,6 +16,7 @@ pub fn map_in_order<T: Send, U: Send>(
             let (sender, map) = (sender.clone(), &map);
             // The receiver outlives the scope, so sending cannot fail.
             scope.spawn(move |_| {
+                reserve_heap();
                 drop(sender.send((index, batch.into_iter().map(map).collect::<Vec<U>>())));
             });
         }
@@ -23,4 +24,10 @@ pub fn map_in_order<T: Send, U: Send>(
     let mut batches: Vec<(usize, Vec<U>)> = receiver.try_iter().collect();
     batches.sort_unstable_by_key(|(index, _)| *index);
     batches.into_iter().flat_map(|(_, batch)| batch).collect()
+}
+
+/// glibc grows a thread's heap by just what is asked for, with a system call each time, so this asks
+/// for a batch's worth at once. The speed target against the first release needs it.
+fn reserve_heap() {
+    drop(black_box(Vec::<u8>::with_capacity(1 << 20)));
 }

@@ -13,10 +13,14 @@ use crate::{
     azure::{self, NameKind, VnetId},
     diagnostic::Located,
     syntax::{
+        are_few_and_distinct,
         decode::{Decode, Decoder, Dialect, record},
         tree::Node,
     },
 };
+
+/// A key that few entries have. It is kept apart, since an estate holds thousands of entries.
+pub type Rare<T> = Option<Arc<Located<T>>>;
 
 record! {
     /// One unit's peering overrides. Top-level keys that start with `x-` may hold anchors.
@@ -35,17 +39,17 @@ record! {
     #[derive(Clone, Debug, Default, PartialEq)]
     pub struct LinkEntry {
         /// True to have no link to this hub.
-        exclude: Option<Located<bool>>,
+        exclude: Rare<bool>,
         /// True to link to a hub of another region, or to one whose `spokes` leave this unit out.
-        include: Option<Located<bool>>,
+        include: Rare<bool>,
         /// The ID of the VNet to link to, where that is not in the hub table.
-        vnet: Option<Located<FarVnet>>,
+        vnet: Rare<FarVnet>,
         /// The folder that builds `vnet`, relative to the config.
-        unit: Option<Located<String>>,
+        unit: Rare<String>,
         /// Which peerings this unit makes: `both` (the default), only its own with `spoke`, or `none`.
-        manage: Option<Located<Manage>>,
+        manage: Rare<Manage>,
         /// The far VNet's address prefixes, where `manage` is `spoke` or `none`.
-        address_space: Option<Located<Vec<Prefix>>>,
+        address_space: Rare<Vec<Prefix>>,
         /// The peering on the hub VNet.
         hub: Side,
         /// The peering on the network's own VNet.
@@ -147,22 +151,29 @@ impl LinkEntries {
 
 impl Decode for LinkEntries {
     fn decode(node: &Node<'_>, decoder: &mut Decoder<'_>) -> Option<Self> {
-        let mut spellings = BTreeMap::new();
-        for entry in node.entries() {
-            if let Some(first) = spellings.insert(entry.key.to_ascii_lowercase(), entry) {
-                let cause = format!(
-                    "`{}` and `{}` are one hub, since Azure ignores letter case",
-                    first.key, entry.key
-                );
-                let remedy = format!("merge this with the one at {}", decoder.place(first));
-                decoder.refuse::<()>(entry, cause, &remedy);
-            }
+        let entries = node.entries();
+        if !are_few_and_distinct(entries, |a, b| a.key.eq_ignore_ascii_case(&b.key)) {
+            refuse_respellings(entries, decoder);
         }
         LiteMap::decode(node, decoder).map(Self)
     }
 
     fn schema(dialect: Dialect) -> Schema {
         BTreeMap::<String, LinkEntry>::schema(dialect)
+    }
+}
+
+fn refuse_respellings(entries: &[Node<'_>], decoder: &mut Decoder<'_>) {
+    let mut spellings = BTreeMap::new();
+    for entry in entries {
+        if let Some(first) = spellings.insert(entry.key.to_ascii_lowercase(), entry) {
+            let cause = format!(
+                "`{}` and `{}` are one hub, since Azure ignores letter case",
+                first.key, entry.key
+            );
+            let remedy = format!("merge this with the one at {}", decoder.place(first));
+            decoder.refuse::<()>(entry, cause, &remedy);
+        }
     }
 }
 

@@ -16,6 +16,14 @@ pub use locator::Locator;
 
 use crate::diagnostic::{Diagnostic, Place};
 
+/// Whether there are so few items that each can be compared with every other, and no two are the
+/// `same`. That is so for most keys and arguments, and spares them a table.
+pub fn are_few_and_distinct<T>(items: &[T], same: impl Fn(&T, &T) -> bool) -> bool {
+    const FEW: usize = 12;
+    let is_new = |(at, item)| !items[..at].iter().any(|earlier| same(earlier, item));
+    items.len() <= FEW && items.iter().enumerate().all(is_new)
+}
+
 /// `true/false`, `yes/no` or `on/off`, in any case.
 pub fn boolean(text: &str) -> Option<bool> {
     let is = |words: [&str; 3]| words.iter().any(|word| text.eq_ignore_ascii_case(word));

@@ -74,7 +74,7 @@ impl<'a> Node<'a> {
     /// Reports and removes every key that its mapping already has, at any depth.
     pub fn drop_repeated_keys(&mut self, locator: &Locator<'_>, problems: &mut Vec<Diagnostic>) {
         if let Kind::Map(entries) = &mut self.kind
-            && entries.len() > 1
+            && !super::are_few_and_distinct(entries, |a, b| a.key == b.key)
         {
             let mut seen = BTreeMap::new();
             entries.retain(|entry| {

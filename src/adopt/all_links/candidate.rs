@@ -184,8 +184,8 @@ impl<'m, 'a> LinkEnds<'m, 'a> {
         // The hub table says which unit builds one of its own.
         let builder = self.builders.get(far).filter(|_| listed.is_none());
         let entry = LinkEntry {
-            vnet: Some(Located::new(FarVnet(Some(id.clone())), place)),
-            unit: builder.map(|unit| Located::new(self.config.folder(unit), place)),
+            vnet: Some(Located::new(FarVnet(Some(id.clone())), place).into()),
+            unit: builder.map(|unit| Located::new(self.config.folder(unit), place).into()),
             ..LinkEntry::default()
         };
         let unit = builder.map(|&unit| unit.clone());

@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashSet};
 use ipnet::IpNet;
 
-use super::certain_links;
+use super::{Survey, survey::NumberedLink};
 use crate::{
     diagnostic::{Diagnostic, Finding, Located, Place, Rule},
-    model::{Dir, Directory, Estate, Link, Network, Role, VnetKey},
+    model::{Dir, Estate, Link, Network, Role},
     settings::side::{self, Setting},
 };
 
@@ -27,62 +27,49 @@ enum SpaceOwner<'a> {
 #[derive(Default)]
 struct PeeredVnet<'a> {
     space: Option<Space<'a>>,
-    /// The number of each peer, the link to it, and which side of that link this VNet is.
-    peers: Vec<(usize, &'a Link, Role)>,
+    /// The number of each peer, and whether only its IPv6 addresses are peered.
+    peers: Vec<(usize, bool)>,
+    /// The link to the first peer, and which side of that link this VNet is.
+    first: Option<(&'a Link, Role)>,
 }
 
-/// The VNets in the order in which they are met, which keeps the findings' wording the same from
-/// run to run.
-#[derive(Default)]
-struct PeeredVnets<'a> {
-    numbers: HashMap<&'a VnetKey, usize>,
-    all: Vec<PeeredVnet<'a>>,
-}
-
-impl<'a> PeeredVnets<'a> {
-    fn number(&mut self, key: &'a VnetKey) -> usize {
-        *self.numbers.entry(key).or_insert_with(|| {
-            self.all.push(PeeredVnet::default());
-            self.all.len() - 1
-        })
+/// The VNets by their numbers.
+fn peered_vnets<'a>(survey: &Survey<'a>) -> Vec<PeeredVnet<'a>> {
+    let mut vnets: Vec<PeeredVnet<'_>> = Vec::new();
+    vnets.resize_with(survey.vnets, PeeredVnet::default);
+    let mut not_built = HashMap::default();
+    for &(number, network) in &survey.networks {
+        if let Some(space) = network.address_space.known() {
+            vnets[number].space.get_or_insert(Space {
+                prefixes: Cow::Borrowed(space),
+                place: &space.place,
+                owner: SpaceOwner::Network(network),
+            });
+        } else if !network.is_built_here {
+            not_built.insert(number, network);
+        }
     }
-
-    fn of(estate: &'a Estate, directory: &Directory<'a>) -> Self {
-        let mut vnets = Self::default();
-        let mut not_built = HashMap::default();
-        for network in estate
-            .units
-            .iter()
-            .flat_map(|unit| &unit.networks)
-            .filter(|network| network.is_certain())
-        {
-            let number = vnets.number(&network.key);
-            if let Some(space) = network.address_space.known() {
-                vnets.all[number].space.get_or_insert(Space {
-                    prefixes: Cow::Borrowed(space),
-                    place: &space.place,
-                    owner: SpaceOwner::Network(network),
-                });
-            } else if !network.is_built_here {
-                not_built.insert(number, &**network);
+    for &NumberedLink {
+        link, hub, spoke, ..
+    } in &survey.links
+    {
+        // Only the peered subnets count in a subnet peering, and their addresses are not known.
+        let (is_whole, only_ipv6) = (
+            !has(link, side::COMPLETE, false),
+            has(link, side::ONLY_IPV6, true),
+        );
+        for (role, own, other) in [(Role::Hub, hub, spoke), (Role::Spoke, spoke, hub)] {
+            let vnet = &mut vnets[own];
+            if vnet.space.is_none() {
+                vnet.space = told_space(link, role, not_built.get(&own).copied());
+            }
+            if is_whole {
+                vnet.peers.push((other, only_ipv6));
+                vnet.first.get_or_insert((link, role));
             }
         }
-        for link in certain_links(estate) {
-            let [hub, spoke] = Role::BOTH.map(|role| vnets.number(directory.key(link, role)));
-            for (role, own, other) in [(Role::Hub, hub, spoke), (Role::Spoke, spoke, hub)] {
-                let vnet = &mut vnets.all[own];
-                if vnet.space.is_none() {
-                    vnet.space = told_space(link, role, not_built.get(&own).copied());
-                }
-                // Only the peered subnets count in a subnet peering, and their addresses are not
-                // known.
-                if !has(link, side::COMPLETE, false) {
-                    vnet.peers.push((other, link, role));
-                }
-            }
-        }
-        vnets
     }
+    vnets
 }
 
 /// What `adopt` recorded of the addresses of one side's VNet. The other side holds that.
@@ -131,23 +118,19 @@ fn has(link: &Link, flag: &side::SideKey, value: bool) -> bool {
     })
 }
 
-pub fn overlaps<'a>(estate: &'a Estate, directory: &Directory<'a>) -> Vec<Finding> {
-    let vnets = PeeredVnets::of(estate, directory).all;
+pub fn overlaps(survey: &Survey<'_>) -> Vec<Finding> {
+    let (estate, vnets) = (survey.estate, peered_vnets(survey));
     let mut reported = HashSet::default();
     let (mut findings, mut ranges) = (Vec::new(), Vec::new());
     // Hubs go first, so that a pair is reported as its hub sees it.
     let mut centres: Vec<(usize, &PeeredVnet<'_>)> = vnets.iter().enumerate().collect();
-    centres.sort_by_key(|(_, vnet)| vnet.peers.first().map(|(.., role)| *role));
+    centres.sort_by_key(|(_, vnet)| vnet.first.map(|(_, role)| role));
     for (centre, vnet) in centres {
-        let Some(&(_, link, role)) = vnet.peers.first() else {
+        let Some((link, role)) = vnet.first else {
             continue;
         };
         ranges.clear();
-        let peers = vnet
-            .peers
-            .iter()
-            .map(|(peer, link, _)| (*peer, has(link, side::ONLY_IPV6, true)));
-        for (number, only_ipv6) in [(centre, false)].into_iter().chain(peers) {
+        for &(number, only_ipv6) in [(centre, false)].iter().chain(&vnet.peers) {
             let Some(space) = &vnets[number].space else {
                 continue;
             };

@@ -3,18 +3,18 @@
 
 use std::hash::Hash;
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 
-use super::{certain_links, described};
+use super::{Survey, described};
 use crate::{
     diagnostic::{Diagnostic, Place},
-    model::{Directory, Estate, Fact, Link, Role, Unit},
+    model::{Fact, Link, Role, Unit},
 };
 
 #[derive(Clone, Copy)]
-pub enum Extent<'a, 'd> {
+pub enum Extent<'a> {
     Unit(&'a Unit),
-    Estate(&'a Estate, &'d Directory<'a>),
+    Estate(&'a Survey<'a>),
 }
 
 /// A side of a link that has what only one may, with the place that gives it.
@@ -30,54 +30,48 @@ pub struct Clash<'a> {
     pub second: Holder<'a>,
 }
 
-impl<'a> Extent<'a, '_> {
+impl<'a> Extent<'a> {
     /// Each side that `has` what an earlier one on its VNet has. It is paired with the first alone,
     /// so that the output grows only as the input does.
     pub fn clashes<T: Eq + Hash>(
         self,
         has: impl Fn(&'a Link, Role) -> Option<(T, &'a Place)>,
     ) -> Vec<Clash<'a>> {
-        let links: Vec<&Link> = match self {
-            Self::Unit(unit) => unit.links().collect(),
-            Self::Estate(estate, _) => certain_links(estate).collect(),
+        let holder = |link: &'a Link, role| {
+            let (thing, place) = link.manages(role).then(|| has(link, role))??;
+            Some((thing, Holder { link, role, place }))
         };
-        let (mut firsts, mut clashes) = (HashMap::new(), Vec::new());
-        for (link, role) in links
-            .iter()
-            .copied()
-            .flat_map(|link| Role::BOTH.map(|role| (link, role)))
-        {
-            // A network that may not exist clashes only with itself.
-            let counts = link.manages(role) && (role == Role::Spoke || link.network.is_certain());
-            let Some((thing, place)) = counts.then(|| has(link, role)).flatten() else {
-                continue;
-            };
-            let vnet = match self {
-                Self::Unit(_) => link.vnet_key(role),
-                Self::Estate(_, directory) => directory.key(link, role),
-            };
-            let second = Holder { link, role, place };
-            if firsts.is_empty() {
-                // Growing the table would hash every key again.
-                firsts.reserve(2 * links.len());
+        match self {
+            Self::Unit(unit) => {
+                let sides = unit
+                    .links()
+                    .flat_map(|link| Role::BOTH.map(|role| (link, role)));
+                // A network that may not exist clashes only with itself.
+                let sides =
+                    sides.filter(|(link, role)| *role == Role::Spoke || link.network.is_certain());
+                let holders = sides
+                    .filter_map(|(link, role)| Some((link.vnet_key(role), holder(link, role)?)));
+                among(holders, |first, second| first != second)
             }
-            let first = *firsts.entry((vnet, thing)).or_insert(second);
-            let is_new = match self {
-                Self::Unit(_) => first.link != link,
-                Self::Estate(..) => first.link.unit() != link.unit(),
-            };
-            if is_new {
-                clashes.push(Clash { first, second });
+            Self::Estate(survey) => {
+                let is_shared = survey.shared_vnets();
+                let sides = survey
+                    .links
+                    .iter()
+                    .flat_map(|link| Role::BOTH.map(|role| (link.vnet(role), link.link, role)));
+                let sides = sides.filter(|(vnet, ..)| is_shared[*vnet]);
+                let holders =
+                    sides.filter_map(|(vnet, link, role)| Some((vnet, holder(link, role)?)));
+                among(holders, |first, second| first.unit() != second.unit())
             }
         }
-        clashes
     }
 
     /// Says `cause` at the second side, and names both.
     pub fn explain(self, Clash { first, second }: &Clash<'_>, cause: &str) -> Diagnostic {
         let describe = |link: &Link| match self {
             Self::Unit(_) => link.to_string(),
-            Self::Estate(estate, _) => described(estate, link),
+            Self::Estate(survey) => described(survey.estate, link),
         };
         Diagnostic::new(second.place, cause)
             .note(format!("this one is for {}", describe(second.link)))
@@ -87,6 +81,19 @@ impl<'a> Extent<'a, '_> {
                 first.place
             ))
     }
+}
+
+/// The clashes between links that `are_apart`. Each holder comes with its VNet and what it holds.
+fn among<'a, V: Eq + Hash, T: Eq + Hash>(
+    holders: impl Iterator<Item = (V, (T, Holder<'a>))>,
+    are_apart: impl Fn(&Link, &Link) -> bool,
+) -> Vec<Clash<'a>> {
+    let mut firsts = HashMap::default();
+    let clashes = holders.filter_map(|(vnet, (thing, second))| {
+        let first = *firsts.entry((vnet, thing)).or_insert(second);
+        are_apart(first.link, second.link).then_some(Clash { first, second })
+    });
+    clashes.collect()
 }
 
 impl Clash<'_> {

@@ -3,27 +3,23 @@
 use foldhash::{HashMap, HashMapExt};
 use ipnet::IpNet;
 
-use super::{certain_links, described};
+use super::{Survey, described, survey::NumberedLink};
 use crate::{
     azure::Name,
     diagnostic::{Diagnostic, Finding, Rule},
-    model::{Directory, Estate, Link, Role, VnetKey},
+    model::Link,
 };
 
-/// A way in which two links are known to join the same VNets. Looking links up by these spares
-/// comparing every pair.
+/// How two links are known to join the same VNets where a network's subscription is not: by a hub,
+/// and a group and name that the other network has too. Looking links up by this spares comparing
+/// every pair.
 #[derive(PartialEq, Eq, Hash)]
-enum LookupKey<'a> {
-    /// The keys of the two VNets, sorted.
-    Pair(&'a VnetKey, &'a VnetKey),
-    /// For a network without a known subscription: a hub, and a group and name that the other
-    /// network has too. Those two are numbered, which keeps the table small.
-    Namesake {
-        hub: &'a VnetKey,
-        vnet: usize,
-        subscription_known: bool,
-        space: Namespace<'a>,
-    },
+struct Namesake<'a> {
+    hub: usize,
+    /// The group and the name are numbered, which keeps the table small.
+    vnet: usize,
+    subscription_known: bool,
+    space: Namespace<'a>,
 }
 
 /// Namesakes with different address spaces are two VNets in two subscriptions.
@@ -33,14 +29,20 @@ enum Namespace<'a> {
     Is(Option<&'a [IpNet]>),
 }
 
-pub fn check<'a>(estate: &'a Estate, directory: &Directory<'a>) -> Vec<Finding> {
-    let links: Vec<&Link> = certain_links(estate).collect();
-    let mut seen: HashMap<LookupKey<'_>, &Link> = HashMap::with_capacity(3 * links.len());
-    let mut numbers = HashMap::default();
+pub fn check(survey: &Survey<'_>) -> Vec<Finding> {
+    let estate = survey.estate;
+    let mut by_ends: HashMap<[usize; 2], &Link> = HashMap::with_capacity(survey.links.len());
+    let mut by_namesake: HashMap<Namesake<'_>, &Link> = HashMap::new();
+    let mut numbers = HashMap::new();
     let mut findings = Vec::new();
-    for &link in &links {
-        let (sought, own) = lookup_keys(link, directory, &mut numbers);
-        if let Some(&first) = sought.iter().find_map(|key| seen.get(key)) {
+    for numbered @ &NumberedLink {
+        link, hub, spoke, ..
+    } in &survey.links
+    {
+        let ends = [hub.min(spoke), hub.max(spoke)];
+        let (sought, own) = namesakes(numbered, &mut numbers);
+        let namesake = || sought.iter().find_map(|key| by_namesake.get(key));
+        if let Some(&first) = by_ends.get(&ends).or_else(namesake) {
             let is_direct = !(first.hub.in_table && link.hub.in_table);
             let mutual = first.hub.key != link.hub.key;
             findings.push(
@@ -58,29 +60,27 @@ pub fn check<'a>(estate: &'a Estate, directory: &Directory<'a>) -> Vec<Finding> 
                 ),
             );
         }
+        by_ends.entry(ends).or_insert(link);
         for key in own {
-            seen.entry(key).or_insert(link);
+            by_namesake.entry(key).or_insert(link);
         }
     }
     findings
 }
 
 /// What an earlier duplicate of `link` would be filed under, and what to file `link` under.
-fn lookup_keys<'a>(
-    link: &'a Link,
-    directory: &Directory<'a>,
+fn namesakes<'a>(
+    &NumberedLink { link, hub, .. }: &NumberedLink<'a>,
     numbers: &mut HashMap<(Name, Name), usize>,
-) -> (Vec<LookupKey<'a>>, Vec<LookupKey<'a>>) {
-    let (hub, spoke) = (directory.key(link, Role::Hub), &link.network.key);
-    let pair = || LookupKey::Pair(hub.min(spoke), hub.max(spoke));
-    let (mut sought, mut own) = (vec![pair()], vec![pair()]);
+) -> (Vec<Namesake<'a>>, Vec<Namesake<'a>>) {
+    let (mut sought, mut own) = (Vec::new(), Vec::new());
     let network = &link.network;
     if let (Some(group), Some(name)) = (network.group.text(), network.name.text()) {
         let next = numbers.len();
         let vnet = *numbers
             .entry((Name::new(group), Name::new(name)))
             .or_insert(next);
-        let namesake = |subscription_known: bool, space| LookupKey::Namesake {
+        let namesake = |subscription_known: bool, space| Namesake {
             hub,
             vnet,
             subscription_known,

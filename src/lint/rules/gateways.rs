@@ -1,9 +1,9 @@
 //! `gateway-conflict`.
 
-use super::clash::Extent;
+use super::{Survey, clash::Extent};
 use crate::{
     diagnostic::{Diagnostic, Finding, Rule},
-    model::{Directory, Estate, Link, Role, Unit},
+    model::{Link, Role, Unit},
     settings::side,
 };
 
@@ -20,8 +20,8 @@ pub fn of_link(link: &Link) -> impl Iterator<Item = Finding> {
         .chain(both_ways(link))
 }
 
-pub fn across_units<'a>(estate: &'a Estate, directory: &Directory<'a>) -> Vec<Finding> {
-    used_twice(Extent::Estate(estate, directory))
+pub fn across_units(survey: &Survey<'_>) -> Vec<Finding> {
+    used_twice(Extent::Estate(survey))
 }
 
 fn without_transit(link: &Link, role: Role) -> Option<Finding> {
@@ -54,7 +54,7 @@ fn both_ways(link: &Link) -> Option<Finding> {
     ))
 }
 
-fn used_twice(extent: Extent<'_, '_>) -> Vec<Finding> {
+fn used_twice(extent: Extent<'_>) -> Vec<Finding> {
     let clashes = extent.clashes(|link, role| Some(((), link.remote_gateways(role)?)));
     let findings = clashes.iter().map(|clash| {
         let (first, second) = (clash.first.link, clash.second.link);

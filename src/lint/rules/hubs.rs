@@ -1,40 +1,36 @@
 //! `hub-limit`, `hub-unit` and `unused-glob`.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use super::described;
+use super::{Survey, described, survey::NumberedLink};
 use crate::{
     diagnostic::{Diagnostic, Finding, Rule},
-    model::{Directory, Estate, Hub, Link, Network, Role, VnetKey},
+    model::{Estate, Hub, Link, Network, VnetKey},
 };
 
 const WARNING_PERCENT: usize = 90;
 
-pub fn limits<'a>(estate: &'a Estate, directory: &Directory<'a>) -> Vec<Finding> {
-    let mut counts: HashMap<&VnetKey, (usize, &Link, &Hub)> = HashMap::default();
-    let counted = || {
-        estate
-            .links()
-            .filter_map(|link| Some((link, link.network.count().filter(|count| *count > 0)?)))
-    };
-    for (link, instances) in counted() {
-        let tally = counts
-            .entry(directory.key(link, Role::Hub))
-            .or_insert((0, link, &link.hub));
+pub fn limits(survey: &Survey<'_>) -> Vec<Finding> {
+    let estate = survey.estate;
+    let mut counts: Vec<Option<(usize, &Link, &Hub)>> = vec![None; survey.vnets];
+    for &NumberedLink { link, hub, .. } in &survey.links {
+        let instances = link.network.count().unwrap_or_default();
+        let tally = counts[hub].get_or_insert((0, link, &link.hub));
         (tally.0, tally.1) = (tally.0.saturating_add(instances), link);
     }
     // A hub's own links count too.
-    for (link, _) in counted() {
+    for &NumberedLink { link, spoke, .. } in &survey.links {
         if let Some(hub) = &link.network.hub {
-            counts.entry(&hub.key).or_insert((0, link, hub));
+            counts[spoke].get_or_insert((0, link, hub));
         }
-        if let Some((count, ..)) = counts.get_mut(&link.network.key) {
+        if let Some((count, ..)) = &mut counts[spoke] {
             *count = count.saturating_add(1);
         }
     }
     let limit = estate.config.max_peerings;
     let near = counts
-        .into_values()
+        .into_iter()
+        .flatten()
         .filter(|(count, ..)| count.saturating_mul(100) >= limit.saturating_mul(WARNING_PERCENT));
     let findings = near.map(|(count, last, hub)| {
         let problem = Diagnostic::new(&hub.place, format!("`{}` has {count} links, and its limit is {limit}", hub.name))
@@ -45,7 +41,11 @@ pub fn limits<'a>(estate: &'a Estate, directory: &Directory<'a>) -> Vec<Finding>
     findings.collect()
 }
 
-pub fn units<'a>(estate: &'a Estate, directory: &Directory<'a>) -> Vec<Finding> {
+pub fn units(
+    Survey {
+        estate, directory, ..
+    }: &Survey<'_>,
+) -> Vec<Finding> {
     let builders = || {
         estate
             .units

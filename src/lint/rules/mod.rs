@@ -10,15 +10,17 @@ mod hubs;
 mod names;
 mod overrides;
 mod subnets;
+mod survey;
 mod unread;
 
 pub use cycles::cycles;
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 pub use unread::not_checked;
 
+use self::survey::Survey;
 use crate::{
     diagnostic::Finding,
-    model::{Directory, Estate, Link, Role, Unit},
+    model::{Estate, Link, Role, Unit},
     resolve::order::Order,
 };
 
@@ -29,18 +31,16 @@ const UNIT_RULES: &[fn(&Unit) -> Vec<Finding>] = &[
     overrides::dead,
 ];
 
-type EstateRule = for<'a> fn(&'a Estate, &Directory<'a>) -> Vec<Finding>;
-
-const ESTATE_RULES: &[EstateRule] = &[
+const ESTATE_RULES: &[fn(&Survey<'_>) -> Vec<Finding>] = &[
     names::across_units,
     gateways::across_units,
     duplicate_links::check,
     addresses::overlaps,
     hubs::limits,
     hubs::units,
-    |estate, _| hubs::unused_globs(estate),
-    |estate, _| not_checked(&estate.units),
-    |estate, _| cycles(estate, &Order::of(estate)),
+    |survey| hubs::unused_globs(survey.estate),
+    |survey| not_checked(&survey.estate.units),
+    |survey| cycles(survey.estate, &Order::of(survey.estate)),
 ];
 
 /// Every finding of the unit rules, sorted.
@@ -64,16 +64,15 @@ pub fn link(link: &Link) -> Vec<Finding> {
 
 /// Every finding of the unit rules and the estate rules.
 pub fn estate(estate: &Estate) -> Vec<Finding> {
-    let directory = Directory::of(estate);
-    let across = ESTATE_RULES
-        .par_iter()
-        .flat_map_iter(|rule| rule(estate, &directory));
-    estate
-        .units
-        .par_iter()
-        .flat_map_iter(unit)
-        .chain(across)
-        .collect()
+    let in_units = || estate.units.par_iter().flat_map_iter(unit).collect();
+    let across = || {
+        let survey = Survey::of(estate);
+        let findings = ESTATE_RULES.par_iter().flat_map_iter(|rule| rule(&survey));
+        findings.collect()
+    };
+    let (across, mut findings): (Vec<_>, Vec<_>) = rayon::join(across, in_units);
+    findings.extend(across);
+    findings
 }
 
 /// Sorts findings by place. What several instances of a block find alike is said once.
@@ -125,11 +124,6 @@ impl Unjudged {
         }
         unjudged
     }
-}
-
-/// The links whose VNets are sure to exist.
-fn certain_links(estate: &Estate) -> impl Iterator<Item = &Link> {
-    estate.links().filter(|link| link.network.is_certain())
 }
 
 /// A link as the estate rules name it: units that share a source share its places too.

@@ -1,10 +1,13 @@
 //! `invalid-name` and `duplicate-name`.
 
-use super::clash::{Clash, Extent, Holder};
+use super::{
+    Survey,
+    clash::{Clash, Extent, Holder},
+};
 use crate::{
     azure::{self, NameKind, VnetId},
     diagnostic::{Diagnostic, Finding, Rule},
-    model::{Directory, Estate, Known, Link, Network, Repeat, Role, SideName, Unit},
+    model::{Known, Link, Network, Repeat, Role, SideName, Unit},
     render::yaml,
     settings::side,
 };
@@ -77,8 +80,8 @@ pub fn in_unit(unit: &Unit) -> Vec<Finding> {
     findings
 }
 
-pub fn across_units<'a>(estate: &'a Estate, directory: &Directory<'a>) -> Vec<Finding> {
-    duplicates(Extent::Estate(estate, directory))
+pub fn across_units(survey: &Survey<'_>) -> Vec<Finding> {
+    duplicates(Extent::Estate(survey))
 }
 
 pub fn of_side(link: &Link, role: Role) -> Option<Finding> {
@@ -143,7 +146,7 @@ fn one_name_for_all(link: &Link) -> Option<Finding> {
     Some(Rule::DuplicateName.error_if(!network.instances.is_inferred(), problem))
 }
 
-fn duplicates(extent: Extent<'_, '_>) -> Vec<Finding> {
+fn duplicates(extent: Extent<'_>) -> Vec<Finding> {
     let clashes = extent.clashes(|link, role| {
         let SideName {
             mut text, place, ..

@@ -3,7 +3,10 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashMapExt};
 
 use super::{Expr, Wanted};
-use crate::diagnostic::{Diagnostic, Located, Place};
+use crate::{
+    diagnostic::{Diagnostic, Located, Place},
+    syntax::are_few_and_distinct,
+};
 
 #[derive(Clone, Debug)]
 pub struct Block {
@@ -57,7 +60,7 @@ impl Block {
     }
 
     pub(super) fn refuse_repeats(&self) -> Result<(), Diagnostic> {
-        if self.attributes.len() < 2 {
+        if are_few_and_distinct(&self.attributes, |a, b| a.0 == b.0) {
             return Ok(());
         }
         let mut seen = HashMap::with_capacity(self.attributes.len());

@@ -219,6 +219,12 @@ impl<'a> Lexer<'a> {
         self.depth += 1;
         loop {
             self.pass(&INERT);
+            // Most of what is not inert is strings.
+            if self.rest().first() == Some(&b'"') {
+                self.at += 1;
+                self.string(self.at - 1)?;
+                continue;
+            }
             let token = self.token()?;
             match token.kind {
                 TokenKind::Close(byte) if byte == closer => {
