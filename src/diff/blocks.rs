@@ -232,7 +232,7 @@ fn is_constant(expr: &Expr) -> bool {
 
 fn is_computed(value: &HclValue) -> bool {
     match value {
-        HclValue::Raw(text) => !is_constant(&Expr::parse(text.as_bytes())),
+        HclValue::Raw(text) => !is_constant(&Expr::parse(text)),
         HclValue::Text(_) => false,
         HclValue::List(items) => items.iter().any(is_computed),
         HclValue::Object(entries) => entries.iter().any(|(_, value)| is_computed(value)),

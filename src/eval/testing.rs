@@ -7,7 +7,7 @@ use crate::{
 };
 
 pub fn located(source: &str) -> Located<Expr> {
-    Located::new(Expr::parse(source.as_bytes()), &Place::start_of("test.tf"))
+    Located::new(Expr::parse(source), &Place::start_of("test.tf"))
 }
 
 /// JSON, or `?` and why something is unknown, or `!` and the error.

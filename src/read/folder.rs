@@ -87,8 +87,9 @@ impl Folder {
     }
 
     fn kind(&self, name: &str) -> Option<EntryKind> {
+        // Names mostly differ in their first bytes, where this beats a call of `memcmp`.
         self.entries
-            .binary_search_by(|(known, _)| known.as_str().cmp(name))
+            .binary_search_by(|(known, _)| known.bytes().cmp(name.bytes()))
             .ok()
             .map(|index| self.entries[index].1)
     }

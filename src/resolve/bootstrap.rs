@@ -145,7 +145,7 @@ impl<'a> BootstrapRef<'a> {
                 let hcl = format!("({}).{name}", expr.source());
                 return (
                     facts.values.text(
-                        &Located::new(Expr::parse(hcl.as_bytes()), &expr.place),
+                        &Located::new(Expr::parse(&hcl), &expr.place),
                         facts.instance,
                     ),
                     Some(hcl),

@@ -35,7 +35,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         Some(Given { value, origin })
     };
     for source in serde_json::from_reader::<_, Vec<String>>(io::stdin())? {
-        let expr = Located::new(Expr::parse(source.as_bytes()), &Place::start_of("stdin"));
+        let expr = Located::new(Expr::parse(&source), &Place::start_of("stdin"));
         let budget = Budget::default();
         let value = ModuleScope::new(&definitions, &given, &budget)
             .evaluate(&expr, None)

@@ -15,9 +15,7 @@ pub fn read(expr: &Located<Expr>, budget: &Budget) -> Option<Type> {
         budget,
     };
     // JSON writes a type as a string.
-    let unquoted = expr
-        .template_text()
-        .map(|text| Expr::parse(text.as_bytes()));
+    let unquoted = expr.template_text().map(Expr::parse);
     let term = unquoted.as_ref().unwrap_or(expr).term();
     match keyword(term) {
         Some("list") => Some(Type::List(Type::Any.into())),

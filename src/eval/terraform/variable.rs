@@ -65,7 +65,7 @@ impl Variable<'_> {
             *origin = Some(given.origin);
             let value = match given.value {
                 GivenValue::Text(text) if of.as_ref().is_none_or(Type::is_primitive) => text.into(),
-                GivenValue::Text(text) => self.constant(Expr::parse(text.as_bytes()))?,
+                GivenValue::Text(text) => self.constant(Expr::parse(&text))?,
                 GivenValue::Json(value) if of.as_ref().is_none_or(Type::is_primitive) => {
                     value.to_json()?.into()
                 }

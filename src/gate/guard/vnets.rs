@@ -199,10 +199,9 @@ fn argument(outlook: &Outlook<'_>, label: &str, name: &str, fact: &Fact<String>)
     if let Some(pinned) = outlook.unit.pin(label).and_then(|pin| pin.inputs.get(name)) {
         return Some(match pinned {
             settings::HclValue::Text(text) => Value::from(text.as_str()),
-            settings::HclValue::Raw(hcl) => evaluate(&Located::new(
-                Expr::parse(hcl.as_bytes()),
-                &Place::start_of(label),
-            )),
+            settings::HclValue::Raw(hcl) => {
+                evaluate(&Located::new(Expr::parse(hcl), &Place::start_of(label)))
+            }
             _ => Value::unknown("the module overrides set it"),
         });
     }

@@ -41,13 +41,10 @@ impl Expr {
     }
 
     /// An expression in native syntax. One that is malformed is no literal, and has no value.
-    pub fn parse(source: &[u8]) -> Self {
-        if source.len() > effort::WORK && matches!(source[0], b'[' | b'{') {
+    pub fn parse(source: &str) -> Self {
+        if source.len() > effort::WORK && source.starts_with(['[', '{']) {
             return Self::oversized();
         }
-        // The lossy conversion is several times slower on text that needs none.
-        let source =
-            str::from_utf8(source).map_or_else(|_| String::from_utf8_lossy(source), Cow::Borrowed);
         Self::new(ExprText::Native(source.trim_ascii().into()))
     }
 
@@ -70,7 +67,7 @@ impl Expr {
 
     /// A part of a larger literal, which needs no parsing of its own.
     pub(super) fn parsed(source: &str, literal: Literal) -> Self {
-        let expr = Self::parse(source.as_bytes());
+        let expr = Self::parse(source);
         expr.0.literal.get_or_init(|| Some(literal));
         expr
     }
@@ -227,7 +224,7 @@ impl Expr {
         match self.literal()? {
             Literal::Reference(address) => Some(address.clone()),
             Literal::Text(text) if super::is_one_expression(text) => {
-                Some(Self::parse(text.as_bytes()).reference()?.to_owned())
+                Some(Self::parse(text).reference()?.to_owned())
             }
             _ => None,
         }
@@ -247,7 +244,7 @@ impl Expr {
             };
             match (traversal.expr.as_variable()?.as_str(), label.value()) {
                 ("module", TraversalOperator::GetAttr(label)) => {
-                    Some((label.as_str().to_owned(), Self::parse(key.as_bytes())))
+                    Some((label.as_str().to_owned(), Self::parse(&key)))
                 }
                 _ => None,
             }

@@ -122,8 +122,8 @@ fn nodes(node: &Node<'_>) -> usize {
 
 fn expr(node: &Node<'_>) -> Expr {
     match &node.kind {
-        Kind::Null => Expr::parse(b"null"),
-        Kind::Scalar(text, Style::Bool | Style::Number) => Expr::parse(text.as_bytes()),
+        Kind::Null => Expr::parse("null"),
+        Kind::Scalar(text, Style::Bool | Style::Number) => Expr::parse(text),
         Kind::Scalar(text, _) => Expr::template(text),
         Kind::List(items) => Expr::json_list(items.iter().map(expr).collect()),
         Kind::Map(entries) => Expr::json_object(

@@ -7,7 +7,7 @@ use crate::syntax::limits;
 
 // Each pattern says how it ends. One that could end at any byte makes the regex engine note a match
 // at every byte, which takes five times as long as passing over it.
-const COMMENT: &str = r"(?:#|//)[^\n]*(?m:$)|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/";
+const BLOCK_COMMENT: &str = r"/\*[^*]*\*+(?:[^/*][^*]*\*+)*/";
 const WORD: &str = r"[A-Za-z_\x80-\xFF][0-9A-Za-z_\x80-\xFF-]*";
 
 thread_local! {
@@ -45,7 +45,7 @@ const fn with(mut table: Passed, mut bytes: &[u8], is_passed: bool) -> Passed {
     reason = "the patterns are constants, and the tests compile them"
 )]
 fn token_regex() -> Regex {
-    let pattern = format!(r"^(?:{COMMENT}|{WORD}\b{{end-half}}|[0-9]+|<<-?{WORD}\r?\n)");
+    let pattern = format!(r"^(?:{BLOCK_COMMENT}|{WORD}\b{{end-half}}|[0-9]+|<<-?{WORD}\r?\n)");
     RegexBuilder::new(&pattern)
         .unicode(false)
         .build()
@@ -77,8 +77,9 @@ pub struct Lexer<'a> {
     text: &'a [u8],
     at: usize,
     depth: usize,
-    /// If not, each token is checked, since Terraform lets only comments hold other bytes.
-    all_utf8: bool,
+    /// The text, if all of it is UTF-8. If not, each token is checked, since Terraform lets only
+    /// comments hold other bytes.
+    utf8: Option<&'a str>,
 }
 
 impl<'a> Lexer<'a> {
@@ -87,7 +88,7 @@ impl<'a> Lexer<'a> {
             text,
             at: 0,
             depth: 0,
-            all_utf8: std::str::from_utf8(text).is_ok(),
+            utf8: str::from_utf8(text).ok(),
         }
     }
 
@@ -97,7 +98,7 @@ impl<'a> Lexer<'a> {
             text: text.as_bytes(),
             at,
             depth: 0,
-            all_utf8: true,
+            utf8: Some(text),
         }
     }
 
@@ -108,6 +109,14 @@ impl<'a> Lexer<'a> {
 
     pub fn slice(&self, start: usize, end: usize) -> &'a [u8] {
         &self.text[start..end]
+    }
+
+    /// A slice, unless it holds bytes that are not UTF-8.
+    pub fn text(&self, start: usize, end: usize) -> Option<&'a str> {
+        match self.utf8 {
+            Some(text) => text.get(start..end),
+            None => str::from_utf8(self.slice(start, end)).ok(),
+        }
     }
 
     pub fn bytes(&self, token: Token) -> &'a [u8] {
@@ -146,6 +155,10 @@ impl<'a> Lexer<'a> {
                 b'}' | b']' | b')' => TokenKind::Close(first),
                 b'=' | b'.' | b',' => TokenKind::Symbol(first),
                 b'"' => self.string(start).map(|()| TokenKind::String)?,
+                b'#' | b'/' if first == b'#' || self.rest().starts_with(b"/") => {
+                    self.at += memchr::memchr(b'\n', self.rest()).unwrap_or(self.rest().len());
+                    continue;
+                }
                 _ => match self.compound(start, first)? {
                     Some(kind) => kind,
                     None => continue,
@@ -168,7 +181,7 @@ impl<'a> Lexer<'a> {
             .map(|found| found.end());
         self.at = start + length.unwrap_or(1);
         let kind = match (first, length) {
-            (b'#' | b'/', Some(_)) => return Ok(None),
+            (b'/', Some(_)) => return Ok(None),
             (b'/', None) if rest.starts_with(b"/*") => {
                 return Err(Fault::Unclosed(start, "comment"));
             }
@@ -272,10 +285,11 @@ impl<'a> Lexer<'a> {
 
     fn heredoc(&mut self, start: usize, name: &[u8]) -> Result<(), Fault> {
         loop {
-            let line = &self.rest()
-                [..memchr::memchr(b'\n', self.rest()).ok_or(Fault::Unclosed(start, "heredoc"))?];
-            if std::str::from_utf8(line).is_ok_and(|line| line.trim().as_bytes() == name) {
-                self.at += line.len();
+            let length =
+                memchr::memchr(b'\n', self.rest()).ok_or(Fault::Unclosed(start, "heredoc"))?;
+            let line = self.text(self.at, self.at + length);
+            if line.is_some_and(|line| line.trim().as_bytes() == name) {
+                self.at += length;
                 return Ok(());
             }
             while self.template_text(&HEREDOC_TEXT)? == Some(b'\r') {
@@ -322,7 +336,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn check_utf8(&self, start: usize) -> Result<(), Fault> {
-        if self.all_utf8 {
+        if self.utf8.is_some() {
             return Ok(());
         }
         std::str::from_utf8(self.slice(start, self.at))

@@ -45,7 +45,7 @@ impl Literal {
             .filter(|inside| inside.len() <= LONGEST)?;
         let items = inside.split(',').map(|item| {
             let item = item.trim_matches(' ');
-            parse::plain_string(item).map(|_| Expr::parse(item.as_bytes()))
+            parse::plain_string(item).map(|_| Expr::parse(item))
         });
         items.collect::<Option<_>>().map(Self::List)
     }

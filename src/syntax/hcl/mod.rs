@@ -1,4 +1,4 @@
-//! HCL. Regexes recognise names and comments, and a small loop tracks the nesting to find the blocks. That
+//! HCL. A regex recognises the names, and a small loop tracks the nesting to find the blocks. That
 //! is no full parser, so it accepts some files that Terraform will go on to refuse. hcl-edit parses
 //! an expression only once its value is asked for.
 

@@ -99,7 +99,10 @@ impl<'a> Scanner<'a> {
                         _ => {}
                     }
                     if let Some(known) = wanted.attribute(self.lexer.bytes(name)) {
-                        let value = Expr::parse(self.lexer.slice(start, end));
+                        let value = self.lexer.text(start, end).map_or_else(
+                            || Expr::parse(&String::from_utf8_lossy(self.lexer.slice(start, end))),
+                            Expr::parse,
+                        );
                         let place = locator.place(name.start);
                         block.attributes.push((known, Located { value, place }));
                     }
@@ -237,7 +240,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn label(&self, token: Token) -> Option<String> {
-        let written = str::from_utf8(self.lexer.bytes(token)).ok()?;
+        let written = self.lexer.text(token.start, token.end)?;
         match token.kind {
             TokenKind::Word => Some(written.to_owned()),
             _ => match Literal::native(written)? {

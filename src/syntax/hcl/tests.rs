@@ -1,7 +1,7 @@
 use super::*;
 
 fn parsed(source: &str) -> Expr {
-    Expr::parse(source.as_bytes())
+    Expr::parse(source)
 }
 
 /// What the methods for literals say of an expression.

@@ -86,8 +86,9 @@ fn first_document(text: &str) -> Option<Node<'_>> {
 
 /// Refuses what the parser must not be given, or would explain badly.
 fn screen(text: &str, locator: &Locator<'_>) -> Result<(), Diagnostic> {
-    if let Some((offset, _)) =
-        text::lines(text).find(|(_, line)| text::is_conflict_marker(line.as_bytes()))
+    let later = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).map(|end| end + 1);
+    let mut starts = [0].into_iter().chain(later);
+    if let Some(offset) = starts.find(|&start| text::is_conflict_marker(&text.as_bytes()[start..]))
     {
         return Err(super::merge_conflict(&locator.place(offset)));
     }
