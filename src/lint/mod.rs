@@ -41,20 +41,16 @@ pub fn run(
         .inspect_err(log::error)
         .is_err();
     log::warnings(loaded.units().flat_map(|unit| &unit.warnings));
-    let found = sorted(
-        loaded
-            .estates
-            .iter()
-            .flat_map(estate)
-            .chain(loaded.ungenerated.iter().cloned())
-            .collect(),
+    let (mut found, unjudged) = rayon::join(
+        || loaded.estates.iter().flat_map(estate).collect::<Vec<_>>(),
+        || Unjudged::count(loaded.units()),
     );
+    found.extend_from_slice(&loaded.ungenerated);
+    let found = sorted(found);
     let (units, unreadable) = (loaded.units().count(), loaded.failures.len());
     let paths = || formats::RepositoryPaths::new(context);
     write::stdout(&match format {
-        LintFormat::Text => {
-            formats::text::report(&found, units, unreadable, &Unjudged::count(loaded.units()))
-        }
+        LintFormat::Text => formats::text::report(&found, units, unreadable, &unjudged),
         LintFormat::Json => formats::json::report(&found, units),
         LintFormat::Github => formats::github::report(&found, &mut paths()),
         LintFormat::Sarif => formats::sarif::report(&found, unreadable == 0, &mut paths()),

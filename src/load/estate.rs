@@ -15,7 +15,10 @@ use super::{
 use crate::{
     diagnostic::{Error, Finding, Result},
     model::{Dir, Estate, Unit, paths},
-    read::{site::Site, walk::Walk},
+    read::{
+        site::Site,
+        walk::{Unlisted, Walk},
+    },
     resolve::Request,
 };
 
@@ -121,60 +124,80 @@ fn roots(context: &Context, folders: &[PathBuf]) -> Result<Vec<Dir>> {
     roots.collect()
 }
 
+/// What a walk has found so far.
+#[derive(Default)]
+struct Visited {
+    visits: Vec<Visit>,
+    /// By the config's path.
+    estates: BTreeMap<Arc<str>, Estate>,
+    /// The ways in which a folder serves others, by its real path.
+    services: HashMap<PathBuf, HashSet<Service>>,
+}
+
+impl Visited {
+    fn add(&mut self, mut visit: Visit) {
+        for (folder, service) in std::mem::take(&mut visit.served_by) {
+            self.services.entry(folder).or_default().insert(service);
+        }
+        if let Some((config, unit)) = visit.unit.take() {
+            let estate = self
+                .estates
+                .entry(config.file.clone())
+                .or_insert_with(|| Estate {
+                    config,
+                    units: Vec::new(),
+                    aliases: Vec::new(),
+                    is_whole: false,
+                });
+            estate.units.push(*unit);
+        }
+        self.visits.push(visit);
+    }
+
+    fn drop_those_that_only_serve(&mut self) {
+        let serving = self.visits.extract_if(.., |visit| {
+            let own = self.services.get(&visit.dir.real);
+            own.is_some_and(|own| visit.only_serves(|service| own.contains(&service)))
+        });
+        let serving: HashSet<Arc<Dir>> = serving.map(|visit| visit.dir).collect();
+        self.estates.retain(|_, estate| {
+            estate.units.retain(|unit| !serving.contains(&unit.dir));
+            !estate.units.is_empty()
+        });
+    }
+}
+
 fn load(loader: &Loader<'_>, walked: &[Dir], roots: &[Dir]) -> Result<Loaded> {
     let (disk, base) = (&loader.context.disk, &loader.context.here.path);
     let mut walk = Walk::new(disk, walked.to_vec(), base);
-    let mut visits = map_in_order(walk.by_ref(), |folder| match folder {
+    let mut visited = Visited::default();
+    let visit = |folder| match folder {
         Ok(folder) => Visit::to(loader, &Site::own(folder, base)),
-        Err(unlisted) => Visit::new(&unlisted.dir, FolderKind::Unreadable(unlisted.error)),
-    });
-    let mut services: HashMap<PathBuf, HashSet<Service>> = HashMap::default();
-    for (folder, service) in visits
-        .iter_mut()
-        .flat_map(|visit| visit.served_by.drain(..))
-    {
-        services.entry(folder).or_default().insert(service);
-    }
-    visits.retain(|visit| {
-        !services
-            .get(&visit.dir.real)
-            .is_some_and(|own| visit.only_serves(|service| own.contains(&service)))
-    });
+        Err(Unlisted { dir, error }) => Visit::new(&dir, FolderKind::Unreadable(error)),
+    };
+    map_in_order(walk.by_ref(), visit, |visit| visited.add(visit));
+    visited.drop_those_that_only_serve();
 
     let mut result = Loaded {
-        estates: Vec::new(),
+        estates: visited.estates.into_values().collect(),
         failures: Vec::new(),
         ungenerated: Vec::new(),
         roots: roots.iter().map(|root| root.path.clone()).collect(),
     };
-    let mut estates: BTreeMap<Arc<str>, Estate> = BTreeMap::new();
+
     let (mut has_unit, mut bad_config) = (false, None);
-    for visit in visits {
+    for visit in visited.visits {
         let selected = || result.is_selected(&visit.dir.path);
         match &visit.kind {
             FolderKind::NoUnit => {}
             FolderKind::BadConfig(error) => {
                 bad_config = bad_config.or_else(|| selected().then(|| error.clone()));
             }
-            FolderKind::Unit(..) | FolderKind::Unreadable(_) => has_unit = has_unit || selected(),
+            FolderKind::Unit | FolderKind::Unreadable(_) => has_unit = has_unit || selected(),
         }
         result.ungenerated.extend(visit.ungenerated);
-        match visit.kind {
-            FolderKind::NoUnit => {}
-            FolderKind::Unit(config, unit) => {
-                let estate = estates
-                    .entry(config.file.clone())
-                    .or_insert_with(|| Estate {
-                        config,
-                        units: Vec::new(),
-                        aliases: Vec::new(),
-                        is_whole: false,
-                    });
-                estate.units.push(*unit);
-            }
-            FolderKind::Unreadable(error) | FolderKind::BadConfig(error) => {
-                result.failures.push((visit.dir.path, error));
-            }
+        if let FolderKind::Unreadable(error) | FolderKind::BadConfig(error) = visit.kind {
+            result.failures.push((visit.dir.path.clone(), error));
         }
     }
     if !has_unit {
@@ -186,7 +209,7 @@ fn load(loader: &Loader<'_>, walked: &[Dir], roots: &[Dir]) -> Result<Loaded> {
             folder: folders.join("`, `"),
         }));
     }
-    result.estates.extend(estates.into_values());
+
     let is_all_read = result.failures.is_empty() && result.ungenerated.is_empty();
     for estate in &mut result.estates {
         aliases::note(loader.context, estate, &walk.met_again);

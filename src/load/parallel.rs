@@ -1,33 +1,54 @@
-use std::{hint::black_box, sync::mpsc};
+use std::{collections::VecDeque, hint::black_box, iter, sync::mpsc};
 
 /// Enough work that handing it over costs little, and little enough that the cores finish together.
 const BATCH: usize = 32;
+/// How far the drawing may run ahead, so that what was drawn is still in the processor's cache.
+const BATCHES_A_THREAD: usize = 8;
 
-/// Maps `items` on all cores while this thread draws them. rayon's `par_bridge` draws under a lock,
-/// which would leave the workers asleep for as long as a walk waits for the disk.
+/// Maps `items` on all cores, while this thread draws them and hands the results to `take` in order.
+/// It waits for rayon's threads, so it must not be one of them. rayon's `par_bridge` draws under a
+/// lock, which would leave the workers asleep for as long as a walk waits for the disk.
 pub fn map_in_order<T: Send, U: Send>(
     mut items: impl Iterator<Item = T>,
     map: impl Fn(T) -> U + Sync,
-) -> Vec<U> {
-    let (sender, receiver) = mpsc::channel();
+    mut take: impl FnMut(U),
+) {
+    let most_pending = BATCHES_A_THREAD * rayon::current_num_threads();
     rayon::in_place_scope(|scope| {
-        let batches = std::iter::repeat_with(|| items.by_ref().take(BATCH).collect::<Vec<T>>());
-        for (index, batch) in batches.take_while(|batch| !batch.is_empty()).enumerate() {
-            let (sender, map) = (sender.clone(), &map);
-            // The receiver outlives the scope, so sending cannot fail.
+        let mut pending = VecDeque::new();
+        let batches = iter::repeat_with(|| items.by_ref().take(BATCH).collect::<Vec<T>>());
+        for batch in batches.take_while(|batch| !batch.is_empty()) {
+            let ((sender, receiver), map) = (mpsc::sync_channel(1), &map);
+            // The receiver waits for the sender's end, so sending cannot fail.
             scope.spawn(move |_| {
                 reserve_heap();
-                drop(sender.send((index, batch.into_iter().map(map).collect::<Vec<U>>())));
+                drop(sender.send(batch.into_iter().map(map).collect::<Vec<U>>()));
             });
+            pending.push_back(receiver);
+            let due = pending.drain(..pending.len().saturating_sub(most_pending));
+            due.flatten().flatten().for_each(&mut take);
         }
+        pending.into_iter().flatten().flatten().for_each(take);
     });
-    let mut batches: Vec<(usize, Vec<U>)> = receiver.try_iter().collect();
-    batches.sort_unstable_by_key(|(index, _)| *index);
-    batches.into_iter().flat_map(|(_, batch)| batch).collect()
 }
 
 /// glibc grows a thread's heap by just what is asked for, with a system call each time, so this asks
 /// for a batch's worth at once. The speed target against the first release needs it.
 fn reserve_heap() {
     drop(black_box(Vec::<u8>::with_capacity(1 << 20)));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_result_is_taken_in_order() {
+        let past_the_window = BATCH * (BATCHES_A_THREAD * rayon::current_num_threads() + 3) + 1;
+        for count in [0, 1, BATCH, past_the_window] {
+            let mut taken = Vec::new();
+            map_in_order(0..count, |item| 2 * item, |result| taken.push(result));
+            assert_eq!(taken, (0..count).map(|item| 2 * item).collect::<Vec<_>>());
+        }
+    }
 }

@@ -17,7 +17,7 @@ use crate::{
 /// What a folder turned out to be. Whether it only serves other folders is known once all have been
 /// visited.
 pub struct Visit {
-    pub dir: Dir,
+    pub dir: Arc<Dir>,
     /// The real paths of the folders that serve it, each with how.
     pub served_by: Vec<(PathBuf, Service)>,
     has_terragrunt_file: bool,
@@ -27,6 +27,8 @@ pub struct Visit {
     /// follow.
     pub ungenerated: Vec<Finding>,
     pub kind: FolderKind,
+    /// Set if its kind is [`FolderKind::Unit`], until the estate takes it.
+    pub unit: Option<(Arc<Config>, Box<Unit>)>,
 }
 
 /// A way in which one folder serves another.
@@ -41,7 +43,7 @@ pub enum Service {
 
 pub enum FolderKind {
     NoUnit,
-    Unit(Arc<Config>, Box<Unit>),
+    Unit,
     Unreadable(Error),
     BadConfig(Error),
 }
@@ -49,12 +51,13 @@ pub enum FolderKind {
 impl Visit {
     pub fn new(dir: &Dir, kind: FolderKind) -> Self {
         Self {
-            dir: dir.clone(),
+            dir: Arc::new(dir.clone()),
             served_by: Vec::new(),
             has_terragrunt_file: false,
             has_own_networks: false,
             ungenerated: Vec::new(),
             kind,
+            unit: None,
         }
     }
 
@@ -128,7 +131,10 @@ impl Visit {
             &config,
             None,
         )?;
-        Ok(FolderKind::Unit(config, Box::new(unit)))
+        // One copy serves both, and is not freed with the visit.
+        self.dir = unit.dir.clone();
+        self.unit = Some((config, Box::new(unit)));
+        Ok(FolderKind::Unit)
     }
 
     fn note_stack(&mut self, stack: stack::Stack) {
