@@ -213,6 +213,19 @@ impl VnetId {
         }
     }
 
+    /// What it displays as.
+    pub fn text(&self) -> String {
+        [
+            "/subscriptions/",
+            &self.subscription,
+            "/resourceGroups/",
+            &self.group,
+            "/providers/Microsoft.Network/virtualNetworks/",
+            &self.name,
+        ]
+        .concat()
+    }
+
     /// The ID of one of this VNet's peerings.
     pub fn peering(&self, name: &str) -> String {
         format!("{self}/virtualNetworkPeerings/{name}")
@@ -221,15 +234,7 @@ impl VnetId {
 
 impl fmt::Display for VnetId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            subscription,
-            group,
-            name,
-        } = self;
-        write!(
-            f,
-            "/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.Network/virtualNetworks/{name}"
-        )
+        f.write_str(&self.text())
     }
 }
 

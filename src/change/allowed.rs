@@ -1,6 +1,6 @@
 //! The addresses whose changes the user accepts.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Judged, Permit};
 
@@ -8,14 +8,14 @@ use super::{Judged, Permit};
 #[derive(Default)]
 pub struct Allowed {
     /// With whether it has matched a change.
-    entries: Vec<(String, Cell<bool>)>,
+    entries: Vec<(String, AtomicBool)>,
 }
 
 impl Allowed {
     pub fn new(entries: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let entries = entries
             .into_iter()
-            .map(|entry| (entry.as_ref().trim().to_owned(), Cell::new(false)));
+            .map(|entry| (entry.as_ref().trim().to_owned(), AtomicBool::new(false)));
         Self {
             entries: entries.collect(),
         }
@@ -41,7 +41,7 @@ impl Allowed {
                 .filter(|(at, _)| unit.is_some_and(|unit| is_same_unit(&entry[..*at], unit)))
                 .map(|(at, _)| &entry[at + 1..]);
             if contains(entry, address) || of_unit.any(|allowed| contains(allowed, address)) {
-                has_matched.set(true);
+                has_matched.store(true, Ordering::Relaxed);
                 is_covered = true;
             }
         }
@@ -60,7 +60,7 @@ impl Allowed {
         let unused = self
             .entries
             .iter()
-            .filter(|(_, has_matched)| !has_matched.get());
+            .filter(|(_, has_matched)| !has_matched.load(Ordering::Relaxed));
         unused.map(|(entry, _)| entry.as_str())
     }
 }

@@ -25,12 +25,10 @@ pub struct Sides {
 impl Sides {
     /// What genpeer's peering module makes of a link whose own VNet is at `spoke`.
     pub fn of(link: &Link, spoke: &Placement) -> Self {
-        let or_hole = |part: &Option<String>| part.clone().unwrap_or_else(|| HOLE.to_string());
-        let spoke = VnetId::new(
-            &or_hole(&spoke.subscription),
-            &or_hole(&spoke.group),
-            &or_hole(&spoke.name),
-        );
+        let hole = HOLE.to_string();
+        let [subscription, group, name] = [&spoke.subscription, &spoke.group, &spoke.name]
+            .map(|part| part.as_ref().unwrap_or(&hole));
+        let spoke = VnetId::new(subscription, group, name);
         let hub = VnetId {
             subscription: link.hub.id.subscription.normalised(),
             ..link.hub.id.clone()
@@ -87,8 +85,11 @@ impl Sides {
 }
 
 fn attributes(link: &Link, role: Role, own: &VnetId, other: &VnetId) -> Attributes {
-    let mut attributes = Attributes::default();
-    for key in side::KEYS.iter().filter(|key| key.property.is_some()) {
+    let mut attributes = Attributes::with_room();
+    for key in side::KEYS
+        .iter()
+        .filter(|key| key.property.is_some() && **key != side::NAME)
+    {
         if let Some(setting) = link.value(role, key) {
             attributes.set(key.name, Held::Value(setting));
         }
@@ -98,10 +99,10 @@ fn attributes(link: &Link, role: Role, own: &VnetId, other: &VnetId) -> Attribut
         (Some(name), ..) => name.to_owned(),
         (None, Role::Spoke, Fact::Known(name)) => name.value.clone(),
         (None, Role::Spoke, Fact::Unknown(_)) => HOLE.to_string(),
-        _ => format!("{}-{}", own.name, other.name),
+        _ => [&own.name, "-", &other.name].concat(),
     };
     // An adopted ID only gives the same VNet another spelling.
-    let remote = other.to_string();
+    let remote = other.text();
     let remote = written(side::REMOTE_ID)
         .filter(|adopted| edit::may_be_equal(&adopted.to_lowercase(), &remote.to_lowercase()))
         .unwrap_or(&remote);

@@ -2,10 +2,11 @@
 
 use std::{
     borrow::Cow,
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeSet,
     hash::{DefaultHasher, Hasher},
 };
 
+use litemap::LiteMap;
 use serde_json::value::RawValue;
 
 use super::raw::{self, Parsed};
@@ -33,7 +34,7 @@ const MOST_ITEMS: usize = 4096;
 /// A peering's attributes. Nothing is known of one that is not here.
 #[derive(Clone, Debug, Default)]
 pub struct Attributes {
-    values: BTreeMap<Cow<'static, str>, Held>,
+    values: LiteMap<Cow<'static, str>, Held>,
     sensitive: BTreeSet<String>,
 }
 
@@ -59,6 +60,14 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 impl Attributes {
+    /// None yet, with room for all that genpeer knows.
+    pub fn with_room() -> Self {
+        Self {
+            values: LiteMap::with_capacity(names().count()),
+            sensitive: BTreeSet::new(),
+        }
+    }
+
     /// What a peering's ID tells of it.
     pub fn of_id(id: &str) -> Option<Self> {
         let (vnet, name) = VnetId::parse(id)?;

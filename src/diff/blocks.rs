@@ -17,7 +17,7 @@ use crate::{
     diagnostic::Place,
     eval::{Budget, Evaluator, NoNames},
     load::Loaded,
-    model::{Link, ModuleSource, Network, NetworkKind, Role, Unit},
+    model::{Dir, Link, ModuleSource, Network, NetworkKind, Role, Unit},
     settings::HclValue,
     syntax::hcl::{self, Block, Expr, Wanted},
 };
@@ -41,7 +41,7 @@ pub struct BlockComparer<'a> {
     vnets: &'a Vnets<'a>,
     inputs: &'a ChangedInputs<'a>,
     /// The folder of each unit's config, by the unit's, at the base and now.
-    configs: [HashMap<&'a Path, &'a Path>; 2],
+    configs: [HashMap<&'a Dir, &'a Path>; 2],
 }
 
 /// One version of a unit.
@@ -67,7 +67,7 @@ impl<'a> BlockComparer<'a> {
         let configs = |loaded: &'a Loaded| {
             let units = loaded.estates.iter().flat_map(|estate| {
                 let units = estate.units.iter();
-                units.map(|unit| (&*unit.dir.path, &*estate.config.dir.real))
+                units.map(|unit| (&*unit.dir, &*estate.config.dir.real))
             });
             units.collect()
         };
@@ -133,7 +133,7 @@ impl<'a> BlockComparer<'a> {
         }
         Some(UnitVersion {
             unit,
-            config: self.configs[version].get(&*unit.dir.path)?,
+            config: self.configs[version].get(&*unit.dir)?,
             overrides,
         })
     }

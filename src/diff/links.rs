@@ -1,6 +1,7 @@
 //! Pairs the links of one unit's two versions, and reports what `change` says of each pair.
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::{
     pairing::UnitPair,
@@ -253,18 +254,18 @@ impl<'a> Step<'a> {
 }
 
 pub fn report(units: Vec<ComparedUnit<'_>>, allowed: &Allowed) -> Vec<UnitChange> {
-    let steps = units.into_iter().flat_map(|unit| {
+    let steps = units
+        .iter()
+        .flat_map(|unit| unit.steps.iter().map(|step| (&*unit.pair.name, step)));
+    let made = steps.filter(|(_, step)| step.effect() == Some(Effect::Create));
+    let heirs: HashMap<_, _> = made
+        .filter_map(|(unit, step)| Some((step.ends()?, (unit, step.link))))
+        .collect();
+    let steps = units.into_par_iter().flat_map_iter(|unit| {
         let name = &*unit.pair.name;
         unit.steps.into_iter().map(move |step| (name, step))
     });
-    let steps: Vec<(&str, Step<'_>)> = steps.collect();
-    let made = steps
-        .iter()
-        .filter(|(_, step)| step.effect() == Some(Effect::Create));
-    let heirs: HashMap<_, _> = made
-        .filter_map(|(unit, step)| Some((step.ends()?, (*unit, step.link))))
-        .collect();
-    let changes = steps.into_iter().filter_map(|(unit, mut step)| {
+    let changes = steps.filter_map(|(unit, mut step)| {
         let (effect, cut) = (step.effect()?, step.permit(unit, allowed));
         let mut details = step.details();
         let heir = step.ends().and_then(|ends| heirs.get(&ends));

@@ -64,9 +64,10 @@ pub fn run(context: &Context, base: &str, allow: &[String], format: DiffFormat) 
         DiffFormat::Markdown => formats::markdown::report(&comparison),
     })?;
 
+    let exit = Exit::Differences.when(comparison.refused() > 0);
     // The speed target against `lint` needs this, for the same reason as `lint` does.
-    std::mem::forget((versions.before, versions.after));
-    Ok(Exit::Differences.when(comparison.refused() > 0))
+    std::mem::forget((versions.before, versions.after, comparison));
+    Ok(exit)
 }
 
 fn changes(versions: &Versions, allowed: &Allowed) -> Vec<UnitChange> {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 use ipnet::IpNet;
+use rayon::prelude::*;
 
 use super::{pairing::UnitPair, versions::Versions};
 use crate::{
@@ -35,12 +36,15 @@ pub struct Vnets<'a> {
 
 impl<'a> Vnets<'a> {
     pub fn new(versions: &'a Versions<'_>, pairs: &'a [UnitPair<'a>]) -> Self {
-        let built = pairs.iter().flat_map(|pair| {
+        let built = pairs.par_iter().flat_map_iter(|pair| {
             let networks = pair.before.into_iter().flat_map(|unit| &unit.networks);
             let built = networks.filter(|network| network.is_built_here && network.is_certain());
             built.filter_map(move |network| Some((&network.key, deletion(pair, network)?)))
         });
-        let (before, after) = (declarers(&versions.before), declarers(&versions.after));
+        let (before, after) = rayon::join(
+            || declarers(&versions.before),
+            || declarers(&versions.after),
+        );
         let hubs = before.values().chain(after.values());
         Self {
             hubs: hubs.map(|network| &network.key).collect(),

@@ -10,6 +10,7 @@ pub use rules::{Unjudged, cycles, estate, link, not_checked, sorted, unit};
 use crate::{
     diagnostic::{Error, Exit, Finding, Result, log},
     load::{self, Context, Loaded},
+    model::Unit,
     write,
 };
 
@@ -79,11 +80,11 @@ pub fn check_model(loaded: &Loaded) -> Exit {
         log::error(error);
         exit = Exit::Failed;
     }
-    let selected = || {
-        loaded
-            .units()
-            .filter(|unit| loaded.is_selected(&unit.dir.path))
-    };
+    let selected = loaded
+        .units()
+        .filter(|unit| loaded.is_selected(&unit.dir.path));
+    let selected: Vec<&Unit> = selected.collect();
+    let selected = || selected.iter().copied();
     log::warnings(selected().flat_map(|unit| unit.lint_failures.iter().chain(&unit.warnings)));
     let findings = outside_lint(
         selected()

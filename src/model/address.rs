@@ -88,7 +88,8 @@ impl Address {
 
     /// The address of one side's resource, where this is a link's block.
     pub fn peering(&self, role: Role) -> String {
-        format!("{self}.azurerm_virtual_network_peering.{}[0]", role.name())
+        let (name, resource) = (self.name(), ".azurerm_virtual_network_peering.");
+        ["module.", &name, resource, role.name(), "[0]"].concat()
     }
 }
 
