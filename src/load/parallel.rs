@@ -2,8 +2,8 @@ use std::{collections::VecDeque, hint::black_box, iter, sync::mpsc};
 
 /// Enough work that handing it over costs little, and little enough that the cores finish together.
 const BATCH: usize = 32;
-/// How far the drawing may run ahead, so that what was drawn is still in the processor's cache.
-const BATCHES_A_THREAD: usize = 8;
+/// How far the drawing may run ahead, so that the memory of what was drawn is used again.
+const BATCHES_A_THREAD: usize = 16;
 
 /// Maps `items` on all cores, while this thread draws them and hands the results to `take` in order.
 /// It waits for rayon's threads, so it must not be one of them. rayon's `par_bridge` draws under a
@@ -25,8 +25,12 @@ pub fn map_in_order<T: Send, U: Send>(
                 drop(sender.send(batch.into_iter().map(map).collect::<Vec<U>>()));
             });
             pending.push_back(receiver);
-            let due = pending.drain(..pending.len().saturating_sub(most_pending));
-            due.flatten().flatten().for_each(&mut take);
+            if pending.len() > most_pending {
+                let due = pending.drain(..most_pending / 2);
+                // Waiting for the last of them first wakes this thread once, and not for each.
+                let batches: Vec<Vec<U>> = due.rev().flatten().collect();
+                batches.into_iter().rev().flatten().for_each(&mut take);
+            }
         }
         pending.into_iter().flatten().flatten().for_each(take);
     });

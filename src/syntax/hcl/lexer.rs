@@ -132,6 +132,11 @@ impl<'a> Lexer<'a> {
     }
 
     /// The next token that is no space or comment.
+    #[expect(
+        clippy::inline_always,
+        reason = "a token that is returned through memory stalls the processor, which the speed target against the first release feels"
+    )]
+    #[inline(always)]
     pub fn token(&mut self) -> Result<Token, Fault> {
         loop {
             self.at += self
@@ -173,7 +178,6 @@ impl<'a> Lexer<'a> {
     }
 
     /// Takes a token that the regex may know. `None` is a comment.
-    #[inline(never)] // Most tokens are simple, and should not pay for the regex's stack frame.
     fn compound(&mut self, start: usize, first: u8) -> Result<Option<TokenKind>, Fault> {
         let rest = &self.text[start..];
         let length = TOKEN
@@ -232,12 +236,6 @@ impl<'a> Lexer<'a> {
         self.depth += 1;
         loop {
             self.pass(&INERT);
-            // Most of what is not inert is strings.
-            if self.rest().first() == Some(&b'"') {
-                self.at += 1;
-                self.string(self.at - 1)?;
-                continue;
-            }
             let token = self.token()?;
             match token.kind {
                 TokenKind::Close(byte) if byte == closer => {

@@ -164,7 +164,10 @@ impl<'a> Scanner<'a> {
 
     fn item(&mut self) -> Result<BodyItem, Fault> {
         let name = loop {
-            let token = self.ahead.take().map_or_else(|| self.lexer.token(), Ok)?;
+            let token = match self.ahead.take() {
+                Some(token) => token,
+                None => self.lexer.token()?,
+            };
             match token.kind {
                 TokenKind::Newline => {}
                 TokenKind::Word => break token,
