@@ -347,3 +347,33 @@ fn what_a_removed_block_forgets_is_not_cut() {
         .finds(0, [forgotten])
         .says(Stdout, "stay in Azure");
 }
+
+#[test]
+fn closing_a_gap_in_a_literal_count_cuts_unless_a_moved_block_follows() {
+    let counted = network("orders", "orders", "10.1.0.0/16")
+        .replace("vnet_name", "count = 2\n  vnet_name")
+        .replace(
+            "vnet_name = \"orders\"",
+            "vnet_name = \"orders-${count.index}\"",
+        );
+    let estate = uncommitted("")
+        .with(APP, counted)
+        .with(
+            APP_OVERRIDES,
+            "vnets: { 'orders[0]': { transit: { exclude: true } } }",
+        )
+        .committed();
+    estate.remove(APP_OVERRIDES);
+    estate
+        .run("", &["diff"])
+        .exits(3)
+        .says(Stdout, &format!("{LINK}[\"1\"]"));
+    estate.write(
+        "apps/orders/moved.tf",
+        format!("moved {{\n  from = {LINK}[\"1\"]\n  to = {LINK}[1]\n}}\n"),
+    );
+    estate
+        .run("", &["diff"])
+        .exits(0)
+        .says(Stdout, ": 1 to create;");
+}

@@ -163,6 +163,44 @@ fn moves_are_followed_and_an_exclusion_is_consent_under_any_name() {
 }
 
 #[test]
+fn closing_a_gap_in_a_literal_count_is_refused_unless_a_moved_block_follows() {
+    let keyed = format!("{LINK}[\"1\"]");
+    let closed = || {
+        Applied::new()
+            .edit(
+                MAIN,
+                "module \"orders\" {",
+                "module \"orders\" {\n  count = 2",
+            )
+            .edit(
+                MAIN,
+                "= \"orders\"",
+                "= [\"first\", \"orders\"][count.index]",
+            )
+            .links("{}")
+            .edit_state("Transit2Orders", "transit-uks-orders")
+            .resources(|all| {
+                for resource in all {
+                    match resource["module"].as_str().map(str::to_owned) {
+                        Some(link) if link == LINK => resource["module"] = keyed.as_str().into(),
+                        Some(other) if other.starts_with("module.orders") => {
+                            resource["module"] = format!("{other}[1]").into();
+                        }
+                        _ => {}
+                    }
+                }
+            })
+    };
+    closed()
+        .guard()
+        .refuses(&format!("destroy apps/orders:{keyed}."));
+    closed()
+        .file("moved.tf", &moved(&keyed, &format!("{LINK}[1]")))
+        .guard()
+        .is_silent();
+}
+
+#[test]
 fn a_move_to_an_address_that_is_taken_destroys() {
     let unit = Applied::new().resources(|all| {
         let mut twin = all

@@ -61,6 +61,18 @@ fn only_a_networks_own_argument_is_quoted_of_terraform() {
         run.says(Stderr, &format!("4 |   {computed}\n"))
             .never_says(SECRET);
     }
+    let overriding =
+        format!("module \"orders\" {{\n  password = \"{SECRET}\"\n\n  {computed}\n}}\n");
+    for (name, content) in [
+        ("main.tf", format!("\u{FEFF}{commented}")),
+        ("main_override.tf", overriding),
+    ] {
+        let estate = unit()
+            .with("main.tf", managed("orders", ""))
+            .with(name, &content);
+        let run = estate.run("", &[]).exits(1).never_says(SECRET);
+        run.says(Stderr, &format!("4 |   {computed}\n"));
+    }
     let source = format!("git::https://NETWORK_MODULE?token={SECRET}");
     let in_json = json!({ "module": { "orders": { "password": SECRET, "generate_peerings": "${data.a.b.c}" } } });
     let others = [

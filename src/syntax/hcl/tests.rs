@@ -131,3 +131,34 @@ fn both_syntaxes_give_the_same_nested_blocks() {
         );
     }
 }
+
+/// In parentheses, a list goes to the parser.
+#[test]
+fn a_short_list_reads_as_the_parser_reads_it() {
+    let pieces = [
+        "\"a\"", "\"b,c\"", "\"\"", "\"", ",", ",", " ", "]", "[", "\"${a}\"", "\"\\n\"", "a",
+    ];
+    let (mut random, mut lists) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..3000 {
+        let inside: String = (0..random.usize(..5))
+            .map(|_| random.choice(pieces).unwrap())
+            .collect();
+        let [bare, wrapped] = [format!("[{inside}]"), format!("([{inside}])")]
+            .map(|source| literal(&parsed(&source)));
+        assert_eq!(bare, wrapped, "[{inside}]");
+        lists += usize::from(bare.contains("text:"));
+    }
+    assert!(lists > 100, "{lists}");
+}
+
+#[test]
+fn a_repeated_argument_is_found_among_few_and_among_many() {
+    for count in 1..30 {
+        let names = (0..count).map(|number| format!("a{number} = 1\n"));
+        let text = names.collect::<Vec<_>>().concat();
+        let read = |text: &str| body("a.hcl", text.as_bytes(), &Wanted::FILE.all_attributes());
+        assert_eq!(read(&text).unwrap().attributes.len(), count);
+        let problem = read(&format!("{text}a0 = 2\n")).unwrap_err();
+        assert_eq!(problem.message, "`a0` is set twice in one block");
+    }
+}
