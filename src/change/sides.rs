@@ -86,6 +86,7 @@ impl Sides {
 
 fn attributes(link: &Link, role: Role, own: &VnetId, other: &VnetId) -> Attributes {
     let mut attributes = Attributes::with_room();
+    // The name is set below, since a part of it may be unknown.
     for key in side::KEYS
         .iter()
         .filter(|key| key.property.is_some() && **key != side::NAME)

@@ -65,7 +65,8 @@ pub fn run(context: &Context, base: &str, allow: &[String], format: DiffFormat) 
     })?;
 
     let exit = Exit::Differences.when(comparison.refused() > 0);
-    // The speed target against `lint` needs this, for the same reason as `lint` does.
+    // The speed target against `lint` needs this: freeing two large estates piece by piece is slow,
+    // and the process is about to end.
     std::mem::forget((versions.before, versions.after, comparison));
     Ok(exit)
 }

@@ -13,6 +13,7 @@ pub fn map_in_order<T: Send, U: Send>(
     map: impl Fn(T) -> U + Sync,
     mut take: impl FnMut(U),
 ) {
+    debug_assert!(rayon::current_thread_index().is_none());
     let most_pending = BATCHES_A_THREAD * rayon::current_num_threads();
     rayon::in_place_scope(|scope| {
         let mut pending = VecDeque::new();

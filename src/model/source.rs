@@ -19,7 +19,7 @@ impl Marker {
     pub const PEERING: &str = "PEERING_MODULE";
     pub const BOOTSTRAP: &str = "BOOTSTRAP_MODULE";
 
-    /// The scanner's regexes find the block and its `source`. One more for this would add a tenth
+    /// The scanner's regex finds the block and its `source`. One more for this would add a tenth
     /// to a hook's run.
     pub fn parse(source: &str) -> Option<Self> {
         let rest = source.strip_prefix("git::https://")?;

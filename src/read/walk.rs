@@ -122,7 +122,7 @@ impl Iterator for Walk<'_> {
 
 /// No symlink lies between a root and the folders of its descent.
 fn under(root: &Dir, path: PathBuf) -> Dir {
-    if root.path.as_os_str() == root.real {
+    if root.path.as_os_str() == root.real.as_os_str() {
         return Dir {
             real: path.clone(),
             path,

@@ -220,20 +220,14 @@ fn modules(
     problems: &mut Vec<Diagnostic>,
 ) -> BTreeMap<String, MarkerModule> {
     let mut modules = BTreeMap::new();
-    for (
-        marker,
-        Located {
-            value: written,
-            place,
-        },
-    ) in entries
-    {
+    for (marker, entry) in entries {
         if !Marker::is_name(&marker) {
             problems.push(
-                Diagnostic::new(&place, format!("`{marker}` cannot be a marker"))
+                Diagnostic::new(&entry.place, format!("`{marker}` cannot be a marker"))
                     .help("use capitals, digits and `_`, as in `NETWORK_MODULE`"),
             );
         }
+        let written = entry.value;
         match source::pinned(&written.source, written.version.as_ref()).map(Arc::new) {
             Ok(pinned) => drop(modules.insert(marker, MarkerModule { written, pinned })),
             Err(problem) => problems.push(problem),

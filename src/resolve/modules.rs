@@ -88,9 +88,9 @@ impl Modules {
         for file in in_order(files) {
             for block in file.modules.iter().cloned() {
                 if file.is_override {
-                    modules.apply(Arc::unwrap_or_clone(block), file);
+                    modules.apply(Arc::unwrap_or_clone(block), file.target);
                 } else {
-                    modules.declare(block, file);
+                    modules.declare(block, file.target);
                 }
             }
         }
@@ -101,7 +101,27 @@ impl Modules {
                 modules.of_interest.push(label.clone());
             }
         }
+        for file in files {
+            modules.quote_networks(file);
+        }
         modules
+    }
+
+    /// Lets messages quote what a file gives the networks. Another block's arguments may hold
+    /// secrets, and only the last override file settles which blocks are networks.
+    fn quote_networks(&mut self, file: &TerraformFile) {
+        for block in &file.modules {
+            let module = self.by_label.get_mut(&block.label);
+            let Some(network) = module.filter(|module| module.is_network()) else {
+                continue;
+            };
+            for (name, argument) in &mut Arc::make_mut(&mut network.block).attributes {
+                // A source may hold credentials.
+                if name != "source" {
+                    argument_line::allow_quoting(&mut argument.place, &file.shown, &file.bytes);
+                }
+            }
+        }
     }
 
     /// The blocks that have a marker or may have lost one, by label.
@@ -120,19 +140,13 @@ impl Modules {
         self.of_interest().any(|(_, module)| module.is_network())
     }
 
-    fn declare(&mut self, block: Arc<Block>, file: &TerraformFile) {
+    fn declare(&mut self, block: Arc<Block>, target: Option<Target>) {
         let marker = block.text("source").and_then(Marker::parse);
-        let mut module = Module {
+        let module = Module {
             block,
             marker,
-            target: file.target,
+            target,
         };
-        // Another block's arguments may hold secrets.
-        if module.is_network() {
-            for (_, argument) in &mut Arc::make_mut(&mut module.block).attributes {
-                argument_line::allow_quoting(&mut argument.place, &file.bytes);
-            }
-        }
         match self.by_label.entry(module.block.label.clone()) {
             Entry::Vacant(free) => drop(free.insert(module)),
             Entry::Occupied(first) if first.get().marker.is_some() || module.marker.is_some() => {
@@ -152,8 +166,7 @@ impl Modules {
         }
     }
 
-    fn apply(&mut self, block: Block, file: &TerraformFile) {
-        let target = file.target;
+    fn apply(&mut self, block: Block, target: Option<Target>) {
         let marker = block.text("source").and_then(Marker::parse);
         if block.get("source").is_some() && marker.is_none() {
             *self.sourced.entry(block.label.clone()).or_insert(true) &= target.is_some();
@@ -162,7 +175,7 @@ impl Modules {
             return;
         };
         module.marker = marker.or(module.marker.take());
-        for (name, mut value) in block
+        for (name, value) in block
             .attributes
             .into_iter()
             .filter(|(name, _)| *name != "source")
@@ -170,9 +183,6 @@ impl Modules {
             if module.is_network() || name == "region" {
                 self.holding_networks
                     .extend(target.map(|target| Located::new(target, &value.place)));
-            }
-            if module.is_network() {
-                argument_line::allow_quoting(&mut value.place, &file.bytes);
             }
             Arc::make_mut(&mut module.block).set(name, value);
         }

@@ -6,13 +6,16 @@ use crate::diagnostic::{Place, Quote};
 /// More than a message shows, in any script. It bounds what each place keeps.
 const LONGEST: usize = 512;
 
-/// Lets messages quote the argument at `place`, which was found in `file`. That takes a `.tf` or
-/// `.tofu` file, and an argument that starts its line and is no `source`.
-pub fn allow_quoting(place: &mut Place, file: &[u8]) {
-    place.disclose(|offset| {
-        let (line, indent) = line(file.strip_prefix(text::UTF8_BOM).unwrap_or(file), offset)?;
-        Quote::argument(line, indent)
-    });
+/// Lets messages quote the argument at `place`, if that is in this `.tf` or `.tofu` file.
+pub fn allow_quoting(place: &mut Place, file: &str, bytes: &[u8]) {
+    if *place.file == *file {
+        // The scanner's offsets start after a byte-order mark.
+        let bytes = bytes.strip_prefix(text::UTF8_BOM).unwrap_or(bytes);
+        place.disclose(|offset| {
+            let (line, indent) = line(bytes, offset)?;
+            Quote::argument(line, indent)
+        });
+    }
 }
 
 /// An argument that starts a line must also end it, so that only a comment can follow. One that
@@ -32,10 +35,7 @@ fn line(bytes: &[u8], offset: usize) -> Option<(&str, usize)> {
         .iter()
         .take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_')
         .count();
-    // A `source` may hold credentials.
-    if !after[name..].trim_ascii_start().starts_with(b"=")
-        || matches!(&after[..name], b"" | b"source")
-    {
+    if name == 0 || !after[name..].trim_ascii_start().starts_with(b"=") {
         return None;
     }
     let comment = comment_start(after);

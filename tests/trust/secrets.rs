@@ -120,6 +120,36 @@ fn only_a_networks_own_argument_is_quoted_of_terraform() {
 }
 
 #[test]
+fn an_override_file_settles_whose_arguments_are_quoted() {
+    let with_source = |source: &str| format!("module \"first\" {{\n  source = \"{source}\"\n}}\n");
+    let region = format!("region = element([\"mars\", \"{SECRET}\"], 0)");
+    let code = format!(
+        "module \"first\" {{\n  source = \"git::https://NETWORK_MODULE\"\n  {region}\n}}\n"
+    ) + &managed("orders", "").replace("module.bs_uks", "module.first");
+    unit()
+        .with("main.tf", code)
+        .with(
+            "x_override.tf",
+            with_source("git::https://BOOTSTRAP_MODULE"),
+        )
+        .run("", &[])
+        .exits(2)
+        .says(Stderr, "--> main.tf:3:3")
+        .never_says(SECRET);
+
+    let computed = "generate_peerings = data.a.b.c";
+    unit()
+        .with(
+            "main.tf",
+            format!("module \"first\" {{\n  source = \"./other\"\n  {computed}\n}}\n"),
+        )
+        .with("x_override.tf", with_source("git::https://NETWORK_MODULE"))
+        .run("", &[])
+        .exits(1)
+        .says(Stderr, &format!("3 |   {computed}\n"));
+}
+
+#[test]
 fn reports_for_programs_quote_nothing() {
     let estate = unit().with(OVERRIDES, format!("vnet: {SECRET}"));
     estate.run("", &["lint"]).says(Stdout, SECRET);

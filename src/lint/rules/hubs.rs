@@ -18,7 +18,7 @@ pub fn limits(survey: &Survey<'_>) -> Vec<Finding> {
         let tally = counts[hub].get_or_insert((0, link, &link.hub));
         (tally.0, tally.1) = (tally.0.saturating_add(instances), link);
     }
-    // A hub's own links count too.
+    // A hub's own links count too. A network that is a hub has that hub's number.
     for &NumberedLink { link, spoke, .. } in &survey.links {
         if let Some(hub) = &link.network.hub {
             counts[spoke].get_or_insert((0, link, hub));
@@ -41,11 +41,8 @@ pub fn limits(survey: &Survey<'_>) -> Vec<Finding> {
     findings.collect()
 }
 
-pub fn units(
-    Survey {
-        estate, directory, ..
-    }: &Survey<'_>,
-) -> Vec<Finding> {
+pub fn units(survey: &Survey<'_>) -> Vec<Finding> {
+    let (estate, directory) = (survey.estate, &survey.directory);
     let builders = || {
         estate
             .units

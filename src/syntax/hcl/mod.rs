@@ -1,6 +1,6 @@
-//! HCL. A regex recognises the names, and a small loop tracks the nesting to find the blocks. That
-//! is no full parser, so it accepts some files that Terraform will go on to refuse. hcl-edit parses
-//! an expression only once its value is asked for.
+//! HCL. A regex recognises the names of blocks and arguments, and a small loop passes over strings
+//! and comments and tracks the nesting. That is no full parser, so it accepts some files that
+//! Terraform will go on to refuse. hcl-edit parses an expression only once its value is asked for.
 
 mod block;
 mod effort;
