@@ -7,6 +7,8 @@ use crate::model::{Assertion, Claim, Link, Repeat};
 pub struct Linked {
     pub links: Vec<Link>,
     pub relied_on: Vec<Reliance>,
+    /// Whether the overrides name it by its key.
+    pub is_named: bool,
 }
 
 /// `linked` has an item for each of the block's members.
@@ -28,9 +30,12 @@ pub fn of(block: &NetworkBlock, linked: &[Linked]) -> Vec<Assertion> {
             }
         }
     }
-    let mut by_key = !linked
+    let are_alike = linked
         .windows(2)
         .all(|pair| generate_alike(&pair[0].links, &pair[1].links));
+    // What the overrides give an instance by name must not reach one that genpeer never saw.
+    let is_named = block.instances.count.is_inferred() && linked.iter().any(|one| one.is_named);
+    let mut by_key = is_named || !are_alike;
     for claim in &mut claims {
         let Claim::Value { expected, .. } = claim else {
             continue;

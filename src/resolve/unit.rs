@@ -197,7 +197,14 @@ fn connect(
             if evaluated_hubs.contains(&member.network.address) {
                 relied_on.extend_from_slice(&member.identity);
             }
-            Linked { links, relied_on }
+            let address = &member.network.address;
+            let is_named =
+                address.key.is_some() && unit.dotfiles.overrides.content.names(&address.name());
+            Linked {
+                links,
+                relied_on,
+                is_named,
+            }
         });
         let linked: Vec<Linked> = linked.collect();
         assertions.extend(assertions::of(block, &linked));

@@ -78,6 +78,13 @@ record! {
     }
 }
 
+impl Overrides {
+    /// Whether anything is said under this label or instance.
+    pub fn names(&self, network: &str) -> bool {
+        self.vnets.contains_key(network) || self.networks.contains_key(network)
+    }
+}
+
 impl Stated {
     /// An instance's values over its block's, key by key.
     pub fn over(&self, block: &Self) -> Self {

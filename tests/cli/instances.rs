@@ -63,6 +63,22 @@ fn instances_that_are_alike_get_the_text_of_unknown_ones() {
 }
 
 #[test]
+fn the_keys_are_asserted_where_the_overrides_name_the_only_instance() {
+    let excluded = "{ transit-uks: { exclude: true }, directory-uks: { exclude: true } }";
+    for (switch, section, entry) in [
+        ("true", "vnets", "{ transit-uks: { hub: { name: OnlyA } } }"),
+        ("true", "vnets", excluded),
+        ("data.a.b.c", "networks", "{ peer: false }"),
+    ] {
+        let block = managed("spoke", "for_each = toset([\"a\"])").replace("true", switch);
+        let overrides = format!("{section}: {{ 'spoke[\"a\"]': {entry} }}");
+        let estate = unit(&block).with("unit/.peering_overrides.yml", overrides);
+        let run = estate.run("unit", &["--dry-run"]).exits(0);
+        run.says(Stdout, r#": key] == ["a"]"#);
+    }
+}
+
+#[test]
 fn a_region_from_an_instance_of_the_bootstrap_is_asserted() {
     let each = "for_each = { a = \"ukw\" }";
     let group = format!(

@@ -102,6 +102,15 @@ def test_instances_that_are_alike_may_grow_but_not_move(unit):
     assert "the region is not what" in refusal(unit, 'regions=["uks","uks","uks","ukw"]')
 
 
+@on_both
+def test_what_the_overrides_give_the_only_instance_reaches_no_other(unit):
+    unit.write("app/.peering_overrides.yml", "vnets: { 'spoke[0]': { transit-uks: { hub: { name: Legacy } } } }")
+    generate(unit, COUNTED.replace('["uks", "ukw", "uks"]', '["uks"]'))
+
+    assert links(unit.plan("app", via=unit.terraform))["spoke-transit-uks[0]"] == "net0>Legacy"
+    assert "the set of instances is not what" in refusal(unit, 'regions=["uks","uks"]')
+
+
 def test_a_json_block_that_does_not_peer_is_checked_too(unit):
     network = {"source": "git::https://NETWORK_MODULE", "bootstrap": "${module.bs_uks}", "vnet_name": "app"}
     modules = {"app": {**network, "generate_peerings": '${var.stage == "prod"}'}}
