@@ -14,8 +14,11 @@ pub fn without(source: &str) -> String {
     let mut signs = rest.rmatch_indices('@').map(|(at, _)| at);
     let rest = &rest[signs.find(|&at| !is_parameter(at)).map_or(0, |at| at + 1)..];
     let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
-    let mut parameters = query.split('&');
-    match parameters.find(|pair| PUBLIC.iter().any(|name| pair.starts_with(name))) {
+    let is_public = |pair: &&str| PUBLIC.iter().any(|name| pair.starts_with(name));
+    let (public, others): (Vec<&str>, Vec<&str>) = query.split(['&', ';']).partition(is_public);
+    match public.first() {
+        // The `?` may be a password's, and the path its start.
+        _ if others.iter().any(|pair| pair.contains('@')) => format!("{scheme}***"),
         Some(public) => format!("{scheme}{path}?{public}"),
         None => format!("{scheme}{path}"),
     }
@@ -68,6 +71,12 @@ mod tests {
             (
                 "https://me:x@example.com/r?sshkey=x&ref=net@1",
                 "https://example.com/r?ref=net@1",
+            ),
+            ("git::https://me:pa?ss=x@example.com/r", "git::https://***"),
+            ("https://example.com/r?token=a@b", "https://***"),
+            (
+                "https://example.com/m.zip?ref=v1;token=x",
+                "https://example.com/m.zip?ref=v1",
             ),
         ] {
             assert_eq!(without(source), name);
