@@ -68,6 +68,13 @@ fn try_is_unknown_where_a_part_that_it_drops_may_fail() {
     }
 }
 
+/// Terraform gives 3 for the second, and Terragrunt 0.
+#[test]
+fn a_sum_of_text_is_unknown() {
+    assert_eq!(evaluated("try(sum([1, 2]), 0)"), "3");
+    assert!(evaluated("try(sum([\"1\", 2]), 0)").starts_with('?'));
+}
+
 #[test]
 fn a_lenient_object_outlives_an_entry_that_fails_or_runs_away() {
     let runaway = "[for a in range(999) : [for b in range(999) : b]]";

@@ -53,7 +53,12 @@ pub fn min(args: &Args<'_>) -> Answer {
 }
 
 pub fn sum(args: &Args<'_>) -> Answer {
-    let numbers = numbers(args[0].as_sequence()?).map_err(Failure::uncertain)?;
+    let items = args[0].as_sequence()?;
+    // Terraform converts these, and Terragrunt refuses some.
+    if items.iter().any(|item| matches!(item, Value::String(_))) {
+        return Err(args.unsure());
+    }
+    let numbers = numbers(items).map_err(Failure::uncertain)?;
     if numbers.is_empty() {
         return Err(args.refuse("is given an empty list"));
     }
