@@ -37,7 +37,7 @@ pub enum Service {
     /// A stack makes units from it.
     Template,
     Source,
-    /// Its `terragrunt.hcl` is included.
+    /// A unit below it includes its `terragrunt.hcl`.
     Root,
 }
 
@@ -89,8 +89,15 @@ impl Visit {
             let roots = terragrunt
                 .included_files()
                 .filter(|file| file.file_name().is_some_and(terragrunt::is_config_name));
+            // One that is included from elsewhere may well be applied itself, as Terragrunt would.
+            let is_above = |root: &PathBuf| {
+                folder.dir.real.starts_with(root) || folder.dir.path.starts_with(root)
+            };
+            let roots = roots
+                .filter_map(|file| Some(file.parent()?.to_owned()))
+                .filter(is_above);
             self.served_by
-                .extend(roots.filter_map(|file| Some((file.parent()?.to_owned(), Service::Root))));
+                .extend(roots.map(|root| (root, Service::Root)));
             source = UnitSource::of(loader, site, terragrunt)?;
             self.served_by.extend(
                 source

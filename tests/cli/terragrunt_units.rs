@@ -134,6 +134,18 @@ fn an_included_root_is_no_unit() {
 }
 
 #[test]
+fn a_unit_that_its_sibling_includes_is_still_one() {
+    let estate = Estate::new()
+        .with("spoke/main.tf", managed("orders", ""))
+        .with("prod/terragrunt.hcl", source("../spoke"))
+        .with(
+            "standby/terragrunt.hcl",
+            "include {\n  path = \"../prod/terragrunt.hcl\"\n}\n",
+        );
+    assert_eq!(units(&estate), ["prod", "standby"]);
+}
+
+#[test]
 fn a_network_that_was_deleted_leaves_its_overrides_unknown() {
     let estate = orders(LEGACY_NAME)
         .with("hooks.hcl", HOOK)
