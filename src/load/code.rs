@@ -19,6 +19,8 @@ pub struct UnitCode {
     pub modules: Arc<Modules>,
     /// Set if some of it could not be read.
     pub unread: Option<Diagnostic>,
+    /// Whether that may change what its locals, variables and resources are.
+    pub has_doubtful_values: bool,
     /// Whether the unit's own Terragrunt file brings a source or a network that could not be read.
     pub lacks_own_code: bool,
     pub warnings: Vec<Diagnostic>,
@@ -92,17 +94,45 @@ impl UnitCode {
         let vague = generated
             .may_hold_network
             .filter(|_| !modules.has_networks());
+        let doubt = (generated.overrides)
+            .or_else(|| doubtful_file(pending?, &terraform, &generated.replaced));
+        let has_doubtful_values = doubt.is_some();
         let unread = autoinclude
             .or(of_source)
             .or(generated.holds_network)
+            .or(doubt)
             .or(vague);
         Ok(Self {
             source,
             terraform,
             modules,
             unread,
+            has_doubtful_values,
             lacks_own_code,
             warnings,
         })
     }
+}
+
+/// Why a file that may bear on a network may not reach Terraform as it is. Terragrunt matches
+/// `exclude_from_copy` in ways that differ by the kind of source, so a match is only a doubt.
+fn doubtful_file(
+    terragrunt: &Terragrunt<'_>,
+    terraform: &Terraform,
+    replaced: &[(String, Diagnostic)],
+) -> Option<Diagnostic> {
+    terraform.files.iter().find_map(|file| {
+        let doubt = match replaced.iter().find(|(name, _)| *name == file.name) {
+            Some((_, problem)) => problem.clone(),
+            None => Diagnostic::new(
+                terragrunt.exclusion(&file.name)?,
+                format!(
+                    "`exclude_from_copy` may keep `{}` from Terraform",
+                    file.shown
+                ),
+            )
+            .help("move the file out of the folder, or narrow the patterns"),
+        };
+        terraform::may_give_values(&file.bytes).then_some(doubt)
+    })
 }

@@ -1,5 +1,7 @@
 //! The Terraform code that a unit's `generate` blocks would write.
 
+use std::sync::Arc;
+
 use crate::{
     diagnostic::{Diagnostic, Place},
     eval::Reason,
@@ -13,8 +15,12 @@ use crate::{
 #[derive(Default)]
 pub struct Generated {
     pub code: Vec<GeneratedCode>,
-    /// Set if some code that cannot be worked out holds a network, or overrides other files.
+    /// Set if some code that cannot be worked out holds a network.
     pub holds_network: Option<Diagnostic>,
+    /// Set if some such code may override what a network's values come from.
+    pub overrides: Option<Diagnostic>,
+    /// The names of the files that such code may replace or remove.
+    pub replaced: Vec<(String, Diagnostic)>,
     /// Set if some such code could hold anything.
     pub may_hold_network: Option<Diagnostic>,
     /// The blocks whose code names a network, and cannot be worked out.
@@ -37,11 +43,18 @@ impl Generated {
     }
 
     fn add(&mut self, file: &GeneratedFile<'_>) {
-        let (path, is_disabled) = (file.path(), file.is_disabled());
+        let path = file.path();
         let name = path.as_deref().map(|path| path.trim_start_matches("./"));
-        if matches!(is_disabled, Ok(true))
-            || name.is_ok_and(|name| terraform::split(name, true).is_none())
-        {
+        if name.is_ok_and(|name| terraform::split(name, true).is_none()) {
+            return;
+        }
+        let is_disabled = file.is_disabled();
+        if matches!(is_disabled, Ok(true)) {
+            match (name, file.removes_when_disabled()) {
+                (Ok(name), Ok(true)) => self.write(file, name, None, true),
+                (Ok(name), Err(failure)) => self.may_replace(file, name, &failure.into_reason()),
+                _ => {}
+            }
             return;
         }
         let (text, names_network, gap) = match file.contents() {
@@ -51,8 +64,10 @@ impl Generated {
                 None,
             ),
             Contents::Unknown(reason, sketch) => {
-                let is_vague =
-                    sketch.is_open || (sketch.text.is_none() && sketch.may_hold_network());
+                let may_override =
+                    name.is_ok_and(terraform::is_override) && sketch.defines_values();
+                let is_vague = sketch.is_open
+                    || (sketch.text.is_none() && (may_override || sketch.may_hold_network()));
                 (
                     sketch.text.map(Into::into),
                     sketch.names_network,
@@ -65,28 +80,56 @@ impl Generated {
             .and_then(|_| file.yields_to_existing());
         let gap = match (settings, name) {
             (Ok(yields), Ok(name)) => {
-                self.code.push(GeneratedCode {
-                    name: name.to_owned(),
-                    text,
-                    replaces: !yields,
-                    place: file.place.clone(),
-                });
+                self.write(file, name, text, !yields);
                 gap
             }
-            (Err(failure), _) if names_network => Some(failure.into_reason()),
+            (Err(failure), _) => {
+                let reason = failure.into_reason();
+                if let Ok(name) = name {
+                    self.may_replace(file, name, &reason);
+                }
+                let may_override = name.map_or(true, terraform::is_override)
+                    && text.is_some_and(|text| terraform::may_give_values(text.as_bytes()));
+                if may_override {
+                    self.overrides
+                        .get_or_insert_with(|| unknown(file.place, &reason));
+                }
+                gap.or(names_network.then_some(reason))
+            }
             _ => gap,
         };
         if let Some(reason) = gap {
             self.unread_networks
                 .extend(names_network.then(|| file.place.clone()));
-            let matters = names_network || name.is_ok_and(terraform::is_override);
-            let slot = if matters {
+            let slot = if name.is_ok_and(terraform::is_override) {
+                &mut self.overrides
+            } else if names_network {
                 &mut self.holds_network
             } else {
                 &mut self.may_hold_network
             };
             slot.get_or_insert_with(|| unknown(file.place, &reason));
         }
+    }
+
+    fn write(
+        &mut self,
+        file: &GeneratedFile<'_>,
+        name: &str,
+        text: Option<Arc<str>>,
+        replaces: bool,
+    ) {
+        self.code.push(GeneratedCode {
+            name: name.to_owned(),
+            text,
+            replaces,
+            place: file.place.clone(),
+        });
+    }
+
+    fn may_replace(&mut self, file: &GeneratedFile<'_>, name: &str, reason: &Reason) {
+        self.replaced
+            .push((name.to_owned(), unknown(file.place, reason)));
     }
 }
 

@@ -122,6 +122,7 @@ pub(super) fn resolved<'a>(
             trial_overrides,
         )?,
         unread: code.unread.clone(),
+        has_doubtful_values: code.has_doubtful_values,
         find_folder: &|path| unit_at(disk, path, &site.base),
     };
     input.dotfiles.warnings.extend_from_slice(&code.warnings);

@@ -92,7 +92,7 @@ impl SharedFiles {
 /// A file that a Terragrunt `generate` block would write.
 pub struct GeneratedCode {
     pub name: String,
-    /// `None` if it cannot be worked out.
+    /// `None` if it cannot be worked out, or the block removes the file.
     pub text: Option<Arc<str>>,
     /// Whether it takes the place of a file of that name.
     pub replaces: bool,
@@ -278,6 +278,21 @@ fn scan_generated(code: &GeneratedCode) -> Scan {
 /// Whether Terraform merges a file of this name over the others.
 pub fn is_override(name: &str) -> bool {
     split(name, true).is_some_and(|(stem, _)| stem == "override" || stem.ends_with("_override"))
+}
+
+/// Whether code has any word without which it could give a network no value.
+pub fn may_give_values(code: &[u8]) -> bool {
+    let words = [
+        "locals",
+        "module",
+        "variable",
+        "subscription_id",
+        "azurerm_resource_group",
+        "azurerm_virtual_network",
+    ];
+    words
+        .iter()
+        .any(|word| memchr::memmem::find(code, word.as_bytes()).is_some())
 }
 
 /// Warns of genpeer's output in a Terragrunt unit's own folder.

@@ -16,7 +16,7 @@ use crate::{
     diagnostic::{Diagnostic, Error, Result, Rule},
     eval::{
         Budget,
-        terraform::{Given, ModuleDefinitions, ModuleScope},
+        terraform::{FileDefinitions, Given, ModuleDefinitions, ModuleScope},
     },
     model::{Assertion, Config, Dir, Link, Marker, NetworkKind, OverrideFile, Unit},
     read::{terraform::TerraformFile, unit::Dotfiles},
@@ -47,6 +47,8 @@ pub struct UnitInput<'a> {
     pub dotfiles: Dotfiles,
     /// Set if some of the code could not be read, so that networks may come from where this says.
     pub unread: Option<Diagnostic>,
+    /// Whether that code may change what the locals, variables and resources are.
+    pub has_doubtful_values: bool,
     /// The folder at an absolute path, if it may be a unit.
     pub find_folder: &'a dyn Fn(&Path) -> Option<Dir>,
 }
@@ -57,8 +59,9 @@ pub fn unit(input: UnitInput<'_>, config: &Config, request: &Request) -> Result<
     let mut faults = faults_of_reading(modules, &mut dotfiles);
     let dir = Arc::new(input.dir);
     let blocks = Blocks::new(modules, files);
-    let definitions =
-        ModuleDefinitions::new(files.iter().map(|file| file.definitions.clone()).collect());
+    let definitions = files.iter().map(|file| file.definitions.clone());
+    let doubt = input.has_doubtful_values.then(FileDefinitions::unknown);
+    let definitions = ModuleDefinitions::new(definitions.chain(doubt.map(Arc::new)).collect());
     let values = Values::new(ModuleScope::new(
         &definitions,
         input.variables,

@@ -6,6 +6,7 @@ mod common;
 mod azure_rules;
 mod config;
 mod docs;
+mod doubtful_code;
 mod estate_rules;
 mod formats;
 mod hook;

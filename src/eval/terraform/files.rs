@@ -50,6 +50,15 @@ impl FileDefinitions {
         }
     }
 
+    /// Stands for a file that could override any definition.
+    pub fn unknown() -> Self {
+        let failure = Failure::unknown("code that was not read may override it");
+        Self {
+            names: Err(failure).into(),
+            ..Self::new("", Arc::default(), true)
+        }
+    }
+
     fn names(&self) -> Answer<&NameIndex> {
         self.names
             .get_or_init(|| self.scan())

@@ -79,6 +79,13 @@ impl Sketch {
         sketcher.finish()
     }
 
+    /// Whether the literal parts declare something that an expression can refer to.
+    pub fn defines_values(&self) -> bool {
+        ["locals", "resource", "variable"]
+            .iter()
+            .any(|kind| self.block_kinds.contains(kind))
+    }
+
     pub fn may_hold_network(&self) -> bool {
         self.is_open || self.names_network || self.block_kinds.contains("module")
     }

@@ -97,6 +97,11 @@ impl<'a> Terragrunt<'a> {
 
     /// Whether `exclude_from_copy` may keep a file of the unit or its source from Terraform.
     pub fn may_leave_out(&self, name: &str) -> bool {
+        self.frame().layers().any(|(frame, _)| frame.is_err()) || self.exclusion(name).is_some()
+    }
+
+    /// The `exclude_from_copy` that may match a file, in the Terragrunt files that could be read.
+    pub fn exclusion(&self, name: &str) -> Option<&Place> {
         let matches = |pattern: &Arc<str>| {
             let glob = globset::Glob::new(pattern.trim_start_matches("./"));
             let is_match = |glob: globset::Glob| {
@@ -107,15 +112,16 @@ impl<'a> Terragrunt<'a> {
             };
             glob.map_or(true, is_match)
         };
-        self.frame().layers().any(|(frame, _)| {
-            let Ok(frame) = frame else { return true };
-            let block = frame.part.file.terraform();
-            match block.map(|block| frame.value(block, "exclude_from_copy")) {
-                None | Some(Value::Null(_)) => false,
-                Some(patterns) => patterns
+        let mut frames = self.frame().layers().filter_map(|(frame, _)| frame.ok());
+        frames.find_map(|frame| {
+            let block = frame.part.file.terraform()?;
+            let place = &block.get("exclude_from_copy")?.place;
+            let patterns = frame.value(block, "exclude_from_copy");
+            let may_match = !patterns.is_null()
+                && patterns
                     .to_texts()
-                    .map_or(true, |all| all.iter().any(matches)),
-            }
+                    .map_or(true, |all| all.iter().any(matches));
+            may_match.then_some(place)
         })
     }
 
