@@ -18,6 +18,7 @@ struct Lazy {
     written: ExprText,
     literal: OnceLock<Option<Literal>>,
     term: OnceLock<Term>,
+    module_instance: OnceLock<Option<Box<(String, Expr)>>>,
 }
 
 #[derive(PartialEq)]
@@ -37,6 +38,7 @@ impl Expr {
             written,
             literal: OnceLock::new(),
             term: OnceLock::new(),
+            module_instance: OnceLock::new(),
         }))
     }
 
@@ -249,7 +251,12 @@ impl Expr {
                 _ => None,
             }
         };
-        parse::expression(&self.source(), split).ok()?
+        let parse = || parse::expression(&self.source(), split).ok()?.map(Box::new);
+        self.0
+            .module_instance
+            .get_or_init(parse)
+            .as_deref()
+            .cloned()
     }
 }
 
