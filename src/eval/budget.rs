@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{Answer, Failure, Value};
+use super::{Answer, Failure, Value, value::BYTES_PER_STEP};
 
 /// Steps for one unit. A step is one term evaluated, or one unit of size that a function handles.
 const STEPS: usize = 1_000_000;
@@ -12,7 +12,6 @@ const DEPTH: usize = 400;
 pub(super) const VALUE_SIZE: usize = 250_000;
 /// Levels of nesting in one value.
 pub(super) const VALUE_DEPTH: usize = 64;
-pub(super) const BYTES_PER_STEP: usize = 16;
 
 /// What is left of the limits. Every evaluation for one unit shares one, through every scope.
 #[derive(Debug)]

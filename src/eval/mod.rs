@@ -7,33 +7,26 @@
 
 mod access;
 mod budget;
-mod collection;
 mod convert;
 mod definitions;
 mod evaluator;
-mod failure;
 mod functions;
 mod json;
 mod loops;
-mod number;
 mod operators;
-mod partial;
 mod set;
 pub mod terraform;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
 mod tests;
-mod types;
 mod value;
 
 pub use budget::{Budget, Cost};
-pub use collection::{Mapping, Sequence, SequenceKind};
 pub use definitions::Definitions;
 pub use evaluator::{Evaluator, NoNames, Scope};
-pub use failure::{Answer, Failure, Reason};
 pub use functions::call;
-pub use number::Number;
-pub use partial::{Gap, PartialText, Segment};
-pub use types::Type;
-pub use value::Value;
+pub use value::{
+    Answer, Failure, Gap, Mapping, Number, Reason, Segment, Sequence, SequenceKind, Type, Value,
+};
+use value::{collection, partial, types};

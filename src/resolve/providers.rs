@@ -112,7 +112,7 @@ pub fn check_unchanged(unit: &UnitContext<'_>, links: &[Link], faults: &mut Faul
 fn mapped_provider(facts: &mut Facts<'_>) -> Option<Located<ProviderRef>> {
     let map = facts.argument("providers")?;
     let address = ProviderRef::in_map(map, DEFAULT);
-    if address.is_none() {
+    if address.is_err() {
         facts.faults.failures.push(
             Diagnostic::new(
                 &map.place,
@@ -121,7 +121,7 @@ fn mapped_provider(facts: &mut Facts<'_>) -> Option<Located<ProviderRef>> {
             .help("write it like `providers = { azurerm = azurerm.alias }`"),
         );
     }
-    Some(Located::new(address??, &map.place))
+    Some(Located::new(address.ok()??, &map.place))
 }
 
 /// A network's provider as its links' blocks must write it. They repeat by the same keys, but their

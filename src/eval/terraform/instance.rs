@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{module::Layers, scope::ModuleScope};
+use super::module::Layers;
 use crate::{
     diagnostic::Located,
     eval::{Answer, Budget, Failure, Reason, Type, Value},
@@ -19,8 +19,12 @@ pub struct Expansion {
     pub instances: Result<Vec<Option<Instance>>, Reason>,
 }
 
-impl ModuleScope<'_> {
-    pub fn expand(&self, block: &Layers<'_>) -> Expansion {
+impl Expansion {
+    pub(super) fn of(
+        block: &Layers<'_>,
+        budget: &Budget,
+        evaluate: impl FnOnce(&Located<Expr>) -> Value,
+    ) -> Self {
         let set = |name| block.attribute(name).filter(|expr| !expr.is_null());
         let (repeat, expr) = match (set("for_each"), set("count")) {
             (Some(expr), _) => (Repeat::ForEach, Some(expr)),
@@ -28,7 +32,7 @@ impl ModuleScope<'_> {
             (None, None) => (Repeat::Once, block.lifecycle().attribute("enabled")),
         };
         let instances = expr.map_or(Ok(vec![None]), |expr| {
-            let (value, budget) = (self.value(expr, None), self.budget());
+            let value = evaluate(expr);
             let keyed = |instances: Vec<Instance>| instances.into_iter().map(Some).collect();
             let instances = match repeat {
                 Repeat::ForEach => Instance::for_each(&value, expr, budget).map(keyed),
@@ -37,15 +41,13 @@ impl ModuleScope<'_> {
             };
             instances.map_err(|failure| failure.into_reason().at(&expr.place))
         });
-        Expansion {
+        Self {
             repeat,
             expr: expr.cloned(),
             instances,
         }
     }
-}
 
-impl Expansion {
     /// The instances, or one that stands for them all if they cannot be told.
     pub fn each(&self) -> &[Option<Instance>] {
         self.instances.as_deref().unwrap_or(&[None])

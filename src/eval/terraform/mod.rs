@@ -4,13 +4,10 @@
 mod calls;
 mod constraint;
 mod file;
-mod fingerprint;
+mod host;
 mod instance;
 mod kinds;
 mod module;
-mod outputs;
-mod provider;
-mod resource;
 mod scope;
 #[cfg(test)]
 mod tests;
@@ -21,10 +18,10 @@ pub use calls::{Call, Calls, Source};
 pub use file::{
     BLOCKS, TerraformFile, is_automatic, is_network_input, is_override, split, var_file_stem,
 };
+pub use host::Host;
 pub use instance::{Expansion, Instance};
 pub use kinds::ResourceKind;
 pub use module::{Layers, Module};
-pub use resource::ResourceBlock;
-pub use scope::{Evaluated, Host, ModuleScope, UnitScope};
+pub use scope::{Evaluated, ModuleScope, ResourceBlock, UnitScope};
 pub use tree::{Child, ModuleTree, TreeNode};
 pub use variable::{Given, GivenValue};

@@ -1,4 +1,4 @@
-//! The `providers` map of a module block.
+//! References to providers, and the `providers` map of a module block.
 
 use hcl_edit::expr::{Expression, ObjectKey};
 
@@ -12,23 +12,42 @@ pub struct ProviderRef {
     pub key: Option<Expr>,
 }
 
+/// What stands where a provider is named is no reference to one.
+pub struct UnreadableProvider;
+
 impl ProviderRef {
-    /// What a map gives for a provider's name. It is `Some(None)` if the map lacks that name, and
-    /// `None` if the map cannot be read.
-    pub fn in_map(map: &Expr, name: &str) -> Option<Option<Self>> {
+    /// The configuration that has no alias.
+    pub fn default_of(name: &str) -> Self {
+        Self {
+            address: name.to_owned(),
+            key: None,
+        }
+    }
+
+    /// JSON, and Terraform's old syntax, write a reference as a string.
+    pub fn of(expr: &Expr) -> Result<Self, UnreadableProvider> {
+        let source = expr.text().map_or_else(|| expr.source(), Into::into);
+        Self::parse(&source).ok_or(UnreadableProvider)
+    }
+
+    /// What a map gives for a provider's address, if it has an entry for that.
+    pub fn in_map(map: &Expr, address: &str) -> Result<Option<Self>, UnreadableProvider> {
         let value = match map.entries() {
             Some(entries) => {
-                let value = entries.iter().find(|(key, _)| key == name);
-                value.map(|(_, value)| {
-                    value
-                        .text()
-                        .map_or_else(|| value.source().into_owned(), str::to_owned)
-                })
+                (entries.iter().find(|(key, _)| key == address)).map(|(_, value)| value.clone())
             }
-            None => parse::expression(&map.source(), |tree, source| entry(tree, source, name))
-                .ok()??,
+            None => parse::expression(&map.source(), |tree, source| entry(tree, source, address))
+                .or(Err(UnreadableProvider))??,
         };
-        value.map_or(Some(None), |value| Self::parse(&value).map(Some))
+        value.as_ref().map(Self::of).transpose()
+    }
+
+    pub fn name(&self) -> &str {
+        self.address.split('.').next().unwrap_or_default()
+    }
+
+    pub fn alias(&self) -> Option<&str> {
+        Some(self.address.split_once('.')?.1)
     }
 
     fn parse(source: &str) -> Option<Self> {
@@ -46,18 +65,21 @@ impl ProviderRef {
     }
 }
 
-/// The text of an object's entry, as [`ProviderRef::in_map`] answers.
-#[expect(
-    clippy::option_option,
-    reason = "an unreadable map is not a map without the entry"
-)]
-fn entry(tree: &Expression, source: &str, name: &str) -> Option<Option<String>> {
-    let mut entries = tree.as_object()?.iter();
+/// The entry of a map that is no literal, since one of its providers has a computed key.
+fn entry(
+    tree: &Expression,
+    source: &str,
+    address: &str,
+) -> Result<Option<Expr>, UnreadableProvider> {
+    let mut entries = tree.as_object().ok_or(UnreadableProvider)?.iter();
     let found = entries.find(|(key, _)| match key {
-        ObjectKey::Ident(key) => key.as_str() == name,
-        ObjectKey::Expression(key) => key.as_str() == Some(name),
+        ObjectKey::Ident(key) => key.as_str() == address,
+        ObjectKey::Expression(key) => {
+            key.as_str().or(parse::source_of(key, source)) == Some(address)
+        }
     });
-    found.map_or(Some(None), |(_, value)| {
-        Some(Some(parse::source_of(value.expr(), source)?.to_owned()))
-    })
+    let written = found.map(|(_, value)| parse::source_of(value.expr(), source));
+    written
+        .map(|written| written.map(Expr::parse).ok_or(UnreadableProvider))
+        .transpose()
 }

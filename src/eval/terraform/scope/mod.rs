@@ -1,6 +1,12 @@
 //! Evaluation in one instance of one module. Each definition is worked out at most once, and only
 //! when something refers to it.
 
+mod fingerprint;
+mod outputs;
+mod provider;
+mod replacement;
+mod resource;
+
 use std::{
     cell::{Cell, RefCell},
     collections::BTreeMap,
@@ -8,10 +14,12 @@ use std::{
     sync::Arc,
 };
 
+pub use self::resource::ResourceBlock;
 use super::{
     calls::Call,
+    host::Host,
     instance::{Expansion, Instance},
-    module::Module,
+    module::{Layers, Module},
     tree::{ModuleTree, TreeNode},
     variable::{Given, GivenValue, Variable},
 };
@@ -23,7 +31,7 @@ use crate::{
 };
 
 /// What the frames between a reference and its definition count for.
-pub(super) const DEFINITION_LEVELS: usize = 2;
+const DEFINITION_LEVELS: usize = 2;
 
 /// From the name of each variable that has a value to where that comes from.
 type VariableOrigins = BTreeMap<Arc<str>, Arc<str>>;
@@ -36,59 +44,24 @@ pub struct Evaluated {
     pub variables: VariableOrigins,
 }
 
-/// What a unit's code gets from outside.
-pub trait Host {
-    /// What a variable of the root module is given.
-    fn variable(&self, name: &str) -> Option<Given>;
-
-    /// The subscription that the repository gives a provider without its block saying so: an
-    /// alias through the config, and any provider through `ARM_SUBSCRIPTION_ID`.
-    fn subscription(&self, _alias: Option<&str>) -> Option<Located<Value>> {
-        None
-    }
-
-    /// Whether `.module_overrides.yml` replaces an argument of a root's marker block.
-    fn replaces_argument(&self, _call: &Call, _name: &str) -> bool {
-        false
-    }
-
-    /// A function that reads files. A relative path starts at the root, or at the folder of the
-    /// module that has this position in the tree.
-    fn read_files(
-        &self,
-        _start: Option<usize>,
-        _name: &str,
-        _arguments: &[Value],
-    ) -> Option<Answer> {
-        None
-    }
-}
-
-/// A host that has nothing but variables.
-impl<F: Fn(&str) -> Option<Given>> Host for F {
-    fn variable(&self, name: &str) -> Option<Given> {
-        self(name)
-    }
-}
-
 /// The module instances of one unit, as far as they have been needed.
 pub struct UnitScope<'a> {
-    pub(super) id: &'a Arc<UnitId>,
-    pub(super) tree: &'a ModuleTree,
-    pub(super) host: &'a dyn Host,
-    pub(super) budget: &'a Budget,
-    pub(super) wants_fingerprints: bool,
+    id: &'a Arc<UnitId>,
+    tree: &'a ModuleTree,
+    host: &'a dyn Host,
+    budget: &'a Budget,
+    wants_fingerprints: bool,
     /// Set once a fingerprint has met a file or an input that it cannot cover.
-    pub(super) has_uncovered_inputs: Cell<bool>,
+    has_uncovered_inputs: Cell<bool>,
     /// Of all that can put off the reading of a data source until the apply.
-    pub(super) deferrals: Cell<u64>,
-    pub(super) named_inputs: RefCell<Vec<NamedInput>>,
+    deferrals: Cell<u64>,
+    named_inputs: RefCell<Vec<NamedInput>>,
     instances: RefCell<Vec<Rc<ModuleInstance>>>,
     /// What the definition that is being worked out has read so far.
     read: RefCell<VariableOrigins>,
 }
 
-pub(super) struct ModuleInstance {
+struct ModuleInstance {
     /// Its position among the unit's instances, and its module's in the tree.
     position: usize,
     node: usize,
@@ -100,8 +73,8 @@ pub(super) struct ModuleInstance {
     /// By address.
     known: Definitions<Rc<Evaluated>>,
     /// By the call's label.
-    pub(super) children: Definitions<Rc<(Expansion, Vec<Rc<ModuleInstance>>)>>,
-    pub(super) fingerprints: Definitions<u64>,
+    children: Definitions<Rc<(Expansion, Vec<Rc<ModuleInstance>>)>>,
+    fingerprints: Definitions<u64>,
 }
 
 struct Caller {
@@ -112,8 +85,8 @@ struct Caller {
 
 #[derive(Clone)]
 pub struct ModuleScope<'a> {
-    pub(super) unit: &'a UnitScope<'a>,
-    pub(super) instance: Rc<ModuleInstance>,
+    unit: &'a UnitScope<'a>,
+    instance: Rc<ModuleInstance>,
 }
 
 impl<'a> UnitScope<'a> {
@@ -220,11 +193,15 @@ impl<'a> ModuleScope<'a> {
         self.recording(|| self.value(expr, instance))
     }
 
-    pub(super) fn value(&self, expr: &Located<Expr>, instance: Option<&Instance>) -> Value {
+    pub fn expand(&self, block: &Layers<'_>) -> Expansion {
+        Expansion::of(block, self.budget(), |expr| self.value(expr, None))
+    }
+
+    fn value(&self, expr: &Located<Expr>, instance: Option<&Instance>) -> Value {
         self.term(expr.term(), &expr.place, instance)
     }
 
-    pub(super) fn term(&self, term: &Term, place: &Place, instance: Option<&Instance>) -> Value {
+    fn term(&self, term: &Term, place: &Place, instance: Option<&Instance>) -> Value {
         let scope = InstanceScope {
             module: self,
             instance,
@@ -234,7 +211,7 @@ impl<'a> ModuleScope<'a> {
     }
 
     /// The module that calls this one, with its block and that block's instance.
-    pub(super) fn caller(&self) -> Option<(Self, &'a Call, Option<&Instance>)> {
+    fn caller(&self) -> Option<(Self, &'a Call, Option<&Instance>)> {
         let caller = self.instance.caller.as_ref()?;
         let scope = self.unit.scope(caller.module);
         let call = scope.module().calls.by_label.get(&caller.label)?;
@@ -242,7 +219,7 @@ impl<'a> ModuleScope<'a> {
     }
 
     /// Makes one instance of the module that a block calls.
-    pub(super) fn add_child(
+    fn add_child(
         &self,
         node: usize,
         label: &str,
@@ -259,7 +236,7 @@ impl<'a> ModuleScope<'a> {
         self.unit.add(node, prefix, uncertain, Some(caller))
     }
 
-    pub(super) fn recording(&self, work: impl FnOnce() -> Value) -> Evaluated {
+    fn recording(&self, work: impl FnOnce() -> Value) -> Evaluated {
         let outer = self.unit.read.take();
         let value = work();
         let variables = self.unit.read.replace(outer);
@@ -267,7 +244,7 @@ impl<'a> ModuleScope<'a> {
     }
 
     /// Terraform checks every definition and reference on its own, so `try` catches nothing here.
-    pub(super) fn definition(&self, address: &str, work: impl FnOnce() -> Answer) -> Answer {
+    fn definition(&self, address: &str, work: impl FnOnce() -> Answer) -> Answer {
         self.module().check_certain()?;
         let work = || Rc::new(self.recording(|| work().unwrap_or_else(Value::from)));
         let known = self.budget().nested(DEFINITION_LEVELS, || {
@@ -281,7 +258,7 @@ impl<'a> ModuleScope<'a> {
     }
 
     /// The value of the start of a reference, and how many of its names that took.
-    pub(super) fn lookup(&self, path: &[&str]) -> Answer<(Value, usize)> {
+    fn lookup(&self, path: &[&str]) -> Answer<(Value, usize)> {
         let address = |names: usize| path[..names].join(".");
         Ok(match *path {
             ["var", name, ..] => (self.variable(name, &address(2))?, 2),
@@ -295,10 +272,8 @@ impl<'a> ModuleScope<'a> {
             }
             ["path", "root", ..] => (".".into(), 2),
             ["path", "module", ..] => (self.path(), 2),
-            ["data", of, _, ..] if super::resource::is_followed(of) => {
-                (self.resource(&address(3))?, 3)
-            }
-            [of, _, ..] if super::resource::is_followed(of) => (self.resource(&address(2))?, 2),
+            ["data", of, _, ..] if resource::is_followed(of) => (self.resource(&address(3))?, 3),
+            [of, _, ..] if resource::is_followed(of) => (self.resource(&address(2))?, 2),
             _ => return Err(out_of_reach(path)),
         })
     }
@@ -332,7 +307,7 @@ impl<'a> ModuleScope<'a> {
         })
     }
 
-    pub(super) fn given(&self, name: &str) -> Option<Given> {
+    fn given(&self, name: &str) -> Option<Given> {
         let Some((caller, call, instance)) = self.caller() else {
             self.note_named_input(|| NamedInput::Variable(name.to_owned()));
             return self.unit.host.variable(name);

@@ -3,16 +3,12 @@
 
 use std::rc::Rc;
 
-use super::{
-    calls::Call,
-    instance::{Expansion, Instance},
-    kinds::ResourceKind,
-    module::Layers,
-    scope::{DEFINITION_LEVELS, ModuleInstance, ModuleScope},
-    tree::Child,
-};
+use super::{DEFINITION_LEVELS, ModuleInstance, ModuleScope};
 use crate::{
-    eval::{Answer, Failure, Reason, Value},
+    eval::{
+        Answer, Failure, Reason, Value,
+        terraform::{Call, Child, Expansion, Instance, Layers, ResourceKind},
+    },
     model::Repeat,
 };
 

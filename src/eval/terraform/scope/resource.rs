@@ -3,15 +3,13 @@
 
 use std::sync::Arc;
 
-use super::{
-    instance::Instance,
-    kinds::ResourceKind,
-    module::Layers,
-    scope::{DEFINITION_LEVELS, Evaluated, ModuleScope},
-};
+use super::{DEFINITION_LEVELS, Evaluated, ModuleScope};
 use crate::{
     diagnostic::Located,
-    eval::{Answer, Failure, Gap, Reason, Segment, Type, Value},
+    eval::{
+        Answer, Failure, Gap, Reason, Segment, Type, Value,
+        terraform::{Instance, Layers, ResourceKind},
+    },
     model::UnitId,
     syntax::hcl::{Expr, term::Term},
 };

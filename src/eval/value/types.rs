@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Answer, Failure, SequenceKind, Value};
+use super::{Answer, Failure, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
@@ -19,6 +19,14 @@ pub enum Type {
     Tuple(Arc<[Type]>),
     /// In the order of their names.
     Object(Arc<[TypedField]>),
+}
+
+/// Lists and sets have the type of their elements.
+#[derive(Clone, Debug, PartialEq)]
+pub enum SequenceKind {
+    Tuple,
+    List(Type),
+    Set(Type),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,7 +47,7 @@ impl TypedField {
     }
 }
 
-pub(super) fn unsure() -> Failure {
+pub(in crate::eval) fn unsure() -> Failure {
     Failure::unknown("genpeer cannot tell which type Terraform gives a value")
 }
 
@@ -82,11 +90,11 @@ impl Type {
         }
     }
 
-    pub(super) fn holds(&self, leaf: &Self) -> bool {
+    pub(in crate::eval) fn holds(&self, leaf: &Self) -> bool {
         self == leaf || self.parts().iter().any(|part| part.holds(leaf))
     }
 
-    pub(super) fn sure(self) -> Answer<Self> {
+    pub(in crate::eval) fn sure(self) -> Answer<Self> {
         (!self.holds(&Self::Unsure))
             .then_some(self)
             .ok_or_else(unsure)
@@ -94,7 +102,7 @@ impl Type {
 
     /// The type as a value keeps it, without `optional()`. It does not count towards the value's
     /// size, so one that is too large to be handled in a step is forgotten.
-    pub(super) fn kept(&self) -> Self {
+    pub(in crate::eval) fn kept(&self) -> Self {
         const PARTS: usize = 256;
         self.copy(&mut { PARTS }, 0).unwrap_or(Self::Unsure)
     }
@@ -120,7 +128,7 @@ impl Type {
 
     /// The type to which Terraform converts all of `types`. `None` is where it fails, and where its
     /// choice is one that genpeer does not follow.
-    pub(super) fn unify(types: &[&Self]) -> Option<Self> {
+    pub(in crate::eval) fn unify(types: &[&Self]) -> Option<Self> {
         let all = |test: fn(&Self) -> bool| types.iter().all(|of| test(of));
         let first = *types.first()?;
         if types.iter().all(|of| *of == first) {

@@ -2,22 +2,14 @@
 
 use std::{ops::Deref, sync::Arc};
 
-use super::{Answer, Reason, Type, Value, budget::BYTES_PER_STEP, value::normalised};
+use super::{Answer, BYTES_PER_STEP, Reason, SequenceKind, Type, Value, normalised};
 
 /// A tuple, a list or a set. It derefs to its elements, of which a set's are in Terraform's order.
 #[derive(Debug, PartialEq)]
 pub struct Sequence {
     kind: SequenceKind,
     items: Vec<Value>,
-    pub(super) summary: Summary,
-}
-
-/// Lists and sets have the type of their elements.
-#[derive(Clone, Debug, PartialEq)]
-pub enum SequenceKind {
-    Tuple,
-    List(Type),
-    Set(Type),
+    pub(in crate::eval) summary: Summary,
 }
 
 /// An object or a map.
@@ -28,12 +20,12 @@ pub struct Mapping {
     /// In the order of their keys.
     entries: Vec<(Arc<str>, Value)>,
     rest: Option<Reason>,
-    pub(super) summary: Summary,
+    pub(in crate::eval) summary: Summary,
 }
 
 /// What is known of a collection as a whole, kept so that no question has to walk shared parts.
 #[derive(Debug, PartialEq)]
-pub(super) struct Summary {
+pub(in crate::eval) struct Summary {
     pub size: usize,
     pub depth: usize,
     pub unknown: Option<Reason>,
@@ -89,7 +81,7 @@ impl Value {
     }
 
     /// The items must be of the kind's type, and a set's in its order.
-    pub(super) fn sequence(kind: SequenceKind, items: Vec<Self>) -> Self {
+    pub(in crate::eval) fn sequence(kind: SequenceKind, items: Vec<Self>) -> Self {
         let mut summary = Summary::of(items.iter());
         summary.is_plain &= kind == SequenceKind::Tuple;
         Self::Sequence(Arc::new(Sequence {
@@ -99,7 +91,7 @@ impl Value {
         }))
     }
 
-    pub(super) fn mapping(
+    pub(in crate::eval) fn mapping(
         element: Option<Type>,
         mut entries: Vec<(Arc<str>, Self)>,
         rest: Option<Reason>,
@@ -179,7 +171,7 @@ impl Mapping {
 
 /// The entries of an object that is being put together, where later ones replace earlier ones.
 #[derive(Default)]
-pub(super) struct Overlay {
+pub(in crate::eval) struct Overlay {
     entries: Vec<(Arc<str>, Value)>,
     /// How many of the entries something unknown may have replaced, and why it is unknown.
     covered: Option<(usize, Reason)>,

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Reason, Value, budget::BYTES_PER_STEP};
+use super::{BYTES_PER_STEP, Reason, Value};
 use crate::model::UnitId;
 
 /// A string, cut at each `/`. At least one of its segments is unknown.
@@ -47,11 +47,11 @@ impl PartialText {
         &self.segments
     }
 
-    pub(super) fn is_never_empty(&self) -> bool {
+    pub(in crate::eval) fn is_never_empty(&self) -> bool {
         !matches!(&self.segments[..], [Err(gap)] if !gap.is_name)
     }
 
-    pub(super) fn size(&self) -> usize {
+    pub(in crate::eval) fn size(&self) -> usize {
         let bytes: usize = self.segments.iter().flatten().map(|text| text.len()).sum();
         self.segments.len() + bytes / BYTES_PER_STEP
     }
@@ -97,7 +97,7 @@ impl Value {
 
 /// Joins strings of which some are unknown. `None` if all are known, or if nothing could be told of
 /// the result.
-pub(super) fn concatenate(parts: &[Value]) -> Option<Value> {
+pub(in crate::eval) fn concatenate(parts: &[Value]) -> Option<Value> {
     /// No ID is longer, and so joining never takes long.
     const MOST_SIZE: usize = 256;
     let size: usize = parts.iter().map(Value::size).sum();
@@ -129,7 +129,7 @@ fn join_segments(left: Segment, right: Segment) -> Segment {
 }
 
 /// The functions with which IDs are built and taken apart, for arguments that are not all known.
-pub(super) fn call(name: &str, arguments: &[Value]) -> Option<Value> {
+pub(in crate::eval) fn call(name: &str, arguments: &[Value]) -> Option<Value> {
     let single = |segment: &Segment| Value::from_segments(vec![segment.clone()], None);
     match (name, arguments) {
         ("split", [Value::String(slash), Value::Partial(text)]) if &**slash == "/" => {

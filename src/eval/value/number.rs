@@ -60,7 +60,7 @@ impl Number {
         (self.0 % ONE == 0).then_some(self.0 / ONE)
     }
 
-    pub(super) fn floor(self) -> Answer<Self> {
+    pub(in crate::eval) fn floor(self) -> Answer<Self> {
         self.0
             .div_euclid(ONE)
             .checked_mul(ONE)
@@ -68,20 +68,20 @@ impl Number {
             .ok_or_else(inexact)
     }
 
-    pub(super) fn negate(self) -> Answer<Self> {
+    pub(in crate::eval) fn negate(self) -> Answer<Self> {
         let negated = self.0.checked_neg().filter(|&negated| negated != 0);
         negated.map(Self).ok_or_else(inexact)
     }
 
-    pub(super) fn add(self, other: Self) -> Answer<Self> {
+    pub(in crate::eval) fn add(self, other: Self) -> Answer<Self> {
         self.exactly(other, i128::checked_add)
     }
 
-    pub(super) fn subtract(self, other: Self) -> Answer<Self> {
+    pub(in crate::eval) fn subtract(self, other: Self) -> Answer<Self> {
         self.exactly(other, i128::checked_sub)
     }
 
-    pub(super) fn multiply(self, other: Self) -> Answer<Self> {
+    pub(in crate::eval) fn multiply(self, other: Self) -> Answer<Self> {
         self.exactly(other, |a, b| {
             let product = (a / BINARY_STEP).checked_mul(b)?;
             let steps = ONE / BINARY_STEP;
@@ -89,14 +89,14 @@ impl Number {
         })
     }
 
-    pub(super) fn divide(self, other: Self) -> Answer<Self> {
+    pub(in crate::eval) fn divide(self, other: Self) -> Answer<Self> {
         self.exactly(other, |a, b| {
             let scaled = a.checked_mul(ONE)?;
             (scaled.checked_rem(b)? == 0 && (a != 0 || b > 0)).then(|| scaled / b)
         })
     }
 
-    pub(super) fn remainder(self, other: Self) -> Answer<Self> {
+    pub(in crate::eval) fn remainder(self, other: Self) -> Answer<Self> {
         self.exactly(other, i128::checked_rem)
     }
 

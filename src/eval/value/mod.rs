@@ -1,11 +1,25 @@
+//! Values. One may hold others, has a type, and may be unknown in whole or in part.
+
+pub(super) mod collection;
+mod failure;
+mod number;
+pub(super) mod partial;
+pub(super) mod types;
+
 use std::sync::Arc;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::{
-    Answer, Failure, Mapping, Number, PartialText, Reason, Sequence, SequenceKind, Type,
-    budget::BYTES_PER_STEP,
+pub use self::{
+    collection::{Mapping, Sequence},
+    failure::{Answer, Failure, Reason},
+    number::Number,
+    partial::{Gap, PartialText, Segment},
+    types::{SequenceKind, Type},
 };
+
+/// How much text counts for one in a value's size.
+pub(super) const BYTES_PER_STEP: usize = 16;
 
 /// A value as Terraform has it. Clones share their contents.
 ///
@@ -178,7 +192,7 @@ impl Value {
 }
 
 /// Terraform holds every string and key in Unicode's composed form.
-pub(super) fn normalised(text: Arc<str>) -> Arc<str> {
+fn normalised(text: Arc<str>) -> Arc<str> {
     if text.is_ascii() || is_nfc(&text) {
         text
     } else {

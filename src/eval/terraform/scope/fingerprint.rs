@@ -6,17 +6,13 @@ use std::{
     mem,
 };
 
-use super::{
-    calls::Call,
-    instance::{Expansion, Instance},
-    module::Layers,
-    resource::ResourceBlock,
-    scope::ModuleScope,
-    variable::GivenValue,
-};
+use super::ModuleScope;
 use crate::{
     diagnostic::Located,
-    eval::{Answer, Value},
+    eval::{
+        Answer, Value,
+        terraform::{Call, GivenValue, Instance, Layers},
+    },
     model::NamedInput,
     syntax::hcl::{
         Block, Expr,
@@ -27,83 +23,8 @@ use crate::{
 /// The levels of the budget that the frames between a reference and its definition count for.
 const LEVELS: usize = 4;
 
-/// The arguments that genpeer has no other use for, and that replace a resource when they change.
-const REPLACING: [&str; 4] = [
-    "edge_zone",
-    "replace_triggers_external_values",
-    "sku",
-    "virtual_wan_id",
-];
-
 /// The providers whose data sources read files or run programs.
 const READING_PROVIDERS: [&str; 5] = ["archive_", "external", "local_", "sops_", "template_"];
-
-impl ResourceBlock<'_> {
-    /// The fingerprint of the arguments whose values are not all known, and of whatever else could
-    /// replace or remove the resource without a known value changing. It is 0 unless asked for.
-    pub fn fingerprint(
-        &self,
-        expansion: &Expansion,
-        unknown: &[(Option<&Located<Expr>>, Value)],
-    ) -> u64 {
-        let scope = self.scope;
-        if !scope.unit.wants_fingerprints {
-            return 0;
-        }
-        let mut hasher = DefaultHasher::new();
-        for (expr, value) in unknown {
-            let of_expr = || Some(scope.fingerprint((*expr)?, self.instance));
-            of_value(value).or_else(of_expr).hash(&mut hasher);
-        }
-        let triggers = self.layers.lifecycle().attribute("replace_triggered_by");
-        let repeat = expansion
-            .expr
-            .as_ref()
-            .filter(|_| expansion.uncertain().is_some());
-        let replacing = REPLACING
-            .iter()
-            .filter_map(|name| self.layers.attribute(name));
-        for expr in triggers.into_iter().chain(repeat).chain(replacing) {
-            scope.fingerprint(expr, self.instance).hash(&mut hasher);
-        }
-        if scope.uncertain().is_some() {
-            scope.hash_callers(&mut hasher);
-        }
-        hasher.finish()
-    }
-
-    /// Notes what a data source waits for: its `depends_on`, that of the calls which lead to it, and
-    /// the resources that its arguments name.
-    pub(super) fn note_deferral(&self) {
-        let scope = self.scope;
-        if !scope.unit.wants_fingerprints {
-            return;
-        }
-        let add = |fingerprint: u64| {
-            let all = &scope.unit.deferrals;
-            all.set(all.get().wrapping_add(fingerprint));
-        };
-        let arguments = self.layers.0.iter().flat_map(|block| &block.attributes);
-        for (name, expr) in arguments {
-            match expr.term() {
-                _ if name == "depends_on" => add(scope.fingerprint(expr, None)),
-                // Only a resource's type has a `_` among the names that start a reference.
-                Term::Reference(of, path) if of.contains('_') => {
-                    let label = path.first().and_then(Accessor::name).unwrap_or_default();
-                    add(scope.hashed(|hasher| scope.of_definition(&[of, label]).hash(hasher)));
-                }
-                _ => {}
-            }
-        }
-        let mut below = scope.clone();
-        while let Some((caller, call, _)) = below.caller() {
-            if let Some(expr) = call.block.written("depends_on") {
-                add(caller.fingerprint(expr, None));
-            }
-            below = caller;
-        }
-    }
-}
 
 impl ModuleScope<'_> {
     /// The fingerprint of an expression. It is 0 unless asked for.
@@ -172,7 +93,7 @@ impl ModuleScope<'_> {
         self.hashed(|hasher| self.hash_expr(expr, instance, hasher))
     }
 
-    fn hashed(&self, hash: impl FnOnce(&mut DefaultHasher)) -> u64 {
+    pub(super) fn hashed(&self, hash: impl FnOnce(&mut DefaultHasher)) -> u64 {
         let mut hasher = DefaultHasher::new();
         // What is read for a fingerprint is no origin of the value that is being worked out.
         self.recording(|| {
@@ -183,7 +104,7 @@ impl ModuleScope<'_> {
     }
 
     /// The `for_each` and `count` of the calls that lead here.
-    fn hash_callers(&self, hasher: &mut DefaultHasher) {
+    pub(super) fn hash_callers(&self, hasher: &mut DefaultHasher) {
         if let Some((caller, call, _)) = self.caller() {
             caller.hash_repeat(&call.block, hasher);
             caller.hash_callers(hasher);
@@ -284,7 +205,7 @@ impl ModuleScope<'_> {
         self.of_definition(&path[..length])
     }
 
-    fn of_definition(&self, path: &[&str]) -> u64 {
+    pub(super) fn of_definition(&self, path: &[&str]) -> u64 {
         let work = || {
             let mut hasher = DefaultHasher::new();
             // What the module does not define, such as a loop's variable, adds nothing.
@@ -406,7 +327,7 @@ fn hash_path(path: &[Accessor], hasher: &mut DefaultHasher) {
 }
 
 /// `None` unless each part of the value is known or has a fingerprint of its own.
-fn of_value(value: &Value) -> Option<u64> {
+pub(super) fn of_value(value: &Value) -> Option<u64> {
     let mut hasher = DefaultHasher::new();
     match value {
         Value::Partial(text) => {

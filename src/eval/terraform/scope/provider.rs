@@ -1,35 +1,28 @@
 //! The subscription that a resource is in, which is that of its provider.
 
-use super::{calls::Call, instance::Instance, module::Layers, scope::ModuleScope};
+use super::ModuleScope;
 use crate::{
     azure,
     diagnostic::{Located, Place},
-    eval::{Answer, Failure, Reason, Segment, Value},
-    syntax::hcl::term::{Accessor, Term},
+    eval::{
+        Answer, Failure, Reason, Segment, Value,
+        terraform::{Call, Instance, Layers},
+    },
+    syntax::hcl::ProviderRef,
 };
 
-/// A provider as code names it: `azurerm`, `azurerm.hub`, or OpenTofu's `azurerm.by_env[KEY]`.
-struct ProviderRef {
-    name: String,
-    alias: Option<String>,
+/// A provider as code names it, with the value of the key of OpenTofu's `azurerm.by_env[KEY]`.
+struct Provider {
+    written: ProviderRef,
     key: Option<Value>,
 }
 
-impl ProviderRef {
-    fn parse(text: &str) -> Self {
-        let (name, alias) = text
-            .split_once('.')
-            .map_or((text, None), |(name, alias)| (name, Some(alias)));
+impl Provider {
+    fn default_of(name: &str) -> Self {
         Self {
-            name: name.to_owned(),
-            alias: alias.map(str::to_owned),
+            written: ProviderRef::default_of(name),
             key: None,
         }
-    }
-
-    fn is(&self, text: &str) -> bool {
-        let other = Self::parse(text);
-        (&self.name, &self.alias) == (&other.name, &other.alias)
     }
 }
 
@@ -42,15 +35,17 @@ impl ModuleScope<'_> {
         instance: Option<&Instance>,
     ) -> Located<Segment> {
         let provider = match block.attribute("provider") {
-            Some(expr) => self.provider_ref(expr.term(), &expr.place, instance),
-            None => Ok(ProviderRef::parse(of.split('_').next().unwrap_or(of))),
+            Some(expr) => ProviderRef::of(expr)
+                .map(|written| self.provider(written, &expr.place, instance))
+                .map_err(|_| unreadable(&expr.place)),
+            None => Ok(Provider::default_of(of.split('_').next().unwrap_or(of))),
         };
         self.subscription_or_gap(provider, block.place())
     }
 
     /// The subscription that a call gives the resources of its module by default.
     pub(super) fn subscription_through(&self, call: &Call, instance: Option<&Instance>) -> Segment {
-        let provider = self.passed(call, ProviderRef::parse("azurerm"), instance);
+        let provider = self.passed(call, Provider::default_of("azurerm"), instance);
         self.subscription_or_gap(provider, &call.block.place).value
     }
 
@@ -63,69 +58,45 @@ impl ModuleScope<'_> {
         Some(given)
     }
 
-    fn subscription_or_gap(
-        &self,
-        provider: Answer<ProviderRef>,
-        place: &Place,
-    ) -> Located<Segment> {
+    fn subscription_or_gap(&self, provider: Answer<Provider>, place: &Place) -> Located<Segment> {
         let found = provider.and_then(|provider| self.subscription_of(provider));
         found.unwrap_or_else(|failure| {
             Located::new(self.name_gap(&failure.into_reason(), None), place)
         })
     }
 
-    fn provider_ref(
+    fn provider(
         &self,
-        term: &Term,
+        written: ProviderRef,
         place: &Place,
         instance: Option<&Instance>,
-    ) -> Answer<ProviderRef> {
-        let (name, alias, key) = match term {
-            Term::Text(text) => return Ok(ProviderRef::parse(text)),
-            Term::Reference(name, path) => match &path[..] {
-                [] => (name, None, None),
-                [Accessor::Attribute(alias)] => (name, Some(alias), None),
-                [Accessor::Attribute(alias), Accessor::Index(key)] => {
-                    (name, Some(alias), Some(key))
-                }
-                _ => return Err(unreadable(place)),
-            },
-            _ => return Err(unreadable(place)),
-        };
-        Ok(ProviderRef {
-            name: name.to_string(),
-            alias: alias.map(ToString::to_string),
-            key: key.map(|key| self.term(key, place, instance)),
-        })
+    ) -> Provider {
+        let key = written.key.as_ref();
+        Provider {
+            key: key.map(|key| self.term(key.term(), place, instance)),
+            written,
+        }
     }
 
     /// Which of this module's providers a call passes as one of its module's.
     fn passed(
         &self,
         call: &Call,
-        wanted: ProviderRef,
+        wanted: Provider,
         instance: Option<&Instance>,
-    ) -> Answer<ProviderRef> {
+    ) -> Answer<Provider> {
         let Some(map) = call.block.get("providers") else {
             return Ok(wanted);
         };
-        let Term::Object(entries) = map.term() else {
-            return Err(unreadable(&map.place));
-        };
-        let entry = entries.iter().find(|(key, _)| match key {
-            Term::Text(key) => wanted.is(key),
-            Term::DottedKey(key) => wanted.is(key),
-            _ => false,
-        });
-        entry.map_or(Ok(wanted), |(_, passed)| {
-            self.provider_ref(passed, &map.place, instance)
-        })
+        let entry = ProviderRef::in_map(map, &wanted.written.address);
+        let entry = entry.map_err(|_| unreadable(&map.place))?;
+        Ok(entry.map_or(wanted, |passed| self.provider(passed, &map.place, instance)))
     }
 
-    fn subscription_of(&self, provider: ProviderRef) -> Answer<Located<Segment>> {
+    fn subscription_of(&self, provider: Provider) -> Answer<Located<Segment>> {
         self.module().check_certain()?;
-        let alias = provider.alias.as_deref();
-        let block = self.module().provider(&provider.name, alias);
+        let alias = provider.written.alias();
+        let block = self.module().provider(provider.written.name(), alias);
         let written = block
             .as_ref()
             .and_then(|block| block.attribute("subscription_id"));
@@ -153,7 +124,7 @@ impl ModuleScope<'_> {
             // The config stands in for the aliases that genpeer generates.
             let given = self.given_subscription(alias.filter(|_| block.is_none()));
             let given = given.filter(|_| block.is_some() || alias.is_some());
-            let given = given.ok_or_else(|| unset_subscription(&provider))?;
+            let given = given.ok_or_else(|| unset_subscription(&provider.written))?;
             Located::new(Ok(given.to_text()?), &given.place)
         };
         if id.as_ref().is_ok_and(|id| !azure::is_guid(id)) {
@@ -165,13 +136,9 @@ impl ModuleScope<'_> {
     }
 }
 
-fn unset_subscription(ProviderRef { name, alias, .. }: &ProviderRef) -> Failure {
-    let alias = alias
-        .as_ref()
-        .map(|alias| format!(".{alias}"))
-        .unwrap_or_default();
+fn unset_subscription(ProviderRef { address, .. }: &ProviderRef) -> Failure {
     Failure::unknown(format!(
-        "the provider `{name}{alias}` sets no `subscription_id`"
+        "the provider `{address}` sets no `subscription_id`"
     ))
 }
 
