@@ -123,3 +123,22 @@ fn a_network_goes_with_its_resource_group() {
         .says(Stderr, "azapi_resource.up: it would be destroyed");
     deleting(&format!("{GROUP}-2")).exits(0);
 }
+
+#[test]
+fn only_a_plan_that_says_it_changes_nothing_is_not_read() {
+    let none = "No changes. Your infrastructure matches the configuration.";
+    for (printed, is_read) in [
+        (format!("\n{none}\n"), false),
+        (
+            format!("Plan: 0 to add, 0 to change, 1 to destroy.\n{none}"),
+            true,
+        ),
+        (format!("  + description = {none}"), true),
+        (String::new(), true),
+    ] {
+        let unit = Unit::with_plan("rename")
+            .file("printed", &printed)
+            .file("before-plan", "cat printed");
+        assert_eq!(unit.guard().code, if is_read { 3 } else { 0 }, "{printed}");
+    }
+}

@@ -27,6 +27,7 @@ use crate::{
 
 /// How much of the engine's own complaint is passed on.
 const MOST_LINES: usize = 100;
+const NO_CHANGES: &str = "No changes. Your infrastructure matches the configuration.";
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 #[cfg(unix)]
 const SIGNALS: [i32; 4] = [
@@ -120,14 +121,15 @@ impl Engine {
         })
     }
 
-    /// Makes a plan, and returns its file.
-    pub fn plan(&self, words: &[String]) -> Result<PathBuf> {
+    /// Makes a plan, and returns its file unless it changes nothing. That spares most units of a
+    /// `run --all` the `show`, which starts every provider once more.
+    pub fn plan(&self, words: &[String]) -> Result<Option<PathBuf>> {
         let file = self.folder.path().join("tfplan");
         let mut out = OsString::from("-out=");
         out.push(&file);
         let words = [os_strings(words), vec![out]].concat();
         match self.run(&["plan", "-input=false", "-no-color"], &words)? {
-            Ok(_) => Ok(file),
+            Ok(printed) => Ok((!says_no_changes(&printed)).then_some(file)),
             Err(said) => Err(self.failure("plan", said)),
         }
     }
@@ -246,6 +248,13 @@ fn interrupt(child: &Child) {
 /// The console has told the engine already.
 #[cfg(not(unix))]
 fn interrupt(_: &Child) {}
+
+/// `-detailed-exitcode` cannot tell, since the wrapper of setup-terraform turns its 2 into 0. A
+/// warning may quote any text, so the summary of a plan with changes must be missing too.
+fn says_no_changes(printed: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(printed);
+    text.lines().any(|line| line == NO_CHANGES) && !text.contains("Plan:")
+}
 
 fn mentions(said: &[String], text: &str) -> bool {
     said.iter().any(|line| line.contains(text))

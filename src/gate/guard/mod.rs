@@ -115,7 +115,7 @@ fn plan_json(
         return Ok(None);
     }
     let file = engine.plan(&arguments.for_plan()?)?;
-    engine.show(&file, arguments).map(Some)
+    file.map(|file| engine.show(&file, arguments)).transpose()
 }
 
 fn judge(json: &[u8], consent: &Consent, arguments: &Arguments) -> Result<Exit> {
