@@ -137,9 +137,10 @@ fn of_entry(entry: &EnvironmentsEntry, name: &str, dir: &Dir) -> Deployment {
 /// without a name if the root has no such files, or if they may be passed together.
 pub fn found(loader: &Loader<'_>, root: &Folder, module: &Module) -> Result<Vec<Deployment>> {
     let mut files = Vec::new();
-    // A walk's listing leaves out the folders that it goes into.
-    let root = Folder::list(&root.disk, root.dir.clone(), loader.base)?;
-    var_files(loader, &root, true, &mut files)?;
+    let whole = (root.lacks_folders)
+        .then(|| Folder::list(&root.disk, root.dir.clone(), loader.base))
+        .transpose()?;
+    var_files(loader, whole.as_ref().unwrap_or(root), true, &mut files)?;
     if !files.is_empty() {
         let variables = module.labels("variable");
         // One that cannot be read stays, so that its variables are unknown and say why.

@@ -209,7 +209,7 @@ impl Root<'_> {
     pub fn tree(&self, overrides: &ModuleOverrides) -> &UnitTree {
         self.code
             .tree
-            .get_or_init(|| self.read_tree(overrides, Some(&self.folder.site.work().dir.path)))
+            .get_or_init(|| self.read_tree(overrides, Some(self.folder.site.work())))
     }
 
     /// The modules that it calls by their paths.
@@ -217,7 +217,7 @@ impl Root<'_> {
         self.read_tree(&ModuleOverrides::default(), None)
     }
 
-    fn read_tree(&self, overrides: &ModuleOverrides, root: Option<&Path>) -> UnitTree {
+    fn read_tree(&self, overrides: &ModuleOverrides, root: Option<&Folder>) -> UnitTree {
         let (loader, config) = (self.folder.loader, &*self.folder.config);
         TreeReader {
             loader,

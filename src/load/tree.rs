@@ -22,6 +22,8 @@ pub struct UnitTree {
     pub modules: ModuleTree,
     /// The folder of each module but the root, by its position.
     pub folders: Vec<Arc<SharedSource>>,
+    /// The folders that call themselves, directly or through others.
+    pub recursive: Vec<Dir>,
 }
 
 pub struct TreeReader<'a> {
@@ -29,7 +31,7 @@ pub struct TreeReader<'a> {
     pub config: &'a Config,
     pub overrides: &'a ModuleOverrides,
     /// The folder that Terraform runs in. Without it, only local modules are followed.
-    pub root: Option<&'a Path>,
+    pub root: Option<&'a Folder>,
 }
 
 #[derive(Default)]
@@ -52,6 +54,9 @@ impl TreeReader<'_> {
     /// The root's code is in `folders`, of which the first lies over the second, if there are two.
     pub fn read(&self, root: &Arc<Module>, folders: &[&Folder]) -> UnitTree {
         let mut progress = Progress::default();
+        if let [only] = folders {
+            progress.met.insert(only.dir.clone(), None);
+        }
         self.add(&mut progress, root, (folders, Some(".".to_owned())), 0);
         progress.tree
     }
@@ -64,12 +69,10 @@ impl TreeReader<'_> {
         depth: usize,
     ) -> usize {
         let children = module.calls.sources.iter().map(|source| {
-            let found = self.find(source, folders, path.as_deref(), depth);
-            let is_searched = !source.marker.as_ref().is_some_and(Marker::is_own)
-                && !source
-                    .text
-                    .as_ref()
-                    .is_some_and(|text| self.config.ignores_source(text))
+            let is_wanted = !source.marker.as_ref().is_some_and(Marker::is_own)
+                && !(source.text.as_ref()).is_some_and(|text| self.config.ignores_source(text));
+            let found = self.find(source, (folders, path.as_deref()), depth, is_wanted);
+            let is_searched = is_wanted
                 && !matches!(&found, Ok(Some((_, dir, Some(_)))) if self.config.ignores(dir));
             let position = found.and_then(|found| {
                 found
@@ -103,7 +106,10 @@ impl TreeReader<'_> {
         };
         match progress.met.get(&dir) {
             Some(Some(at)) => return Ok(*at),
-            Some(None) => return Err(refuse("it calls itself").help("correct the `source`")),
+            Some(None) => {
+                progress.tree.recursive.push(dir.clone());
+                return Err(refuse("it calls itself").help("correct the `source`"));
+            }
             None if depth >= DEEPEST => {
                 return Err(refuse(&format!(
                     "it is past the limit of {DEEPEST} levels of modules"
@@ -133,13 +139,13 @@ impl TreeReader<'_> {
         Ok(at)
     }
 
-    /// `None` for code that this run does not look for.
+    /// `None` for code that this run does not look for, or that is not at hand and not wanted.
     fn find(
         &self,
         source: &Source,
-        folders: &[&Folder],
-        path: Option<&str>,
+        (folders, path): (&[&Folder], Option<&str>),
         depth: usize,
+        is_wanted: bool,
     ) -> Result<Option<Found>, Diagnostic> {
         let place = &source.place;
         match (&source.text, &source.marker) {
@@ -147,7 +153,7 @@ impl TreeReader<'_> {
                 .local(&Located::new(text, place), folders, path)
                 .map(Some),
             _ if self.root.is_none() => Ok(None),
-            (Some(text), _) => self.remote(text, source.version.as_deref(), place),
+            (Some(text), _) => self.remote(text, source.version.as_deref(), place, is_wanted),
             (None, Some(marker)) => {
                 let real = (depth == 0).then(|| {
                     resolve::real_source(
@@ -164,7 +170,7 @@ impl TreeReader<'_> {
                         let dir = dir.ok_or_else(|| no_folder(place, &path.to_string_lossy()))?;
                         Ok(Some((disk.clone(), dir, None)))
                     }
-                    Some(ModuleSource::Remote { source, version }) => self.remote(source, version.as_deref(), place),
+                    Some(ModuleSource::Remote { source, version }) => self.remote(source, version.as_deref(), place, is_wanted),
                     None => {
                         let cause = format!("the source `git::https://{}` was not read: it is a marker that genpeer does not resolve", marker.name);
                         Err(Diagnostic::new(place, cause).help("give its real source under `modules` in the config, or list it under `ignore`"))
@@ -227,18 +233,15 @@ impl TreeReader<'_> {
         source: &str,
         version: Option<&str>,
         place: &Place,
+        is_wanted: bool,
     ) -> Result<Option<Found>, Diagnostic> {
         let (context, Some(root)) = (self.loader.context, self.root) else {
             return Ok(None);
         };
-        match context.sources.locate_module(
-            &context.disk,
-            &Located::new(source.to_owned(), place),
-            version,
-            root,
-        ) {
-            SourceFolder::Local(dir) => Ok(Some((context.disk.clone(), dir, None))),
+        match context.sources.locate_module(source, version, place, root) {
+            SourceFolder::Local(dir) => Ok(Some((root.disk.clone(), dir, None))),
             SourceFolder::Fetched { disk, dir, .. } => Ok(Some((disk, dir, None))),
+            _ if !is_wanted => Ok(None),
             SourceFolder::Missing(problem) => Err(problem),
             SourceFolder::Unavailable {
                 name,

@@ -41,6 +41,9 @@ pub struct Visit {
     pub served_by: Vec<(PathBuf, Service)>,
     /// Whether it was named on the command line.
     is_named: bool,
+    /// Whether it calls itself. Its callers may then all be dropped as its modules, with nobody
+    /// left to report that.
+    is_recursive: bool,
     has_terragrunt_file: bool,
     /// Whether it has overrides or markers that no source brought.
     has_own_networks: bool,
@@ -107,9 +110,10 @@ impl Visit {
     /// Whether the folder is no unit, given the ways in which it `serves` others.
     pub fn only_serves(&self, serves: impl Fn(Service) -> bool) -> bool {
         let is_plain = !self.has_terragrunt_file;
+        let is_module = serves(Service::Module) && !self.is_recursive;
         serves(Service::Template)
             || (serves(Service::Source) && is_plain)
-            || (serves(Service::Module) && is_plain && !self.has_own_networks && !self.is_named)
+            || (is_module && is_plain && !self.has_own_networks && !self.is_named)
             || (serves(Service::Root) && !self.has_own_networks)
     }
 
@@ -204,11 +208,9 @@ impl Visit {
         let local = sources.filter(|text| tree::is_local(text));
         let called =
             local.filter_map(|text| loader.sources.local_folder(&folder.disk, &folder.dir, text));
-        self.served_by.extend(
-            called
-                .filter(|dir| *dir != self.dir)
-                .map(|dir| (dir.real, Service::Module)),
-        );
+        let others = called.filter(|dir| *dir != self.dir);
+        self.served_by
+            .extend(others.map(|dir| (dir.real, Service::Module)));
     }
 
     fn note_services(&mut self, loader: &Loader<'_>, root: &Root<'_>) {
@@ -295,6 +297,7 @@ impl Visit {
             }
         }
         let tree = root.tree(&ModuleOverrides::default());
+        self.is_recursive = tree.recursive.contains(&self.dir);
         let top = tree.modules.root();
         let is_of_interest = self.note_nested_markers(tree)
             || top.has_networks

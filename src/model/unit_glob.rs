@@ -11,6 +11,7 @@ use globset::{Glob, GlobBuilder, GlobMatcher};
 #[derive(Debug)]
 pub struct UnitGlob {
     glob: Glob,
+    is_literal: bool,
     matcher: OnceLock<GlobMatcher>,
 }
 
@@ -30,17 +31,26 @@ impl UnitGlob {
         let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
         Ok(Self {
             glob: glob.map_err(|error| error.kind().to_string())?,
+            is_literal: !pattern.contains(['*', '?', '[', '{']),
             matcher: OnceLock::new(),
         })
     }
 
     /// `folder` is the unit's folder, relative to the config.
     pub fn matches(&self, folder: &str, environment: Option<&str>) -> bool {
-        let matcher = self.matcher.get_or_init(|| self.glob.compile_matcher());
         let environment = environment.filter(|_| self.glob.glob().contains('@'));
         // A folder's own name may hold an `@` too.
-        matcher.is_match(folder)
-            || environment.is_some_and(|name| matcher.is_match(format!("{folder}@{name}")))
+        self.matches_text(folder)
+            || environment.is_some_and(|name| self.matches_text(&format!("{folder}@{name}")))
+    }
+
+    fn matches_text(&self, text: &str) -> bool {
+        // Most name one unit or source, and compiling them would be a tenth of a hook's work.
+        if self.is_literal {
+            return self.glob.glob() == text;
+        }
+        let matcher = self.matcher.get_or_init(|| self.glob.compile_matcher());
+        matcher.is_match(text)
     }
 
     /// Pieces of text that the name of every matching unit holds.
@@ -61,12 +71,13 @@ impl UnitGlob {
 pub struct UnitGlobs {
     globs: Vec<UnitGlob>,
     /// Finds each glob's rarest word. A glob without a word has the empty one, which every name
-    /// holds.
+    /// holds. A few globs are simply all tried.
     words: Option<AhoCorasick>,
 }
 
 impl UnitGlobs {
     pub fn new(globs: Vec<UnitGlob>) -> Self {
+        const FEW: usize = 2;
         let mut uses: HashMap<&str, usize> = HashMap::default();
         for word in globs.iter().flat_map(UnitGlob::words) {
             *uses.entry(word).or_default() += 1;
@@ -76,7 +87,7 @@ impl UnitGlobs {
                 .min_by_key(|word| uses[word])
                 .unwrap_or_default()
         });
-        let words = (!globs.is_empty())
+        let words = (globs.len() > FEW)
             .then(|| AhoCorasick::new(rarest).ok())
             .flatten();
         Self { globs, words }
@@ -84,10 +95,9 @@ impl UnitGlobs {
 
     /// The positions of the globs that match a unit, in order.
     pub fn matching(&self, folder: &str, environment: Option<&str>) -> Vec<usize> {
-        let name = format!("{folder}@{}", environment.unwrap_or_default());
         let mut found: Vec<usize> = match &self.words {
             Some(words) => words
-                .find_overlapping_iter(&name)
+                .find_overlapping_iter(&[folder, "@", environment.unwrap_or_default()].concat())
                 .map(|word| word.pattern().as_usize())
                 .collect(),
             None => (0..self.globs.len()).collect(),

@@ -14,6 +14,8 @@ pub struct Folder {
     /// What goes before a file's name where it is shown.
     prefix: String,
     entries: Vec<(String, EntryKind)>,
+    /// Whether it leaves out folders, as a walk's listing does those that the walk goes into.
+    pub lacks_folders: bool,
 }
 
 impl Folder {
@@ -28,6 +30,7 @@ impl Folder {
             dir,
             prefix,
             entries: Vec::new(),
+            lacks_folders: false,
         }
     }
 

@@ -60,6 +60,9 @@ impl<'a> Walk<'a> {
         let (root, entries) = self.tree.as_mut()?;
         let name = path.file_name().unwrap_or_default();
         if path.as_os_str() == root.path || (kind == EntryKind::Folder && is_walked(name)) {
+            if let Some(last) = &mut self.folder {
+                last.lacks_folders = path.parent() == Some(&last.dir.path);
+            }
             let dir = under(root, path);
             if !self.seen.insert(dir.real.clone().into()) {
                 entries.skip_folder();

@@ -223,6 +223,7 @@ fn resolve(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Option<Style> {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => None,
         "true" | "True" | "TRUE" | "false" | "False" | "FALSE" => Some(Style::Bool),
+        _ if text.starts_with(char::is_alphabetic) => Some(Style::Plain),
         // It knows each way to write a number, such as `0x1F` and `.inf`, and that `007` is none.
         _ if text.parse::<serde_yaml::Number>().is_ok() => Some(Style::Number),
         _ => Some(Style::Plain),

@@ -70,6 +70,17 @@ fn a_root_has_a_provider_or_backend_and_is_neither_called_nor_in_a_library() {
 }
 
 #[test]
+fn roots_that_call_each_other_are_reported() {
+    let estate = Estate::empty()
+        .with("good/main.tf", root("good"))
+        .with("a/main.tf", root("a") + &call("b", "../b", ""))
+        .with("b/main.tf", [PROVIDER, &call("a", "../a", "")].concat());
+    let run = estate.run("", &["lint", "--deny-warnings"]).exits(2);
+    run.says(Stdout, "the module `a` was not read: it calls itself");
+    assert_eq!(names(&estate, &[])["a"], json!(["a"]));
+}
+
+#[test]
 fn without_a_config_units_are_named_from_the_top_of_the_repository() {
     let estate = Estate::empty().with("infra/hub/main.tf", root("hub"));
     estate.commit();

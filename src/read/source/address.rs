@@ -55,9 +55,7 @@ impl SourceAddress {
             .strip_prefix("cas::")
             .filter(|rest| rest.starts_with("git::"));
         let source = cloned.unwrap_or(source);
-        let is_getter = |(getter, _): &(&str, &str)| getter.chars().all(char::is_alphanumeric);
-        let forced = source.split_once("::").filter(is_getter);
-        let (getter, rest) = forced.unwrap_or(("", source));
+        let (getter, rest) = split_getter(source);
         let parts = Parts::of(rest);
         let git = |url: &str, inner: &str| {
             Self::git(url, &[inner, parts.folder], parts.query).unwrap_or_else(|reason| {
@@ -103,6 +101,19 @@ pub fn inside(folder: &str) -> Result<String, &'static str> {
 /// Whether a local source means the same folder wherever it is written.
 pub fn is_absolute(source: &str) -> bool {
     source.contains("file://") || Path::new(source).has_root()
+}
+
+/// Whether a source names no path on this machine, not even that of a repository.
+pub fn is_remote(source: &str) -> bool {
+    let (_, address) = split_getter(source.trim_start_matches("cas::"));
+    local_path(Parts::of(address).root).is_none()
+}
+
+/// The way to get a source that it forces, such as the `git` of `git::URL`, and the rest.
+fn split_getter(source: &str) -> (&str, &str) {
+    let is_getter = |(getter, _): &(&str, &str)| getter.chars().all(char::is_alphanumeric);
+    let forced = source.split_once("::").filter(is_getter);
+    forced.unwrap_or(("", source))
 }
 
 fn local_path(root: &str) -> Option<PathBuf> {

@@ -28,14 +28,15 @@ use self::{
     repositories::{NOT_GIT, Repositories},
     version::Constraint,
 };
-use super::{Disk, Environment, Memo};
+use super::{Disk, Environment, Folder, Memo};
 use crate::{
-    diagnostic::{Diagnostic, Error, Located, Place, Result},
+    diagnostic::{Diagnostic, Error, Place, Result},
     model::Dir,
 };
 pub use folder::SourceFolder;
 pub use map::SourceMap;
 
+const DATA_FOLDER: &str = ".terraform";
 const BAD_VERSION: &str = "its `version` is not a version constraint";
 
 /// Finds sources for all threads of a run.
@@ -45,9 +46,12 @@ pub struct Sources {
     map: Result<SourceMap>,
     /// `TG_SOURCE`, which takes the place of every unit's source.
     replacement: Option<String>,
-    /// Where Terraform keeps its modules, relative to a root.
-    data_folder: PathBuf,
+    /// `TF_DATA_DIR`: where Terraform keeps its modules, relative to a root.
+    data_folder: Option<PathBuf>,
     repositories: Arc<Repositories>,
+    /// What is found for a source that is the same from every folder, since most units share a few.
+    /// A module's key has its version too.
+    remotes: Arc<Memo<Option<SourceFolder>>>,
     /// By root: first those of a commit, then those of the real disk, since `diff` reads both.
     installed: Arc<[Memo<Arc<Installed>>; 2]>,
     /// The first unit's error for each fetch that failed, so that it is reported once.
@@ -63,8 +67,9 @@ impl Sources {
         Self {
             map: map.or_from(environment),
             replacement: replacement.map(|source| source.to_string_lossy().into_owned()),
-            data_folder: setting("TF_DATA_DIR").map_or(".terraform".into(), PathBuf::from),
+            data_folder: setting("TF_DATA_DIR").map(PathBuf::from),
             repositories: Arc::new(Repositories::new(environment, fetch)),
+            remotes: Arc::default(),
             installed: Arc::default(),
             failures: Arc::default(),
         }
@@ -83,6 +88,21 @@ impl Sources {
             None => self.map.as_ref().map_err(Error::clone)?.apply(source),
         };
         let source = mapped.as_deref().unwrap_or(source);
+        let find = || self.find(disk, source, place, unit, mapped.is_some());
+        let remote = self
+            .remotes
+            .get(source, || address::is_remote(source).then(find)?.ok());
+        remote.map_or_else(find, Ok)
+    }
+
+    fn find(
+        &self,
+        disk: &Disk,
+        source: &str,
+        place: &Place,
+        unit: &Path,
+        is_mapped: bool,
+    ) -> Result<SourceFolder> {
         if let Some((module, version)) = RegistryModule::of_terragrunt(source) {
             let name = secrets::without(source);
             return Ok(match Constraint::of(version) {
@@ -91,7 +111,7 @@ impl Sources {
             });
         }
         match SourceAddress::parse(source, unit) {
-            SourceAddress::Local(path) => Ok(in_folder(disk, &path, place, mapped.is_some())),
+            SourceAddress::Local(path) => Ok(in_folder(disk, &path, place, is_mapped)),
             SourceAddress::Git { remote, folder } => self
                 .repositories
                 .folder(&remote, &folder)
@@ -118,13 +138,13 @@ impl Sources {
     }
 
     /// Finds the code of a child module whose source is not a relative path. `root` is the folder
-    /// that Terraform runs in, and `disk` is that folder's, on which a `Local` answer lies too.
+    /// that Terraform runs in, on whose disk a `Local` answer lies.
     pub fn locate_module(
         &self,
-        disk: &Disk,
-        source: &Located<String>,
+        source: &str,
         version: Option<&str>,
-        root: &Path,
+        place: &Place,
+        root: &Folder,
     ) -> SourceFolder {
         let name = || secrets::without(source);
         let mapped = match &self.map {
@@ -135,17 +155,14 @@ impl Sources {
             return SourceFolder::unavailable(name(), BAD_VERSION);
         };
         if mapped.is_none()
-            && let Some(dir) = self.installed(disk, source, &constraint, root)
+            && let Some(dir) = self.installed(source, &constraint, root)
         {
             return SourceFolder::Local(dir);
         }
         let text = mapped.as_deref().unwrap_or(source);
-        if let Some(module) = RegistryModule::parse(source).filter(|_| mapped.is_none()) {
-            return self.repositories.module(&module, &constraint, source);
-        }
-        match SourceAddress::parse(text, root) {
+        let of_address = |address| match address {
             SourceAddress::Local(path) if mapped.is_some() || address::is_absolute(text) => {
-                in_folder(disk, &path, &source.place, mapped.is_some())
+                in_folder(&root.disk, &path, place, mapped.is_some())
             }
             SourceAddress::Local(_) => {
                 SourceFolder::unavailable(name(), "a module's path must start with `./` or `../`")
@@ -156,7 +173,16 @@ impl Sources {
             }
             SourceAddress::Refused { name, reason } => SourceFolder::unavailable(name, reason),
             SourceAddress::Other(name) => SourceFolder::unavailable(name, NOT_GIT),
-        }
+        };
+        let find = || of_address(SourceAddress::parse(text, &root.dir.path));
+        let key = [source, "\n", version.unwrap_or_default()].concat();
+        let remote = self.remotes.get(key, || {
+            match RegistryModule::parse(source).filter(|_| mapped.is_none()) {
+                Some(module) => Some(self.repositories.module(&module, &constraint, source)),
+                None => address::is_remote(text).then(find),
+            }
+        });
+        remote.unwrap_or_else(find)
     }
 
     /// Fails if the fetch of a unit's source has, in this run.
@@ -182,14 +208,14 @@ impl Sources {
         }
     }
 
-    fn installed(
-        &self,
-        disk: &Disk,
-        source: &str,
-        constraint: &Constraint,
-        root: &Path,
-    ) -> Option<Dir> {
-        let read = || Arc::new(Installed::read(disk, &root.join(&self.data_folder)));
+    fn installed(&self, source: &str, constraint: &Constraint, root: &Folder) -> Option<Dir> {
+        let data_folder = match &self.data_folder {
+            Some(folder) => folder,
+            None if root.has(DATA_FOLDER) => Path::new(DATA_FOLDER),
+            None => return None,
+        };
+        let (disk, root) = (&root.disk, &root.dir.path);
+        let read = || Arc::new(Installed::read(disk, &root.join(data_folder)));
         let installed = self.installed[usize::from(disk.is_real())].get(root, read);
         let dir = disk.named_dir(&root.join(installed.find(source, constraint)?));
         disk.is_dir(&dir.path).then_some(dir)

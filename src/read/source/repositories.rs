@@ -34,8 +34,6 @@ pub struct Repositories {
     checkouts: Memo<Fetched<(Disk, Dir)>>,
     /// A repository's tags, one a line.
     tags: Memo<Fetched<Arc<str>>>,
-    /// The folders of registry modules, by source and version.
-    modules: Memo<SourceFolder>,
 }
 
 impl Repositories {
@@ -46,7 +44,6 @@ impl Repositories {
             access: Access::new(environment),
             checkouts: Memo::default(),
             tags: Memo::default(),
-            modules: Memo::default(),
         }
     }
 
@@ -58,11 +55,8 @@ impl Repositories {
         constraint: &Constraint,
         name: &str,
     ) -> SourceFolder {
-        let key = format!("{}\n{name}\n{constraint:?}", module.identity());
-        self.modules.get(key, || {
-            let found = self.release(module, constraint, name.to_owned());
-            found.unwrap_or_else(|failure| SourceFolder::unavailable(name, failure.reason()))
-        })
+        let found = self.release(module, constraint, name.to_owned());
+        found.unwrap_or_else(|failure| SourceFolder::unavailable(name, failure.reason()))
     }
 
     fn release(

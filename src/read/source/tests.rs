@@ -24,9 +24,10 @@ fn located(map: &[&str], source: &str, version: Option<&str>) -> String {
     fs::write(root.join("data/modules/modules.json"), manifest).unwrap();
     let environment = Environment::new([("TF_DATA_DIR".into(), "data".into())]);
     let map = SourceMap::parse(map.iter().copied()).unwrap();
-    let source = Located::new(source.to_owned(), &Place::start_of("main.tf"));
+    let (disk, place) = (Disk::default(), Place::start_of("main.tf"));
+    let root = Folder::list(&disk, disk.named_dir(root), root).unwrap();
     let sources = Sources::new(&environment, false, map);
-    match sources.locate_module(&Disk::default(), &source, version, root) {
+    match sources.locate_module(source, version, &place, &root) {
         SourceFolder::Local(dir) => dir.path.file_name().unwrap().display().to_string(),
         SourceFolder::Unavailable { name, reason, .. } => format!("{name}: {reason}"),
         SourceFolder::Missing(problem) => problem.message,

@@ -37,9 +37,10 @@ impl Variables<'_> {
 
     /// An unknown input may be null too.
     pub(super) fn null_input(&self, name: &str) -> Option<Given> {
-        let value = self.terragrunt?.input(name)?;
+        let terragrunt = self.terragrunt?;
+        let value = terragrunt.input(name)?;
         let may_be_null = matches!(value, Value::Null(_) | Value::Unknown(_));
-        may_be_null.then_some(given(self.terragrunt?, name, GivenValue::Value(value)))
+        may_be_null.then(|| given(terragrunt, name, GivenValue::Value(value)))
     }
 }
 

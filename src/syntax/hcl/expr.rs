@@ -270,8 +270,7 @@ impl fmt::Debug for Expr {
     }
 }
 
-/// The expressions that count as literals. They decide a unit's links before any evaluation does,
-/// so to widen or narrow this set would move links.
+/// What can be read of an expression without evaluating it, as in a `source` or a `moved` block.
 #[derive(Debug)]
 pub enum Literal {
     Null,
@@ -292,27 +291,12 @@ impl Literal {
             "null" => Some(Self::Null),
             "true" | "false" => Some(Self::Bool(source == "true")),
             _ if parse::is_dotted_name(source) => Some(Self::Reference(source.to_owned())),
-            _ => match parse::plain_string(source) {
-                Some(text) => Some(Self::Text(text.to_owned())),
-                None => {
-                    Self::plain_list(source).or_else(|| parse::expression(source, Self::of).ok()?)
-                }
+            _ => match (parse::plain_string(source), parse::plain_list(source)) {
+                (Some(text), _) => Some(Self::Text(text.to_owned())),
+                (_, Some(items)) => Some(Self::List(items.map(Expr::parse).collect())),
+                _ => parse::expression(source, Self::of).ok()?,
             },
         }
-    }
-
-    /// A short list of plain strings on one line, which is how address spaces are written.
-    fn plain_list(source: &str) -> Option<Self> {
-        const LONGEST: usize = 200;
-        let inside = source
-            .strip_prefix('[')?
-            .strip_suffix(']')
-            .filter(|inside| inside.len() <= LONGEST)?;
-        let items = inside.split(',').map(|item| {
-            let item = item.trim_matches(' ');
-            parse::plain_string(item).map(|_| Expr::parse(item))
-        });
-        items.collect::<Option<_>>().map(Self::List)
     }
 
     pub fn template(text: &str) -> Option<Self> {

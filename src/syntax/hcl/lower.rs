@@ -17,6 +17,12 @@ pub fn plain(source: &str) -> Option<Term> {
     if let Some(text) = parse::plain_string(source) {
         return Some(Term::Text(text.into()));
     }
+    if let Some(items) = parse::plain_list(source) {
+        return items.map(plain).collect::<Option<_>>().map(Term::Tuple);
+    }
+    if let Ok(value) = source.parse() {
+        return Some(Term::Bool(value));
+    }
     let mut names = parse::is_dotted_name(source).then(|| source.split('.'))?;
     let root = names.next()?.into();
     let accesses = names.map(|name| Accessor::Attribute(name.into()));

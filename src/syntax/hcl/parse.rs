@@ -95,6 +95,16 @@ pub fn plain_string(source: &str) -> Option<&str> {
     (!inside.bytes().any(is_special)).then_some(inside)
 }
 
+/// The items of a short list of plain strings on one line, which is how address spaces are written.
+pub fn plain_list(source: &str) -> Option<impl Iterator<Item = &str>> {
+    const LONGEST: usize = 200;
+    let inside = source.strip_prefix('[')?.strip_suffix(']')?;
+    let items = inside.split(',').map(|item| item.trim_matches(' '));
+    let is_plain =
+        inside.len() <= LONGEST && items.clone().all(|item| plain_string(item).is_some());
+    is_plain.then_some(items)
+}
+
 /// Whether `source` is only names and dots, as in `var.region`.
 pub fn is_dotted_name(source: &str) -> bool {
     !source.starts_with(['"', '[', '{'])
