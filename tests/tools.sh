@@ -10,6 +10,7 @@
 #   GENPEER_OLD_TERRAGRUNT     the oldest Terragrunt that the hooks support
 #   GENPEER_RECIPE_TERRAGRUNT  the oldest that all the recipes support too
 #   TF_CLI_CONFIG_FILE         makes Terraform and OpenTofu take azurerm from a local mirror only
+#   GENPEER_PACKAGED_PROVIDER  the same for the benchmark, in which each command verifies the provider
 
 # tools_install PREFIX SPEC...: make PREFIX hold these packages. Free when it already does.
 tools_install() {
@@ -60,31 +61,37 @@ tools_python() {
 
 # tools_provider ROOT: mirror azurerm for both Terraform and OpenTofu.
 tools_provider() {
-  local plugins mirror=$1/mirror packages tofu_host
+  local plugins provider
   # conda-forge's provider package puts a mirror in plugins/, beside bin/.
   plugins=$(dirname "$(command -v terraform)")/../plugins
   if ! compgen -G "$plugins/*/hashicorp/azurerm/4.*" >/dev/null; then
     tools_install "$1/azurerm" terraform-provider-azurerm=4.74.0 || return
     plugins=$1/azurerm/plugins
   fi
-  packages=$(compgen -G "$plugins/*/hashicorp/azurerm" | head -n 1)
+  provider=$(compgen -G "$plugins/*/hashicorp/azurerm/4.*/*/terraform-provider-*" | tail -n 1)
 
+  # The engine hashes a provider's 370 MB for every command. A script that starts it spares the tests that.
+  local path=${provider#"$plugins"/} script=$1/started/${provider##*/}
+  mkdir -p "$1/started" &&
+    printf '#!/bin/sh\nexec "%s" "$@"\n' "$provider" >"$1/script.$$" && chmod +x "$1/script.$$" &&
+    mv "$1/script.$$" "$script" &&
+    tools_mirror "$1/packaged" "$path" "$provider" && export GENPEER_PACKAGED_PROVIDER=$1/packaged.tfrc &&
+    tools_mirror "$1/quick" "$path" "$script" && export TF_CLI_CONFIG_FILE=$1/quick.tfrc
+}
+
+# tools_mirror MIRROR PATH PROGRAM: offer PROGRAM as the provider at PATH, and write MIRROR.tfrc.
+tools_mirror() {
+  local path link
   # OpenTofu looks the same provider up under its own name.
-  tofu_host=$(basename "${packages%/hashicorp/azurerm}")
-  tofu_host=${tofu_host/terraform.io/opentofu.org}
-  local platform link
-  for platform in "$packages"/4.*/*; do
-    link=$mirror/$tofu_host/hashicorp/azurerm/${platform#"$packages"/}
-    [[ $link -ef $platform ]] || { mkdir -p "${link%/*}" && ln -sfn "$platform" "$link"; } || return
+  for path in "$2" "${2/terraform.io/opentofu.org}"; do
+    link=$1/${path%/*}
+    [[ $link -ef ${3%/*} ]] || { mkdir -p "${link%/*}" && ln -sfn "${3%/*}" "$link"; } || return
   done
-
-  export TF_CLI_CONFIG_FILE=$1/mirror.tfrc
   # Renamed into place, because a run that is under way may be reading it.
-  cat >"$TF_CLI_CONFIG_FILE.$$" <<TFRC && mv "$TF_CLI_CONFIG_FILE.$$" "$TF_CLI_CONFIG_FILE"
+  cat >"$1.$$" <<TFRC && mv "$1.$$" "$1.tfrc"
 disable_checkpoint = true
 provider_installation {
-  filesystem_mirror { path = "$plugins" }
-  filesystem_mirror { path = "$mirror" }
+  filesystem_mirror { path = "$1" }
 }
 TFRC
 }

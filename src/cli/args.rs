@@ -124,7 +124,9 @@ pub struct Cli {
     pub quiet: bool,
 }
 
+// Deferred, so that a hook does not build the arguments of every command.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Check every unit under the folders, each alone and against each other
     Lint(LintArgs),

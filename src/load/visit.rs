@@ -150,6 +150,7 @@ impl Visit {
                 format!("`--var-file` without `--env` leaves out the environments of `{name}`");
             self.left_out = Some(Diagnostic::general(cause));
         }
+        self.units.reserve_exact(deployments.len());
         for deployment in &deployments {
             let unit = folder.open(deployment, |root| {
                 let interest = plain_interest

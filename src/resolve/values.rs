@@ -242,7 +242,12 @@ fn origin(expr: &Expr, evaluated: &Evaluated) -> Origin {
     if expr.term().is_literal() {
         return Origin::Literal;
     }
-    Origin::Evaluated(evaluated.variables.clone().into_iter().collect())
+    let variables = evaluated.variables.iter();
+    Origin::Evaluated(
+        variables
+            .map(|(name, origin)| (name.clone(), origin.clone()))
+            .collect(),
+    )
 }
 
 pub fn unknown<T>(reason: &Reason, place: &Place) -> Fact<T> {

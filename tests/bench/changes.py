@@ -32,6 +32,7 @@ def diff(genpeer: Path, work: Path) -> Iterator[Row]:
 def guard(genpeer: Path, work: Path) -> Iterator[Row]:
     """An apply that changes nothing, with the real tools on the scenarios' stand-in for Azure."""
     os.environ["GENPEER_BIN"] = str(genpeer)
+    os.environ["TF_CLI_CONFIG_FILE"] = os.environ["GENPEER_PACKAGED_PROVIDER"]
     with applied_estate(work, "terraform") as estate:
         units.add_unit(estate, "plain", 'resource "azurerm_resource_group" "main" {\n' + GROUP + "}\n")
         estate.write("plain/imports.tf", units.import_block("azurerm_resource_group.main", ORDERS.group_id))

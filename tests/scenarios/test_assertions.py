@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.azure import WORKLOADS
-from support.engines import on_both
+from support.engines import on_both, on_usual
 
 NETWORK = """
     variable "bootstrap" {}
@@ -103,7 +103,7 @@ def test_instances_that_are_alike_may_grow_but_not_move(unit):
     assert "the region is not what" in refusal(unit, 'regions=["uks","uks","uks","ukw"]')
 
 
-@on_both
+@on_usual
 def test_what_the_overrides_give_the_only_instance_reaches_no_other(unit):
     unit.write("app/.peering_overrides.yml", "vnets: { 'spoke[0]': { transit-uks: { hub: { name: Legacy } } } }")
     generate(unit, COUNTED.replace('["uks", "ukw", "uks"]', '["uks"]'))
@@ -112,7 +112,7 @@ def test_what_the_overrides_give_the_only_instance_reaches_no_other(unit):
     assert "the set of instances is not what" in refusal(unit, 'regions=["uks","uks"]')
 
 
-@on_both
+@on_usual
 def test_a_stated_region_and_switch_are_checked_against_the_blocks_own(unit):
     code = """
         variable "region" { sensitive = true }

@@ -7,7 +7,7 @@ from support import units
 from support.azure import CONNECTIVITY, DIRECTORY, LEGACY, TRANSIT, Vnet, link
 from support.by_hand import ONE_SIDED, SPOKE, VNET, described, network, peering, plan, write_blocks, write_unit
 from support.cloud import HEALTHY, writes
-from support.engines import on_both
+from support.engines import on_both, on_usual, only_in_full
 from support.plan import both_sides, side
 from support.release import use_older_modules
 
@@ -20,7 +20,7 @@ def one_line(text):
     return " ".join(text.split())
 
 
-@on_both
+@on_usual
 def test_a_new_link_that_overlaps_fails_the_plan_and_names_both_prefixes(estate):
     estate.cloud.add(WIDE)
     write_unit(estate, described(WIDE), "module.spoke.peering", network())
@@ -32,6 +32,7 @@ def test_a_new_link_that_overlaps_fails_the_plan_and_names_both_prefixes(estate)
     assert "192.168.0.0/24 of" not in error
 
 
+@only_in_full
 def test_with_the_older_modules_that_overlap_fails_only_once_the_vnet_is_built(estate):
     use_older_modules(estate)
     estate.cloud.add(WIDE, {"id": SPOKE.group_id})

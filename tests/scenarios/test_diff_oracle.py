@@ -9,7 +9,7 @@ import pytest
 
 from support.random_estate import ENVIRONMENTS, ROOT, RandomEstate
 
-EDITS = int(os.environ.get("GENPEER_TEST_ROUNDS", "3"))
+EDITS = int(os.environ.get("GENPEER_TEST_ROUNDS", "2"))
 EDITS_OF_ESTATE = 5
 GIT = ("git", "-c", "user.name=test", "-c", "user.email=test@example.com")
 

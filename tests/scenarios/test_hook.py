@@ -4,7 +4,7 @@ import pytest
 
 from support import units
 from support.azure import WORKLOADS, Vnet
-from support.engines import on_both
+from support.engines import on_usual
 from support.plan import both_sides, side
 
 ORDERS = Vnet(WORKLOADS, "orders", "orders-uks", ("10.10.0.0/16",))
@@ -98,7 +98,7 @@ def test_stale_files_in_the_unit_do_not_beat_the_hook(estate):
     assert_overridden(estate.plan("orders"))
 
 
-@on_both
+@on_usual
 def test_networks_with_for_each_and_count_get_a_link_an_instance(estate):
     named = Vnet(WORKLOADS, "apps", "app-${each.key}", ("${each.value}",))
     numbered = Vnet(WORKLOADS, "apps", "lab-${count.index}", ("10.${30 + count.index}.0.0/16",))

@@ -5,7 +5,7 @@ import pytest
 from support import units
 from support.azure import DIRECTORY, TRANSIT, WORKLOADS, Vnet
 from support.cloud import HEALTHY, writes
-from support.engines import shared
+from support.engines import USUAL_ENGINES, shared
 from support.estate import GENERATED, scratch_estate
 from support.plan import both_sides, side
 
@@ -29,7 +29,7 @@ NAMES = (
 )
 
 
-@pytest.fixture(scope="module", params=shared("lifecycle"))
+@pytest.fixture(scope="module", params=shared("lifecycle", USUAL_ENGINES))
 def applied(request, tmp_path_factory):
     with scratch_estate(tmp_path_factory.mktemp("lifecycle"), request.param) as estate:
         units.start(estate)

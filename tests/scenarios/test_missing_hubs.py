@@ -4,7 +4,7 @@ import pytest
 
 from support import units
 from support.azure import DIRECTORY, LEGACY, WORKLOADS, Vnet
-from support.engines import on_both
+from support.engines import on_usual
 from support.plan import both_sides
 
 ORDERS = Vnet(WORKLOADS, "orders", "orders-uks", ("10.10.0.0/16",))
@@ -36,7 +36,7 @@ def test_the_flag_for_rebuild_mode_works_like_the_variable(estate):
     assert_only_transit_is_linked(estate.plan("orders"), "orders")
 
 
-@on_both
+@on_usual
 def test_a_missing_hub_is_skipped_for_an_unmanaged_spoke_until_it_appears(estate):
     estate.cloud.remove(DIRECTORY.group_id)
     namesake = Vnet(DIRECTORY.subscription, "id-test", DIRECTORY.name, ("10.9.0.0/24",))

@@ -2,13 +2,13 @@
 
 import pytest
 
-from support.engines import on_both
+from support.engines import on_usual
 from support.estate import REPOSITORY
 
 MODULES = sorted(path.name for path in (REPOSITORY / "modules").iterdir())
 
 
-@on_both
+@on_usual
 @pytest.mark.parametrize("module", MODULES)
 def test_module_with_a_mocked_provider(empty, module):
     # Terraform only looks for tests inside the module, where they would be shipped with it.

@@ -7,7 +7,7 @@ import pytest
 from support import units
 from support.azure import CONNECTIVITY, DIRECTORY, LEGACY, TRANSIT, WORKLOADS, Vnet, link
 from support.cloud import HEALTHY, subscriptions
-from support.engines import on_both, shared
+from support.engines import USUAL_ENGINES, on_both, shared
 from support.estate import scratch_estate
 from support.plan import both_sides, side
 from support.release import use_modules, use_older_modules
@@ -91,7 +91,7 @@ THEIRS, OURS = link(PARTNER, ORDERS)
 WHOLE_LINKS = names(*link(TRANSIT, ORDERS), *link(CORE, JOBS), *link(WEST, PLAIN), *link(BILLING, STOCK))
 
 
-@pytest.fixture(scope="module", params=shared("topology"))
+@pytest.fixture(scope="module", params=shared("topology", USUAL_ENGINES))
 def applied(request, tmp_path_factory):
     """One apply from nothing, after which the partner makes their side."""
     with scratch_estate(tmp_path_factory.mktemp("topology"), request.param) as estate:

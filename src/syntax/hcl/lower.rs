@@ -23,6 +23,18 @@ pub fn plain(source: &str) -> Option<Term> {
     if let Ok(value) = source.parse() {
         return Some(Term::Bool(value));
     }
+    if let Some((name, argument)) = parse::short_call(source) {
+        let arguments = match argument {
+            "" => Vec::new(),
+            _ => vec![plain(argument)?],
+        };
+        let (name, expands) = (name.into(), false);
+        return Some(Term::Call(Box::new(Call {
+            name,
+            arguments,
+            expands,
+        })));
+    }
     let mut names = parse::is_dotted_name(source).then(|| source.split('.'))?;
     let root = names.next()?.into();
     let accesses = names.map(|name| Accessor::Attribute(name.into()));

@@ -23,6 +23,8 @@ const LEVELS_IN_PLACE: usize = 10;
 const OWN_STACK_BYTES: usize = 16 << 20;
 /// How often an expression is parsed again for a key that an object repeats.
 const REPEATED_KEYS: usize = 16;
+/// The longest list or call that is read without the parser, and so without its limits.
+const SHORT: usize = 100;
 
 /// Parses an expression, and gives `read` the tree with the text that its spans refer to.
 pub fn expression<T: Send>(
@@ -97,12 +99,16 @@ pub fn plain_string(source: &str) -> Option<&str> {
 
 /// The items of a short list of plain strings on one line, which is how address spaces are written.
 pub fn plain_list(source: &str) -> Option<impl Iterator<Item = &str>> {
-    const LONGEST: usize = 200;
     let inside = source.strip_prefix('[')?.strip_suffix(']')?;
     let items = inside.split(',').map(|item| item.trim_matches(' '));
-    let is_plain =
-        inside.len() <= LONGEST && items.clone().all(|item| plain_string(item).is_some());
+    let is_plain = inside.len() <= SHORT && items.clone().all(|item| plain_string(item).is_some());
     is_plain.then_some(items)
+}
+
+/// The name and the inside of what may be one short call, such as `file("a.yaml")`.
+pub fn short_call(source: &str) -> Option<(&str, &str)> {
+    let (name, inside) = source.strip_suffix(')')?.split_once('(')?;
+    (source.len() <= SHORT && is_dotted_name(name) && !name.contains('.')).then_some((name, inside))
 }
 
 /// Whether `source` is only names and dots, as in `var.region`.

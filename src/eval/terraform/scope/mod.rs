@@ -253,7 +253,9 @@ impl<'a> ModuleScope<'a> {
         let known =
             known.ok_or_else(|| Failure::unknown(format!("`{address}` depends on itself")))?;
         self.budget().spend(known.variables.len())?;
-        self.unit.read.borrow_mut().extend(known.variables.clone());
+        let variables = known.variables.iter();
+        (self.unit.read.borrow_mut())
+            .extend(variables.map(|(name, origin)| (name.clone(), origin.clone())));
         Ok(known.value.clone())
     }
 
