@@ -162,3 +162,29 @@ fn a_repeated_argument_is_found_among_few_and_among_many() {
         assert_eq!(problem.message, "`a0` is set twice in one block");
     }
 }
+
+#[test]
+fn what_is_read_without_the_parser_is_what_the_parser_gives() {
+    let pieces = [
+        "f(", ")", "[", "]", ",", " ", "\"a\"", "\"", "a", ".", "true", "null",
+    ];
+    let (mut random, mut compared) = (fastrand::Rng::with_seed(1), 0);
+    let sources = (0..50_000).map(|round| {
+        let chosen = (0..=round % 6).map(|_| pieces[random.usize(..pieces.len())]);
+        chosen.collect::<String>()
+    });
+    let usual = [
+        r#"["a", "b"]"#,
+        r#"f(g(["a"]))"#,
+        r#"f("a") + g("b")"#,
+        r#"["a,", "b"]"#,
+    ];
+    for source in sources.chain(usual.map(String::from)) {
+        if let Some(term) = super::lower::plain(&source) {
+            let parsed = super::parse::expression(&source, super::lower::term).unwrap();
+            assert_eq!(format!("{term:?}"), format!("{parsed:?}"), "{source}");
+            compared += usize::from(source.contains(['(', '[']));
+        }
+    }
+    assert!(compared > 100, "{compared}");
+}
