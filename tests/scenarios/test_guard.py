@@ -141,6 +141,9 @@ def test_a_feature_flag_picks_the_var_file(hub):
     ids=["var and target", "replace", "environment"],
 )
 def test_the_commands_arguments_count(hub, arguments, env):
+    if hub.engine == "tofu":
+        # OpenTofu refuses this spelling of an address.
+        arguments = [word.replace("=resource.", "=") for word in arguments]
     stops(hub, *arguments, env=env)
 
 
