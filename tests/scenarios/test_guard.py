@@ -197,6 +197,19 @@ def test_a_saved_plan_is_judged_as_it_is(hub):
     assert allowance(stops(hub, "tfplan")) == {"GENPEER_ALLOW": "hub:*"}
 
 
+@on_both
+def test_a_plan_is_read_unless_it_changes_nothing(hub):
+    plain_copy(hub)
+    hub.write("wrapper", f'#!/bin/sh\necho "$1" >>calls\nexec {hub.engine} "$@"\n')
+    (hub.root / "wrapper").chmod(0o755)
+
+    for arguments, status, calls in (([], 0, "state plan"), (["-var", ELSEWHERE], 3, "state plan show")):
+        hub.write("plain/calls", "")
+        env = {"TG_TF_PATH": str(hub.root / "wrapper")}
+        hub.genpeer("guard", "--", "apply", *arguments, cwd="plain", env=env, status=status)
+        assert hub.read("plain/calls").split() == calls.split()
+
+
 def test_the_recipe_for_plain_terraform_keeps_the_plan_from_a_ci_wrapper(hub):
     plain_copy(hub)
     outputs = hub.root / "outputs"
