@@ -203,7 +203,7 @@ def test_a_plan_is_read_unless_it_changes_nothing(hub):
     hub.write("wrapper", f'#!/bin/sh\necho "$1" >>calls\nexec {hub.engine} "$@"\n')
     (hub.root / "wrapper").chmod(0o755)
 
-    for arguments, status, calls in (([], 0, "state plan"), (["-var", ELSEWHERE], 3, "state plan show")):
+    for arguments, status, calls in (([], 0, "plan"), (["-var", ELSEWHERE], 3, "plan show")):
         hub.write("plain/calls", "")
         env = {"TG_TF_PATH": str(hub.root / "wrapper")}
         hub.genpeer("guard", "--", "apply", *arguments, cwd="plain", env=env, status=status)
