@@ -36,7 +36,8 @@ pub fn run(
         log::error(error);
     }
     let failures = errors.iter().map(|error| error.diagnostics().len()).sum();
-    log::warnings(loaded.selected_units().flat_map(|unit| &unit.warnings));
+    let selected: Vec<&Unit> = loaded.selected_units().collect();
+    log::warnings(selected.iter().flat_map(|unit| &unit.warnings));
     let (mut found, mut coverage) = (loaded.ungenerated.clone(), Coverage::default());
     let is_selected = |unit: &Unit| loaded.selects(unit);
     for estate in (loaded.estates.iter()).filter(|estate| estate.units.iter().any(is_selected)) {
@@ -44,9 +45,9 @@ pub fn run(
         found.extend(rules::estate(estate, &graph, &loaded));
         coverage.add(&graph, is_selected);
     }
-    found.extend(not_checked(loaded.selected_units()));
+    found.extend(not_checked(selected.iter().copied()));
     let found = sorted(found);
-    let units = loaded.selected_units().filter(|unit| unit.has_network);
+    let units = selected.iter().filter(|unit| unit.has_network);
     let unreadable = (loaded.failures.iter()).filter(|(folder, _)| loaded.is_selected(folder));
     let (units, unreadable) = (units.count(), unreadable.count());
     let paths = || formats::RepositoryPaths::new(context);
@@ -59,6 +60,9 @@ pub fn run(
     let denied = found
         .iter()
         .any(|finding| finding.is_error() || deny_warnings);
+    // The speed target against `find` and `cat` needs this: freeing a large estate piece by piece
+    // takes a tenth of the run, and the process is about to end.
+    std::mem::forget(loaded);
     Ok(Exit::Failed
         .when(unreadable > 0)
         .and(Exit::Findings.when(denied)))

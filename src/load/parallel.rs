@@ -1,4 +1,4 @@
-use std::iter;
+use std::{hint::black_box, iter};
 
 use rayon::prelude::*;
 
@@ -20,7 +20,12 @@ pub fn map_in_order<T: Send, U: Send>(
         let batch: Vec<T> = items.by_ref().take(BATCH).collect();
         (!batch.is_empty()).then_some(batch)
     });
-    let map_batch = |batch: Vec<T>| batch.into_par_iter().map(&map).collect::<Vec<U>>();
+    let map_batch = |batch: Vec<T>| {
+        // glibc grows a thread's heap by just what is asked for, with a system call each time. The
+        // speed target against `find` and `cat` needs a batch's worth to be asked for at once.
+        drop(black_box(Vec::<u8>::with_capacity(1 << 20)));
+        batch.into_par_iter().map(&map).collect::<Vec<U>>()
+    };
     let numbered = batches.enumerate().par_bridge();
     let mut results: Vec<_> = numbered.map(|(at, batch)| (at, map_batch(batch))).collect();
     results.sort_unstable_by_key(|(at, _)| *at);
