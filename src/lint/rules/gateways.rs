@@ -9,10 +9,6 @@ use crate::{
 };
 
 pub fn check<'a>(graph: &Graph<'a>) -> Vec<Fault<'a>> {
-    // Each of these faults needs a side that uses a remote gateway.
-    if !(graph.sides()).any(|side| side.sets(REMOTE_GATEWAYS, true).is_some()) {
-        return Vec::new();
-    }
     let mut faults = used_twice(graph);
     for edge in &graph.edges {
         if let [Some(a), Some(b)] = edge.ends.map(|node| peering_on(edge, node)) {
