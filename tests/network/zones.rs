@@ -157,6 +157,20 @@ fn a_rule_that_cannot_be_judged_is_an_error() {
 }
 
 #[test]
+fn an_empty_zone_blames_its_globs_only_when_all_code_was_read() {
+    let absent = "module \"more\" {\n  source = \"./absent\"\n}\n".to_owned();
+    for (code, remedy) in [
+        (vnet("other", "10.2.0.0/16"), "correct its globs"),
+        (absent, "may be in what was not read"),
+    ] {
+        let estate = apart().with("lab/main.tf", root(&[code]));
+        (estate.run("", &["lint"]).exits(2))
+            .says(Stdout, "the zone `dev` matches no VNet")
+            .says(Stdout, remedy);
+    }
+}
+
+#[test]
 fn an_excepted_vnet_is_in_no_zone_and_excuses_only_the_chains_through_it() {
     let hub = [
         vnet("hub", "10.0.0.0/16"),

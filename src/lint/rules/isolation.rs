@@ -21,7 +21,7 @@ pub fn check(estate: &Estate, graph: &Graph<'_>, loaded: &Loaded) -> Vec<Finding
     }
     let (zones, members) = (&policy.zones, graph.zones(estate));
     let unread = loaded.unread();
-    let mut problems = empty_zones(zones, &members);
+    let mut problems = empty_zones(zones, &members, &unread);
     for rule in &policy.isolate {
         match Judge::new(graph, zones, rule, &members) {
             Ok(judge) => match judge.chains(|unit| loaded.selects(unit)) {
@@ -37,13 +37,21 @@ pub fn check(estate: &Estate, graph: &Graph<'_>, loaded: &Loaded) -> Vec<Finding
         .collect()
 }
 
-fn empty_zones(zones: &Zones, members: &[Vec<usize>]) -> Vec<Diagnostic> {
+fn empty_zones(zones: &Zones, members: &[Vec<usize>], unread: &[Diagnostic]) -> Vec<Diagnostic> {
     let used: HashSet<usize> = members.iter().flatten().copied().collect();
     let unused = (zones.names.iter().enumerate()).filter(|(zone, _)| !used.contains(zone));
     let problems = unused.map(|(_, name)| {
         let cause = format!("the zone `{}` matches no VNet", name.value);
-        Diagnostic::new(&name.place, cause)
-            .help("correct its globs: `units` are relative to the config, and `*` stops at `/`")
+        let problem = Diagnostic::new(&name.place, cause);
+        // Globs that are bent to fit a part of the estate would weaken the rule for all of it.
+        match unread.first() {
+            Some(reason) => problem
+                .note(reason.to_string())
+                .help("its VNets may be in what was not read, so mend that before its globs"),
+            None => problem.help(
+                "correct its globs: `units` are relative to the config, and `*` stops at `/`",
+            ),
+        }
     });
     problems.collect()
 }
