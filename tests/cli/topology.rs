@@ -59,6 +59,18 @@ fn a_glob_that_matches_nothing_warns_only_where_the_whole_estate_is_seen() {
 }
 
 #[test]
+fn nobody_is_told_to_remove_a_glob_whose_environment_may_be_out_of_sight() {
+    let estate = with_spokes(orders(""), json!(["unit@prod"]))
+        .with("unit/variables.tf", "variable \"stage\" {}\n")
+        .with("unit/prod.tfvars", "stage = \"prod\"\n");
+    assert_eq!(rules(&estate), NONE);
+    (estate.run("", &["lint", "--var-file", "unit/prod.tfvars"]))
+        .says(Stdout, "`unit@prod` matches no unit")
+        .says(Stdout, "change it only if")
+        .never_says("remove it");
+}
+
+#[test]
 fn an_opt_in_hub_needs_include_or_exclude() {
     let with = |entry: &str| {
         with_spokes(

@@ -126,9 +126,16 @@ pub fn unused_globs(estate: &Estate) -> Vec<Finding> {
         .enumerate()
         .filter(|(index, _)| !used.contains(index));
     let findings = unused.map(|(_, glob)| {
+        // A glob that is right drops links when it goes, and an environment may be out of sight.
+        let remedy = if glob.value.contains('@') {
+            "change it only if a `lint` with no `--var-file` and no `not-checked` says so too"
+        } else {
+            "correct or remove it"
+        };
         Rule::UnusedGlob.warning(
-            Diagnostic::new(&glob.place, format!("`{}` matches no unit", glob.value))
-                .help("correct or remove it: it is relative to the config, `*` stops at `/`, and letter case counts"),
+            Diagnostic::new(&glob.place, format!("`{}` matches no unit", glob.value)).help(format_args!(
+                "{remedy}: it is relative to the config, `*` stops at `/`, and letter case counts"
+            )),
         )
     });
     findings.collect()
